@@ -1,0 +1,80 @@
+//! The one kind of message that every phase reports.
+
+use crate::Span;
+
+/// A stable number. It is slangc's where slangc reports the same fault, so that `-Wno-N` and
+/// `#pragma warning` carry over. Faults that slangc lacks are numbered from 90000.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+pub struct Code(pub u32);
+
+impl Code {
+    /// Valid input that the compiler or the target cannot handle.
+    pub const UNSUPPORTED: Code = Code(90000);
+    /// Input past a stated limit of size or nesting.
+    pub const LIMIT: Code = Code(90001);
+    /// A fault in the compiler itself.
+    pub const INTERNAL: Code = Code(99999);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Label {
+    pub span: Span,
+    pub text: String,
+}
+
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub code: Code,
+    pub span: Span,
+    pub message: String,
+    /// Shown under `span`.
+    pub label: Box<str>,
+    /// Other places that matter. One with `Span::NONE` is a plain note.
+    pub notes: Vec<Label>,
+    pub help: Box<str>,
+}
+
+impl Diagnostic {
+    pub fn error(code: Code, span: Span, message: impl Into<String>) -> Diagnostic {
+        let (label, help) = Default::default();
+        Diagnostic { severity: Severity::Error, code, span, message: message.into(), label, notes: Vec::new(), help }
+    }
+
+    pub fn warning(code: Code, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: Severity::Warning, ..Diagnostic::error(code, span, message) }
+    }
+
+    pub fn unsupported(span: Span, what: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::error(Code::UNSUPPORTED, span, format!("{what} is not supported"))
+    }
+
+    pub fn with_label(mut self, text: impl Into<Box<str>>) -> Diagnostic {
+        self.label = text.into();
+        self
+    }
+
+    pub fn with_note(self, text: impl Into<String>) -> Diagnostic {
+        self.with_note_at(Span::NONE, text)
+    }
+
+    pub fn with_note_at(mut self, span: Span, text: impl Into<String>) -> Diagnostic {
+        self.notes.push(Label { span, text: text.into() });
+        self
+    }
+
+    pub fn with_help(mut self, text: impl Into<Box<str>>) -> Diagnostic {
+        self.help = text.into();
+        self
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
