@@ -1,0 +1,3 @@
+@for n in 2 | 3 | 4
+typealias vec$n = vector<float, $n>;
+@end

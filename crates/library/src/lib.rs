@@ -1,0 +1,159 @@
+//! Internal to argotc: the standard library's Slang source, and an index of it made at build time.
+//!
+//! The checker finds a declaration here by name and parses only its [`Item::range`] of [`TEXT`],
+//! so a compile pays for what it uses. The tables hold no pointers and need no set-up.
+
+mod format;
+
+use format::{column, flag, slot};
+use std::ops::Range;
+
+/// The whole library, with templates expanded and comments removed. It needs no preprocessor.
+pub static TEXT: &str = include_str!(concat!(env!("OUT_DIR"), "/library.slang"));
+
+static NAMES: &str = include_str!(concat!(env!("OUT_DIR"), "/names.txt"));
+static ITEMS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/items.bin"));
+static LISTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/lists.bin"));
+static SLOTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/slots.bin"));
+
+const WORD: usize = size_of::<u32>();
+
+fn word(table: &[u8], index: usize) -> u32 {
+    u32::from_le_bytes(table.as_chunks::<WORD>().0[index])
+}
+
+/// One declaration of the library, at any depth.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct Item(u32);
+
+impl Item {
+    fn column(self, column: usize) -> u32 {
+        word(ITEMS, self.0 as usize * column::COUNT + column)
+    }
+
+    fn has(self, flag: u32) -> bool {
+        self.column(column::FLAGS) & flag != 0
+    }
+
+    fn stored_name(self) -> &'static str {
+        &NAMES[self.column(column::NAME_START) as usize..self.column(column::NAME_END) as usize]
+    }
+
+    /// A small dense number, below `all().len()`.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// Its bytes in [`TEXT`], attributes included. A container's range stops before its `{`.
+    pub fn range(self) -> Range<u32> {
+        self.column(column::START)..self.column(column::END)
+    }
+
+    /// Constructors are `$init`, subscripts `$subscript`, operators `operator+` and so on.
+    /// An extension's name is empty.
+    pub fn name(self) -> &'static str {
+        if self.is_extension() { "" } else { self.stored_name() }
+    }
+
+    /// The first identifier of the type that an extension extends, which is never an alias.
+    /// `None` when that type is a generic parameter, or when this is no extension.
+    pub fn extended_name(self) -> Option<&'static str> {
+        Some(self.stored_name()).filter(|name| self.is_extension() && !name.is_empty())
+    }
+
+    pub fn parent(self) -> Option<Item> {
+        Some(self.column(column::PARENT)).filter(|&parent| parent != format::TOP_LEVEL).map(Item)
+    }
+
+    /// The declarations directly inside a container, in order.
+    pub fn members(self) -> Items {
+        Items(self.column(column::MEMBERS_START)..self.column(column::MEMBERS_END))
+    }
+
+    /// A struct, interface, extension or namespace.
+    pub fn is_container(self) -> bool {
+        self.has(flag::CONTAINER)
+    }
+
+    pub fn is_extension(self) -> bool {
+        self.has(flag::EXTENSION)
+    }
+
+    pub fn is_namespace(self) -> bool {
+        self.has(flag::NAMESPACE)
+    }
+
+    /// A struct, interface, enum, type alias or associated type.
+    pub fn is_type(self) -> bool {
+        self.has(flag::TYPE)
+    }
+
+    /// Whether it has generic parameters of its own.
+    pub fn is_generic(self) -> bool {
+        self.has(flag::GENERIC)
+    }
+
+    /// A variable that each value of its struct stores.
+    pub fn is_field(self) -> bool {
+        self.has(flag::FIELD)
+    }
+
+    /// Part of the `glsl` module, and so visible only in GLSL mode or after `import glsl`.
+    pub fn is_glsl(self) -> bool {
+        self.has(flag::GLSL)
+    }
+}
+
+/// Some items, in the order of their declaration.
+#[derive(Clone, Debug)]
+pub struct Items(Range<u32>);
+
+impl Iterator for Items {
+    type Item = Item;
+
+    fn next(&mut self) -> Option<Item> {
+        self.0.next().map(|index| Item(word(LISTS, index as usize)))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Items {}
+
+fn select(scope: u32, name: &str) -> Items {
+    for index in format::probe(scope, name, SLOTS.len() / WORD / slot::COUNT) {
+        let column = |column| word(SLOTS, index * slot::COUNT + column);
+        let items = column(slot::ITEMS_START)..column(slot::ITEMS_END);
+        if items.is_empty() {
+            break;
+        }
+        if column(slot::SCOPE) == scope
+            && &NAMES[column(slot::NAME_START) as usize..column(slot::NAME_END) as usize] == name
+        {
+            return Items(items);
+        }
+    }
+    Items(0..0)
+}
+
+/// The declarations of `name` directly inside `parent`, or at the top level.
+pub fn lookup(parent: Option<Item>, name: &str) -> Items {
+    select(parent.map_or(format::TOP_LEVEL, |parent| parent.0), name)
+}
+
+/// The extensions that declare a member called `name`, each once.
+pub fn extensions_with_member(name: &str) -> Items {
+    select(format::EXTENSIONS_BY_MEMBER, name)
+}
+
+/// The extensions that have a `: IFoo` list.
+pub fn extensions_conforming() -> Items {
+    select(format::CONFORMING_EXTENSIONS, "")
+}
+
+/// Every item, each container before its members.
+pub fn all() -> impl ExactSizeIterator<Item = Item> + Clone {
+    (0..(ITEMS.len() / WORD / column::COUNT) as u32).map(Item)
+}
