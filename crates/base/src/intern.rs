@@ -16,13 +16,100 @@ impl Symbol {
     pub const EMPTY: Symbol = Symbol(0);
 }
 
-/// Strings, stored end to end. Symbols count up from [`Symbol::EMPTY`] in the order of first use.
+/// Strings that an [`Interner`] starts with, hashed when argotc is built. The first is the empty string.
+#[derive(Debug)]
+pub struct Seed {
+    pub text: &'static str,
+    pub bounds: &'static [u16],
+    /// Open addressing; 0 is a free slot.
+    pub table: &'static [u16],
+}
+
+static NO_SEED: Seed = Seed { text: "", bounds: &[0, 0], table: &[0] };
+
+const fn hash(mut bytes: &[u8]) -> u64 {
+    const fn mix(hash: u64, word: u64) -> u64 {
+        (hash.rotate_left(5) ^ word).wrapping_mul(0xf135_7aea_2e62_a9c5)
+    }
+    let mut hash = bytes.len() as u64;
+    while let Some((word, rest)) = bytes.split_first_chunk() {
+        hash = mix(hash, u64::from_le_bytes(*word));
+        bytes = rest;
+    }
+    let tail = match (bytes.first_chunk(), bytes.last_chunk(), bytes) {
+        (Some(low), Some(high), _) => u32::from_le_bytes(*low) as u64 | (u32::from_le_bytes(*high) as u64) << 32,
+        (_, _, []) => 0,
+        _ => (bytes[0] as u64) << 8 | (bytes[bytes.len() / 2] as u64) << 16 | (bytes[bytes.len() - 1] as u64) << 24,
+    };
+    mix(hash, tail).rotate_left(26)
+}
+
+impl Seed {
+    pub const fn bounds<const N: usize>(words: &[&str]) -> [u16; N] {
+        let mut bounds = [0; N];
+        let mut index = 0;
+        while index < words.len() {
+            bounds[index + 1] = bounds[index] + words[index].len() as u16;
+            index += 1;
+        }
+        bounds
+    }
+
+    /// `N` is a power of two above the number of words.
+    pub const fn table<const N: usize>(words: &[&str]) -> [u16; N] {
+        let mut table = [0; N];
+        let mut index = 1;
+        while index < words.len() {
+            let mut slot = hash(words[index].as_bytes()) as usize % N;
+            while table[slot] != 0 {
+                slot = (slot + 1) % N;
+            }
+            table[slot] = index as u16;
+            index += 1;
+        }
+        table
+    }
+
+    /// The symbol of one of the words, for use in a constant.
+    pub const fn symbol(&self, word: &str) -> Symbol {
+        self.find(word.as_bytes(), hash(word.as_bytes())).expect("the word is in the seed")
+    }
+
+    #[inline]
+    const fn find(&self, word: &[u8], hash: u64) -> Option<Symbol> {
+        let mask = self.table.len() - 1;
+        let mut slot = hash as usize & mask;
+        while self.table[slot] != 0 {
+            let index = self.table[slot] as usize;
+            let start = self.bounds[index] as usize;
+            if self.bounds[index + 1] as usize - start == word.len() {
+                let mut same = 0;
+                while same < word.len() && word[same] == self.text.as_bytes()[start + same] {
+                    same += 1;
+                }
+                if same == word.len() {
+                    return Some(Symbol(index as u32));
+                }
+            }
+            slot = (slot + 1) & mask;
+        }
+        None
+    }
+
+    fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+}
+
+/// Strings, stored end to end. Symbols count up from [`Symbol::EMPTY`]: the seed's, then in the order of first use.
 #[derive(Clone, Debug)]
 pub struct Interner {
+    seed: &'static Seed,
     text: String,
-    /// Symbol `i` is `text[bounds[i]..bounds[i + 1]]`.
+    /// The `i`th symbol after the seed's is `text[bounds[i]..bounds[i + 1]]`.
     bounds: Vec<u32>,
-    table: HashTable<Symbol>,
+    /// Indices into `bounds`.
+    table: HashTable<u32>,
 }
 
 impl Default for Interner {
@@ -31,39 +118,48 @@ impl Default for Interner {
     }
 }
 
-fn slice<'a>(text: &'a str, bounds: &[u32], symbol: Symbol) -> &'a str {
-    &text[bounds[symbol.index()] as usize..bounds[symbol.index() + 1] as usize]
+fn slice<'a>(text: &'a str, bounds: &[u32], index: u32) -> &'a str {
+    &text[bounds[index as usize] as usize..bounds[index as usize + 1] as usize]
 }
 
 impl Interner {
     pub fn with_capacity(symbols: usize) -> Interner {
-        let mut bounds = Vec::with_capacity(symbols + 2);
-        bounds.extend([0, 0]);
-        Interner { text: String::with_capacity(symbols * 8), bounds, table: HashTable::with_capacity(symbols) }
+        let mut bounds = Vec::with_capacity(symbols + 1);
+        bounds.push(0);
+        let text = String::with_capacity(symbols * 8);
+        Interner { seed: &NO_SEED, text, bounds, table: HashTable::with_capacity(symbols) }
+    }
+
+    pub fn seeded(seed: &'static Seed) -> Interner {
+        Interner { seed, ..Interner::with_capacity(200) }
     }
 
     pub fn intern(&mut self, string: &str) -> Symbol {
-        if string.is_empty() {
-            return Symbol::EMPTY;
-        }
-        let Interner { text, bounds, table } = self;
-        let hash = FxBuildHasher.hash_one(string);
-        if let Some(&symbol) = table.find(hash, |&symbol| slice(text, bounds, symbol) == string) {
+        let code = hash(string.as_bytes());
+        if let Some(symbol) = self.find_hashed(string, code) {
             return symbol;
         }
-        let symbol = Symbol::from_index(bounds.len() - 1);
+        let Interner { seed, text, bounds, table } = self;
+        let index = bounds.len() as u32 - 1;
         text.push_str(string);
         bounds.push(text.len() as u32);
-        table.insert_unique(hash, symbol, |&symbol| FxBuildHasher.hash_one(slice(text, bounds, symbol)));
-        symbol
+        table.insert_unique(code, index, |&index| hash(slice(text, bounds, index).as_bytes()));
+        Symbol(seed.len() as u32 + index)
     }
 
     /// The symbol of `string`, if it was interned before.
     pub fn find(&self, string: &str) -> Option<Symbol> {
+        self.find_hashed(string, hash(string.as_bytes()))
+    }
+
+    fn find_hashed(&self, string: &str, hash: u64) -> Option<Symbol> {
         if string.is_empty() {
             return Some(Symbol::EMPTY);
         }
-        self.table.find(FxBuildHasher.hash_one(string), |&symbol| &self[symbol] == string).copied()
+        self.seed.find(string.as_bytes(), hash).or_else(|| {
+            let index = self.table.find(hash, |&index| slice(&self.text, &self.bounds, index) == string)?;
+            Some(Symbol(self.seed.len() as u32 + index))
+        })
     }
 }
 
@@ -71,7 +167,11 @@ impl Index<Symbol> for Interner {
     type Output = str;
     #[inline]
     fn index(&self, symbol: Symbol) -> &str {
-        slice(&self.text, &self.bounds, symbol)
+        let Seed { text, bounds, .. } = self.seed;
+        match symbol.0.checked_sub(self.seed.len() as u32) {
+            Some(index) => slice(&self.text, &self.bounds, index),
+            None => &text[bounds[symbol.index()] as usize..bounds[symbol.index() + 1] as usize],
+        }
     }
 }
 

@@ -9,7 +9,7 @@ mod stage;
 
 pub use diagnostic::{Code, Diagnostic, Label, Severity};
 pub use id::{Id, IdVec};
-pub use intern::{InternSet, Interner, Symbol};
+pub use intern::{InternSet, Interner, Seed, Symbol};
 pub use rustc_hash::{FxHashMap, FxHashSet};
 pub use scalar::Scalar;
 pub use span::Span;
