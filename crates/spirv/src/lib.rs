@@ -1,0 +1,3 @@
+//! SPIR-V in and out. Internal to argotc: nothing here is a stable interface.
+
+pub mod grammar;

@@ -1,0 +1,43 @@
+//! Development commands, one module each: `cargo xtask COMMAND [ARGUMENTS]`.
+
+mod spirv_grammar;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+struct Command {
+    name: &'static str,
+    usage: &'static str,
+    run: fn(&[String]) -> Result,
+}
+
+const COMMANDS: &[Command] = &[
+    // One row a command.
+    Command { name: "spirv-grammar", usage: spirv_grammar::USAGE, run: spirv_grammar::run },
+];
+
+/// The top folder of the workspace.
+fn root() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+}
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let Some(command) = COMMANDS.iter().find(|command| arguments.first().is_some_and(|name| name == command.name))
+    else {
+        eprintln!("usage:");
+        for command in COMMANDS {
+            eprintln!("  cargo xtask {} {}", command.name, command.usage);
+        }
+        return ExitCode::from(2);
+    };
+    match (command.run)(&arguments[1..]) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
