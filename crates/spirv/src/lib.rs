@@ -1,3 +1,8 @@
 //! SPIR-V in and out. Internal to argotc: nothing here is a stable interface.
 
+mod assembly;
+mod binary;
 pub mod grammar;
+
+pub use assembly::{Ids, assemble, disassemble};
+pub use binary::{Binary, MALFORMED};

@@ -18,7 +18,17 @@ impl Pattern {
         Pattern(instruction.operands().rev().filter(is_input).collect())
     }
 
-    /// Steps over the next operand. A pair comes as its two halves; the literal half of a `OpSwitch` pair is
+    /// The operands of an instruction of `set` that `OpExtInst` or `OpSpecConstantOp` names.
+    pub fn of_extended(set: Kind, instruction: Entry) -> Pattern {
+        let mut pattern = Pattern::of_inputs(instruction);
+        // Later versions of a non-semantic set append operands.
+        if set.name().starts_with("NonSemantic.") {
+            pattern.0.insert(0, Operand { kind: kind::ID_REF, count: Count::Any });
+        }
+        pattern
+    }
+
+    /// Steps over the next operand. A pair comes as its two halves; the literal half of an `OpSwitch` pair is
     /// as wide as the selector, so it counts as context-dependent.
     pub fn advance(&mut self) -> Option<Kind> {
         let Operand { kind, count } = *self.0.last()?;
