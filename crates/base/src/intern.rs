@@ -8,6 +8,7 @@ use std::ops::Index;
 
 define_id! {
     /// A string in one [`Interner`].
+    #[derive(Default)]
     pub struct Symbol;
 }
 

@@ -1,0 +1,227 @@
+//! Functions and instructions.
+
+use crate::{Control, FunctionId, InstId, Op, OpSet, TypeId, Value};
+use argotc_base::{IdVec, Span, Symbol};
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub flags: InstFlags,
+    /// `TypeId::VOID` if it has no result.
+    pub ty: TypeId,
+    /// The user's name for the value, or empty.
+    pub name: Symbol,
+    pub span: Span,
+    first_operand: u32,
+    operand_count: u32,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+    pub struct InstFlags: u16 {
+        /// Float arithmetic that must not be fused or reassociated.
+        const PRECISE = 1 << 0;
+        /// A load or store that stays as it is.
+        const VOLATILE = 1 << 1;
+        /// A load or store that other threads on the device see.
+        const COHERENT = 1 << 2;
+        const UNROLL = 1 << 3;
+        /// It is an error if the loop cannot be unrolled.
+        const FORCE_UNROLL = 1 << 4;
+        const DONT_UNROLL = 1 << 5;
+        const FLATTEN = 1 << 6;
+        const DONT_FLATTEN = 1 << 7;
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+    pub struct FunctionFlags: u8 {
+        const FORCE_INLINE = 1 << 0;
+        const NO_INLINE = 1 << 1;
+    }
+}
+
+/// The body is one region: it starts with a `param` for each parameter and ends with a terminator.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Symbol,
+    pub result: TypeId,
+    pub flags: FunctionFlags,
+    pub span: Span,
+    insts: IdVec<InstId, Inst>,
+    operands: Vec<Value>,
+    ops: OpSet,
+}
+
+impl Default for Function {
+    fn default() -> Function {
+        Function::new(Symbol::EMPTY, TypeId::VOID, Span::NONE)
+    }
+}
+
+impl Function {
+    pub fn new(name: Symbol, result: TypeId, span: Span) -> Function {
+        let (flags, insts, operands, ops) = Default::default();
+        Function { name, result, flags, span, insts, operands, ops }
+    }
+
+    /// A function with the same header, and room for a body of the same size.
+    pub fn without_body(&self) -> Function {
+        Function {
+            insts: Vec::with_capacity(self.insts.len()).into(),
+            operands: Vec::with_capacity(self.operands.len()),
+            ops: OpSet::default(),
+            ..*self
+        }
+    }
+
+    /// Appends an instruction unchecked. A [`Builder`](crate::Builder) also keeps the structure whole.
+    #[inline]
+    pub fn push(&mut self, op: Op, ty: TypeId, operands: &[Value], span: Span) -> InstId {
+        let (first_operand, operand_count) = (self.operands.len() as u32, operands.len() as u32);
+        self.operands.extend_from_slice(operands);
+        self.ops.insert(op);
+        let (flags, name) = (InstFlags::empty(), Symbol::EMPTY);
+        self.insts.push(Inst { op, flags, ty, name, span, first_operand, operand_count })
+    }
+
+    pub fn len(&self) -> usize {
+        self.insts.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.insts.is_empty()
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = InstId> + ExactSizeIterator + use<> {
+        self.insts.ids()
+    }
+
+    /// Every op in the body, and perhaps some that are gone. It lets a pass skip a function at no cost.
+    pub fn ops(&self) -> &OpSet {
+        &self.ops
+    }
+
+    #[inline]
+    pub fn operands(&self, id: InstId) -> &[Value] {
+        let inst = &self.insts[id];
+        &self.operands[inst.first_operand as usize..][..inst.operand_count as usize]
+    }
+
+    /// Absent if it lies past the last: trailing optional operands may be left out.
+    #[inline]
+    pub fn operand(&self, id: InstId, index: usize) -> Value {
+        self.operands(id).get(index).copied().unwrap_or(Value::NONE)
+    }
+
+    pub fn operands_mut(&mut self, id: InstId) -> &mut [Value] {
+        let inst = &self.insts[id];
+        &mut self.operands[inst.first_operand as usize..][..inst.operand_count as usize]
+    }
+
+    /// Changes an instruction in place.
+    pub fn replace(&mut self, id: InstId, op: Op, operands: &[Value]) {
+        let inst = &mut self.insts[id];
+        if operands.len() as u32 > inst.operand_count {
+            inst.first_operand = self.operands.len() as u32;
+            self.operands.extend_from_slice(operands);
+        }
+        (inst.op, inst.operand_count) = (op, operands.len() as u32);
+        self.operands_mut(id).copy_from_slice(operands);
+        self.ops.insert(op);
+    }
+
+    /// The instruction that defines `value`, if it has this op.
+    pub fn defined_by(&self, value: Value, op: impl Into<Op>) -> Option<InstId> {
+        let op = op.into();
+        value.as_inst().filter(|&id| self[id].op == op)
+    }
+
+    pub fn parameters(&self) -> impl DoubleEndedIterator<Item = InstId> + ExactSizeIterator + use<> {
+        self.params_from(0)
+    }
+
+    /// The `param` instructions that follow a `loop`, a divider or an `end`.
+    pub fn params_after(&self, marker: InstId) -> impl DoubleEndedIterator<Item = InstId> + ExactSizeIterator + use<> {
+        self.params_from(marker.0 + 1)
+    }
+
+    fn params_from(&self, first: u32) -> impl DoubleEndedIterator<Item = InstId> + ExactSizeIterator + use<> {
+        let following = self.insts.values()[first as usize..].iter();
+        let count = following.take_while(|inst| inst.op == Op::Control(Control::Param)).count();
+        (first..first + count as u32).map(InstId)
+    }
+
+    /// The functions that it names, once for each mention.
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        self.ids().flat_map(|id| self.operands(id)).filter_map(|operand| operand.as_function())
+    }
+
+    /// How often each instruction is an operand.
+    pub fn use_counts(&self) -> IdVec<InstId, u32> {
+        let mut counts = IdVec::from(vec![0; self.len()]);
+        for used in self.ids().flat_map(|id| self.operands(id)).filter_map(|operand| operand.as_inst()) {
+            counts[used] += 1;
+        }
+        counts
+    }
+}
+
+impl std::ops::Index<InstId> for Function {
+    type Output = Inst;
+    #[inline]
+    fn index(&self, id: InstId) -> &Inst {
+        &self.insts[id]
+    }
+}
+
+impl std::ops::IndexMut<InstId> for Function {
+    #[inline]
+    fn index_mut(&mut self, id: InstId) -> &mut Inst {
+        &mut self.insts[id]
+    }
+}
+
+/// Where each construct's regions stop, for code that jumps around in a function.
+pub struct Structure {
+    /// For an opener or a divider: the next divider or `end` of its construct, and that `end`.
+    links: IdVec<InstId, (InstId, InstId)>,
+}
+
+impl Structure {
+    pub fn of(function: &Function) -> Structure {
+        let mut links = IdVec::from(vec![(InstId(0), InstId(0)); function.len()]);
+        let mut open = Vec::new();
+        for id in function.ids().rev() {
+            let Op::Control(op) = function[id].op else { continue };
+            if op == Control::End {
+                open.push((id, id));
+            } else if op.is_opener() {
+                links[id] = open.pop().unwrap_or((id, id));
+            } else if let Some(construct) = open.last_mut().filter(|_| op.is_divider()) {
+                links[id] = *construct;
+                construct.0 = id;
+            }
+        }
+        Structure { links }
+    }
+
+    /// The divider or `end` that closes the region which starts at `marker`.
+    pub fn next_marker(&self, marker: InstId) -> InstId {
+        self.links[marker].0
+    }
+
+    /// The `end` of the construct that `marker` opens or divides.
+    pub fn end(&self, marker: InstId) -> InstId {
+        self.links[marker].1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_instruction_stays_small() {
+        assert_eq!(size_of::<super::Inst>(), 28);
+    }
+}

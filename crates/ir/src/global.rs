@@ -1,0 +1,99 @@
+//! Variables outside functions: resources, stage inputs and outputs, shared and private memory.
+
+use crate::{Builtin, Space, TypeId, Value};
+use argotc_base::{Span, Symbol, named_enum};
+
+/// As an operand, a global is its address. Inputs and outputs hold no structs, unless a ray or task payload does.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Global {
+    /// For a parameter, its path in reflection, such as `params.albedo`.
+    pub name: Symbol,
+    pub space: Space,
+    /// What it holds. For a buffer: a block, or an array of blocks with no stride.
+    pub ty: TypeId,
+    /// A constant, or absent.
+    pub initializer: Value,
+    pub binding: Option<Binding>,
+    /// Where the sampler of a combined image goes, on targets that bind the two apart.
+    pub sampler_binding: Option<Binding>,
+    pub builtin: Option<Builtin>,
+    pub location: Option<u32>,
+    pub component: Option<u32>,
+    /// The blend input of a fragment output, or the attachment of a subpass input.
+    pub index: Option<u32>,
+    /// The user's semantic with its index, such as `TEXCOORD1`, or empty.
+    pub semantic: Symbol,
+    pub flags: GlobalFlags,
+    pub span: Span,
+}
+
+impl Global {
+    pub fn new(name: Symbol, space: Space, ty: TypeId, span: Span) -> Global {
+        Global {
+            name,
+            space,
+            ty,
+            initializer: Value::NONE,
+            binding: None,
+            sampler_binding: None,
+            builtin: None,
+            location: None,
+            component: None,
+            index: None,
+            semantic: Symbol::EMPTY,
+            flags: GlobalFlags::empty(),
+            span,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+pub struct Binding {
+    pub class: BindingClass,
+    /// The descriptor set, register space or group.
+    pub set: u32,
+    pub index: u32,
+}
+
+named_enum! {
+    /// The range of slots that a binding's index counts in.
+    pub enum BindingClass {
+        /// Vulkan's and WebGPU's one range.
+        Descriptor = "descriptor",
+        /// D3D's `b`, Metal's `buffer`.
+        Buffer = "buffer",
+        /// D3D's `t`, Metal's `texture`.
+        Texture = "texture",
+        Sampler = "sampler",
+        /// D3D's `u`.
+        Unordered = "unordered",
+        /// A parameter of a CUDA, OpenCL or CPU kernel.
+        Argument = "argument",
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+    pub struct GlobalFlags: u32 {
+        const READ_ONLY = 1 << 0;
+        const WRITE_ONLY = 1 << 1;
+        const COHERENT = 1 << 2;
+        const VOLATILE = 1 << 3;
+        const RESTRICT = 1 << 4;
+        const FLAT = 1 << 5;
+        const NO_PERSPECTIVE = 1 << 6;
+        const CENTROID = 1 << 7;
+        const SAMPLE = 1 << 8;
+        const INVARIANT = 1 << 9;
+        const PATCH = 1 << 10;
+        const PER_PRIMITIVE = 1 << 11;
+        /// A fragment input that is an array of the primitive's uninterpolated values.
+        const PER_VERTEX = 1 << 12;
+        const RASTERIZER_ORDERED = 1 << 13;
+        /// A buffer of words that the source addresses by byte.
+        const BYTE_ADDRESS = 1 << 14;
+        const RELAXED_PRECISION = 1 << 15;
+        /// Stays in the output although no code uses it.
+        const KEEP = 1 << 16;
+    }
+}

@@ -1,0 +1,98 @@
+//! A whole program.
+
+use crate::{
+    Asm, ConstId, Constant, EntryPoint, Function, FunctionId, Global, GlobalId, Scalar, Struct, StructId, Type, TypeId,
+    Value, ValueKind,
+};
+use argotc_base::{IdVec, InternSet, Interner};
+
+/// Types, constants, globals and functions may stay here unused. A back end writes what the entry points reach.
+#[derive(Clone, Debug)]
+pub struct Module {
+    /// The module's own strings; symbols of the front end mean nothing here.
+    pub names: Interner,
+    pub types: InternSet<TypeId, Type>,
+    pub structs: IdVec<StructId, Struct>,
+    pub constants: InternSet<ConstId, Constant>,
+    /// Grows through `add_global`, and a global's type or space changes through `replace_global`.
+    pub globals: IdVec<GlobalId, Global>,
+    global_pointers: IdVec<GlobalId, TypeId>,
+    pub functions: IdVec<FunctionId, Function>,
+    pub entry_points: Vec<EntryPoint>,
+    pub asm: Vec<Asm>,
+}
+
+impl Default for Module {
+    fn default() -> Module {
+        let mut types = InternSet::default();
+        types.intern(Type::Void);
+        for &scalar in Scalar::ALL {
+            types.intern(Type::Scalar(scalar));
+        }
+        Module {
+            names: Interner::with_capacity(64),
+            types,
+            structs: IdVec::default(),
+            constants: InternSet::default(),
+            globals: IdVec::default(),
+            global_pointers: IdVec::default(),
+            functions: IdVec::default(),
+            entry_points: Vec::new(),
+            asm: Vec::new(),
+        }
+    }
+}
+
+impl Module {
+    pub fn add_global(&mut self, global: Global) -> GlobalId {
+        let pointer = self.pointer_type(global.ty, global.space);
+        self.global_pointers.push(pointer);
+        self.globals.push(global)
+    }
+
+    pub fn replace_global(&mut self, id: GlobalId, global: Global) {
+        self.global_pointers[id] = self.pointer_type(global.ty, global.space);
+        self.globals[id] = global;
+    }
+
+    /// The type of an operand in `function`.
+    #[inline]
+    pub fn type_of(&self, function: &Function, value: Value) -> TypeId {
+        match value.kind() {
+            ValueKind::Inst(id) => function[id].ty,
+            _ => self.type_of_constant(value),
+        }
+    }
+
+    /// The type of an operand that is not an instruction.
+    pub fn type_of_constant(&self, value: Value) -> TypeId {
+        match value.kind() {
+            ValueKind::Const(id) => self[id].ty,
+            ValueKind::Index(_) => TypeId::U32,
+            ValueKind::Global(id) => self.global_pointers[id],
+            ValueKind::Inst(_) | ValueKind::Function(_) | ValueKind::None => TypeId::VOID,
+        }
+    }
+
+    /// The functions that `roots` reach, each after all that it names.
+    pub fn callees_first(&self, roots: impl IntoIterator<Item = FunctionId>) -> Vec<FunctionId> {
+        let mut seen = vec![false; self.functions.len()];
+        let mut order = Vec::new();
+        let mut pending: Vec<(FunctionId, bool)> = roots.into_iter().map(|root| (root, false)).collect();
+        pending.reverse();
+        while let Some((id, callees_done)) = pending.pop() {
+            if callees_done {
+                order.push(id);
+            } else if !std::mem::replace(&mut seen[id.0 as usize], true) {
+                pending.push((id, true));
+                pending.extend(self.functions[id].callees().map(|callee| (callee, false)));
+            }
+        }
+        order
+    }
+
+    /// The functions that the entry points reach, callees first.
+    pub fn live_functions(&self) -> Vec<FunctionId> {
+        self.callees_first(self.entry_points.iter().map(|entry| entry.function))
+    }
+}
