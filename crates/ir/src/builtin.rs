@@ -75,5 +75,12 @@ argotc_base::named_enum! {
         CullMask = "cull_mask",
         HitTriangleVertexPositions = "hit_triangle_vertex_positions",
         CurrentRayTime = "current_ray_time",
+        ClusterId = "cluster_id",
+        HitIsSphere = "hit_is_sphere",
+        HitSpherePosition = "hit_sphere_position",
+        HitSphereRadius = "hit_sphere_radius",
+        HitIsLss = "hit_is_lss",
+        HitLssPositions = "hit_lss_positions",
+        HitLssRadii = "hit_lss_radii",
     }
 }

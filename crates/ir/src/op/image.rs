@@ -24,6 +24,9 @@ family! {
         Samples "image_samples" Own(1, 1), PURE;
         /// `image, sampler?, coordinate`: two `f32`, the level clamped and unclamped.
         QueryLod "image_query_lod" Own(3, 3), CONVERGENT;
+        /// `image, sampler, coordinate, granularity, coarse, bias?, level?, gradient x?, gradient y?, min level?`:
+        /// the texels that a sample would read, as the struct of SPIR-V's `OpImageSampleFootprintNV`.
+        Footprint "image_footprint" Own(5, 10), CONVERGENT;
         /// `image, sampler`: the two as a combined image.
         Combine "image_combine" Own(2, 2), PURE;
         /// `combined`: its image alone.

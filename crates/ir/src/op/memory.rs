@@ -10,6 +10,10 @@ family! {
         Load "load" Own(1, 2), READS;
         /// `pointer, value, alignment?`
         Store "store" Own(2, 3), WRITES;
+        /// `pointer, alignment, scope`: a load that sees what others in the scope stored coherently.
+        LoadCoherent "load_coherent" Own(3, 3), UPDATES;
+        /// `pointer, value, alignment, scope`
+        StoreCoherent "store_coherent" Own(4, 4), UPDATES;
         /// `pointer, index`: the address of a part. A struct's field is named by `Value::index`.
         Access "access" Own(2, 2), PURE;
         /// `pointer, count, stride`: the address that lies `count * stride` bytes further on.
@@ -24,6 +28,9 @@ family! {
         Fence "fence" Own(2, 2), UPDATES;
         /// `format, arguments...`: scalars and vectors, as in C's `printf`.
         Printf "printf" Variadic(1), WRITES;
+        /// `format, arguments...`: stops the device with a message. `unreachable` follows.
+        Abort "abort" Variadic(1), ANY;
+        DebugBreak "debug_break" Own(0, 0), WRITES;
         /// `scope`: a `u64` or two `u32` that count ticks.
         Clock "clock" Own(1, 1), UPDATES;
     }

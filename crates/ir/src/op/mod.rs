@@ -30,12 +30,12 @@ mod stage;
 mod subgroup;
 
 pub use control::Control;
-pub use cooperative::Coop;
+pub use cooperative::{Coop, CoopVector};
 pub use data::Data;
 pub use image::{Image, sample};
 pub use math::{Arith, Bits, Compare, Linear, Math, Pack};
 pub use memory::{Atomic, Memory, MemoryClasses, Ordering};
-pub use ray::{Ray, RayQuery};
+pub use ray::{HitObject, Ray, RayQuery};
 pub use stage::{Derivative, Pipeline};
 pub use subgroup::{Reduce, ScanKind, Subgroup};
 
@@ -76,7 +76,7 @@ macro_rules! families {
     };
 }
 
-families!(Control Memory Data Arith Compare Bits Math Linear Pack Atomic Image Derivative Pipeline Subgroup Reduce Ray RayQuery Coop);
+families!(Control Memory Data Arith Compare Bits Math Linear Pack Atomic Image Derivative Pipeline Subgroup Reduce Ray RayQuery HitObject Coop CoopVector);
 
 impl Op {
     pub fn family(self) -> Family {
