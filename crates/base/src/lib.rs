@@ -3,14 +3,19 @@
 mod diagnostic;
 mod id;
 mod intern;
+mod render;
 mod scalar;
+mod source;
 mod span;
 mod stage;
+mod suggest;
 
 pub use diagnostic::{Code, Diagnostic, Label, Severity};
 pub use id::{Id, IdVec};
 pub use intern::{InternSet, Interner, Seed, Symbol};
 pub use rustc_hash::{FxHashMap, FxHashSet};
 pub use scalar::Scalar;
+pub use source::{FileId, Location, MAX_SOURCE_BYTES, SourceMap, SourceText, decode};
 pub use span::Span;
 pub use stage::{Stage, Target};
+pub use suggest::closest_name;
