@@ -1,0 +1,10 @@
+//! Optimisation, differentiation and legalisation of the IR. Internal to argotc: nothing here is a stable interface.
+//!
+//! A [`Pass`] is one function in one file, headed by what it needs and what it guarantees.
+//! A target is a [`Profile`]: a plain list of passes, and the facts about the target that they ask for.
+
+mod pipeline;
+mod vulkan;
+
+pub use pipeline::{Context, Options, Pass, Profile, run};
+pub use vulkan::VULKAN;

@@ -1,0 +1,23 @@
+//! The passes for Vulkan's SPIR-V.
+
+use crate::Profile;
+use argotc_ir::{Bits, Linear, Math, Op, Scalar, Type};
+
+pub const VULKAN: Profile = Profile { passes: &[], lacks, has_matrix: |_| true };
+
+fn lacks(op: Op, ty: Type) -> bool {
+    use Math::*;
+    let (Type::Scalar(element) | Type::Vector { element, .. }) = ty else { return false };
+    match op {
+        Op::Bits(op) => op != Bits::MulHigh && element.bits() != 32,
+        Op::Linear(Linear::Dot) if element.is_integer() => true,
+        Op::Arith(_) | Op::Compare(_) | Op::Math(_) | Op::Linear(_)
+            if matches!(element, Scalar::BF16 | Scalar::F8E4M3 | Scalar::F8E5M2) =>
+        {
+            true
+        }
+        Op::Math(Exp | Exp2 | Log | Log2 | Pow | Sin | Cos | Tan | Asin | Acos | Atan | Atan2)
+        | Op::Math(Sinh | Cosh | Tanh | Asinh | Acosh | Atanh) => element == Scalar::F64,
+        _ => false,
+    }
+}
