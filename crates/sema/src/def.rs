@@ -1,0 +1,198 @@
+//! Definitions: what a name can refer to.
+
+use crate::{Ty, Tys};
+use argotc_base::{Span, Symbol, define_id};
+use argotc_library::Item;
+use argotc_syntax::ast::{self, AttributeId, List, Modifiers, SemanticId};
+
+define_id! { pub struct DefId; }
+define_id! { pub struct ModuleId; }
+
+impl DefId {
+    /// The global namespace, which all modules and the library share.
+    pub const ROOT: DefId = DefId(0);
+
+    pub fn with(self, args: Tys) -> DefRef {
+        DefRef { def: self, args }
+    }
+}
+
+impl ModuleId {
+    pub const LIBRARY: ModuleId = ModuleId(0);
+}
+
+/// A definition with arguments for all generic parameters in scope there, outermost first.
+/// Inside an interface, `This` follows the interface's own parameters.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct DefRef {
+    pub def: DefId,
+    pub args: Tys,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Def {
+    pub kind: DefKind,
+    pub name: Symbol,
+    /// Of the name.
+    pub span: Span,
+    pub modifiers: Modifiers,
+    pub attributes: List<AttributeId>,
+    pub semantics: List<SemanticId>,
+    /// The root is its own parent.
+    pub parent: DefId,
+    pub module: ModuleId,
+    pub origin: Origin,
+    /// How many generic parameters are in scope outside it. For a generic parameter, that is its position.
+    pub outer_params: u32,
+    /// Its own generic parameters are this many consecutive definitions from `first_param`.
+    pub own_params: u32,
+    pub first_param: DefId,
+}
+
+impl Def {
+    pub fn params(&self) -> impl DoubleEndedIterator<Item = DefId> + ExactSizeIterator + use<> {
+        (self.first_param.0..self.first_param.0 + self.own_params).map(DefId)
+    }
+
+    /// The length of the arguments that go with its members.
+    pub fn param_count(&self) -> usize {
+        (self.outer_params + self.own_params) as usize
+    }
+
+    pub fn syntax(&self) -> Option<ast::DeclId> {
+        match self.origin {
+            Origin::Source(decl) | Origin::Library(decl, _) => Some(decl),
+            _ => None,
+        }
+    }
+
+    pub fn is_library(&self) -> bool {
+        self.module == ModuleId::LIBRARY
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum DefKind {
+    /// The root, a module's file, or one opening of a namespace.
+    Namespace,
+    /// Also a class, and the captures of a lambda.
+    Struct,
+    Interface,
+    Enum,
+    EnumCase,
+    Extension,
+    TypeAlias,
+    AssociatedType,
+    TypeParam {
+        is_pack: bool,
+    },
+    ValueParam {
+        is_pack: bool,
+    },
+    /// Stored in each value of a struct.
+    Field,
+    /// A shader parameter, or a variable that is `static` or `groupshared`, wherever it is declared.
+    Global,
+    /// Of a function or subscript.
+    Param,
+    /// Also a method, a constructor and an accessor.
+    Function,
+    Property,
+    Subscript,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Origin {
+    Source(ast::DeclId),
+    Library(ast::DeclId, Item),
+    /// Made by the checker, with its type, signature and body supplied.
+    Synthesized,
+    /// A struct's implicit constructor, which takes its fields that are at least this visible.
+    MemberwiseConstructor(Visibility),
+    /// `fwd_diff(of)` or `bwd_diff(of)`. It shares the generic parameters of `of`, and has no body.
+    Derivative {
+        of: DefId,
+        mode: DerivativeMode,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum DerivativeMode {
+    Forward,
+    Backward,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub enum Visibility {
+    Private,
+    Internal,
+    Public,
+}
+
+/// In terms of the function's generic parameters.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    /// `this` comes first if there is one. A setter's new value comes last, after a subscript's indices.
+    pub params: Vec<Param>,
+    pub has_this: bool,
+    /// A constructor returns the new value. A `ref` accessor names the type of the place that it returns.
+    pub result: Ty,
+    pub throws: Option<Ty>,
+}
+
+impl Signature {
+    pub fn explicit_params(&self) -> &[Param] {
+        &self.params[usize::from(self.has_this)..]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    pub name: Symbol,
+    /// If it is a pack, this stands for any number of parameters.
+    pub ty: Ty,
+    pub direction: Direction,
+    /// For its modifiers, attributes, semantics and default.
+    pub def: Option<DefId>,
+    pub has_default: bool,
+    pub no_diff: bool,
+}
+
+impl Param {
+    pub fn new(name: Symbol, ty: Ty, direction: Direction) -> Param {
+        Param { name, ty, direction, def: None, has_default: false, no_diff: false }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Direction {
+    In,
+    Out,
+    InOut,
+    /// `__ref` and `groupshared`: the argument's own address.
+    Ref,
+    /// `__constref`: its address if it has one, else that of a copy.
+    ConstRef,
+}
+
+impl Direction {
+    pub fn writes(self) -> bool {
+        matches!(self, Direction::Out | Direction::InOut | Direction::Ref)
+    }
+}
+
+/// The functions behind a property or a subscript. They take the same generic arguments as it does.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Accessors {
+    pub get: Option<DefId>,
+    pub set: Option<DefId>,
+    pub reference: Option<DefId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    /// `None` for the base struct, which is the first field.
+    pub def: Option<DefId>,
+    pub name: Symbol,
+    pub ty: Ty,
+}
