@@ -1,0 +1,420 @@
+//! Binds a whole program: annotated parameters first, then the others in the room that is left.
+
+use crate::allocator::{Allocator, NOBODY};
+use crate::check::check_uniform;
+use crate::type_layout::Packer;
+use crate::varying::Varyings;
+use crate::*;
+use argotc_base::{Code, Diagnostic, Span, Stage};
+use std::sync::Arc;
+
+/// The index of a binding that has not been placed yet.
+const UNPLACED: u32 = u32::MAX;
+
+/// Faults are added to the layouter's diagnostics. After an error the layout is whole but means nothing.
+pub fn lay_out(program: &Program, layouter: &mut Layouter) -> ProgramLayout {
+    let model = layouter.options.model();
+    let mut binder = Binder { layouter, model, allocator: Allocator::default(), owners: Vec::new(), default_space: 0 };
+    let mut globals = binder.global_scope(&program.globals);
+    let mut entry_points: Vec<_> =
+        program.entry_points.iter().map(|entry| binder.entry_point(entry, &Usage::default())).collect();
+
+    binder.choose_default_space(&globals, &entry_points);
+    binder.place_globals(&mut globals);
+    for entry in &mut entry_points {
+        binder.place_entry_point(&mut entry.scope);
+    }
+    binder.shift(&mut globals);
+
+    let options = &binder.layouter.options;
+    let has_heap = model != Model::Direct3D || options.shader_model.is_none_or(|version| version >= (6, 6));
+    let is_free = |&space: &u32| binder.allocator.owner(Kind::Space, 0, space).is_none();
+    let bindless_space = (options.bindless_space..UNBOUNDED).find(is_free).filter(|_| has_heap);
+    let (type_parameters, hashed_strings) = (program.type_parameters.clone(), program.hashed_strings.clone());
+    ProgramLayout { model, globals, entry_points, bindless_space, type_parameters, hashed_strings }
+}
+
+struct Binder<'a> {
+    layouter: &'a mut Layouter,
+    model: Model,
+    allocator: Allocator,
+    /// The parameters that annotations have bound. The allocator knows them by their index.
+    owners: Vec<Arc<Variable>>,
+    default_space: u32,
+}
+
+fn unplaced(variable: &Arc<Variable>, layout: Arc<TypeLayout>) -> VarLayout {
+    let bindings = layout.usage.iter().map(|(kind, count)| Binding::new(kind, UNPLACED, count)).collect();
+    VarLayout { variable: variable.clone(), layout, bindings, semantic: None }
+}
+
+/// Whether every part has a semantic, which makes a parameter varying even in a compute shader.
+fn has_semantics(variable: &Variable) -> bool {
+    variable.annotations.semantic.is_some()
+        || matches!(&*variable.ty, Type::Struct(definition) if definition.fields.iter().all(|field| has_semantics(field)))
+}
+
+impl Binder<'_> {
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.layouter.diagnostics.push(diagnostic);
+    }
+
+    fn finish_scope(&mut self, parameters: Vec<ParameterLayout>, packer: &Packer, buffer: (Rules, Kind)) -> Scope {
+        let extent = packer.finish();
+        let has_block = extent.is_some() && !self.model.stores_resources();
+        let block = has_block.then(|| Binding::new(buffer.1, UNPLACED, 1));
+        let (size, align) = extent.map_or((0, 1), |extent| (self.layouter.checked_size(extent.size), extent.align));
+        Scope { parameters, block, size, align, rules: buffer.0, base: Bindings::new() }
+    }
+
+    fn global_scope(&mut self, globals: &[Parameter]) -> Scope {
+        let buffer = self.layouter.constant_buffer(Storage::Default);
+        let mut packer = Packer::new(buffer.0);
+        let mut parameters = Vec::with_capacity(globals.len());
+        for Parameter { variable, mode } in globals {
+            self.layouter.span = variable.span;
+            let is_uniform = *mode == Mode::Uniform;
+            let mut var =
+                if is_uniform { self.global_uniform(variable, buffer.0) } else { self.global_varying(variable, *mode) };
+            if let Some(binding) = var.bindings.iter_mut().find(|binding| binding.kind == Kind::Bytes) {
+                *binding = packer.add_bytes(&var.layout, None);
+            }
+            parameters.push(ParameterLayout { var, is_uniform, is_explicit: true, output: None });
+        }
+        self.finish_scope(parameters, &packer, buffer)
+    }
+
+    fn global_uniform(&mut self, variable: &Arc<Variable>, rules: Rules) -> VarLayout {
+        let layout = match variable.annotations.storage {
+            Storage::SpecializationConstant(_) if self.model.has_descriptor_sets() || self.model == Model::Metal => {
+                let usage = Usage::of(Kind::SpecializationConstant, 1);
+                Arc::new(TypeLayout {
+                    ty: variable.ty.clone(),
+                    usage,
+                    align: 1,
+                    has_resources: false,
+                    parts: Parts::None,
+                })
+            }
+            storage @ (Storage::PushConstant | Storage::ShaderRecord) => {
+                self.layouter.special_buffer(&variable.ty, storage)
+            }
+            _ => self.layouter.layout(&variable.ty, rules),
+        };
+        let mut var = unplaced(variable, layout);
+        check_uniform(&var, self.model, &mut self.layouter.diagnostics);
+        self.apply_registers(&mut var);
+        self.apply_attributes(&mut var);
+        self.infer_descriptor(&mut var);
+        var
+    }
+
+    fn global_varying(&mut self, variable: &Arc<Variable>, mode: Mode) -> VarLayout {
+        let kind = if mode == Mode::In { Kind::Input } else { Kind::Output };
+        let (var, is_explicit) = Varyings::new(self.layouter, None, kind).variable(variable, UNPLACED);
+        if let (true, Some(binding)) = (is_explicit, var.bindings.first()) {
+            self.allocator.claim(kind, 0, binding.index, binding.count, NOBODY);
+        }
+        var
+    }
+
+    /// Puts the part of `var` of this kind, if it has one, where an annotation says.
+    fn bind(&mut self, var: &mut VarLayout, kind: Kind, index: u32, space: u32) -> bool {
+        let Some(binding) = var.bindings.iter_mut().find(|binding| binding.kind == kind) else { return false };
+        (binding.index, binding.space) = (index, space);
+        if kind.is_register() {
+            self.allocator.claim(Kind::Space, 0, space, 1, NOBODY);
+        }
+        let overlapped = self.allocator.claim(kind, space, index, binding.count, self.owners.len());
+        self.owners.push(var.variable.clone());
+        if let Some(other) = overlapped.and_then(|owner| self.owners.get(owner))
+            && kind != Kind::InputAttachment
+            && !Arc::ptr_eq(other, &var.variable)
+        {
+            let message = format!("the binding of `{}` overlaps that of `{}`", var.variable.name, other.name);
+            let warning = Diagnostic::warning(Code(39001), var.variable.span, message);
+            self.report(warning.with_note_at(other.span, "the other parameter"));
+        }
+        true
+    }
+
+    fn apply_registers(&mut self, var: &mut VarLayout) {
+        for register in var.variable.clone().annotations.registers.iter() {
+            let is_metal_buffer = self.model == Model::Metal
+                && matches!(var.layout.ty.innermost(), Type::Resource(_))
+                && var.layout.usage.has(Kind::ConstantBuffer);
+            let kind =
+                if is_metal_buffer && register.kind.is_register() { Kind::ConstantBuffer } else { register.kind };
+            if kind != Kind::Space || self.model == Model::Direct3D {
+                self.bind(var, kind, register.index, register.space);
+            }
+        }
+    }
+
+    /// Says whether there was a descriptor binding to apply.
+    fn apply_attributes(&mut self, var: &mut VarLayout) -> bool {
+        let variable = var.variable.clone();
+        if let Storage::SpecializationConstant(Some(id)) = variable.annotations.storage {
+            self.bind(var, Kind::SpecializationConstant, id, 0);
+        }
+        if let Some(index) = variable.annotations.input_attachment {
+            self.bind(var, Kind::InputAttachment, index, 0);
+        }
+        let Some(DescriptorBinding { index, set, span }) = variable.annotations.binding else { return false };
+        if !self.model.has_descriptor_sets() {
+            return false;
+        }
+        if self.bind(var, Kind::Descriptor, index, set) {
+            return true;
+        }
+        if self.bind(var, Kind::Space, set, 0) {
+            if index != 0 {
+                let message = format!("`{}` takes a whole descriptor set, so its binding must be 0", variable.name);
+                self.report(Diagnostic::error(Code(39015), span, message));
+            }
+            return true;
+        }
+        if var.layout.has_bytes() {
+            let message =
+                format!("the binding of `{}` is ignored: it is in the default constant buffer", variable.name);
+            self.report(Diagnostic::warning(Code(39071), variable.span, message));
+        }
+        false
+    }
+
+    /// Takes a lone `register` for the Vulkan binding. slangc does so on Metal too, where it only shows in reflection.
+    fn infer_descriptor(&mut self, var: &mut VarLayout) {
+        let variable = var.variable.clone();
+        let Some(&register) = variable.annotations.registers.first() else { return };
+        let applies = self.model.has_descriptor_sets() || self.model == Model::Metal;
+        if !applies || variable.annotations.binding.is_some() || register.kind == Kind::Space {
+            return;
+        }
+        let message = format!("`{}` has a Direct3D register but no Vulkan binding", variable.name);
+        let warning = |code| Diagnostic::warning(Code(code), register.span, message).with_help("add `[[vk::binding]]`");
+        if matches!(variable.ty.innermost(), Type::Resource(Resource { combined: true, .. })) {
+            return self.report(warning(39013));
+        }
+        if self.layouter.options.shifts_kind(register.kind) {
+            if var.binding(register.kind).is_none() {
+                var.bindings.push(Binding::new(register.kind, 0, 0));
+            }
+            return;
+        }
+        self.report(warning(39029));
+        match var.bindings.iter_mut().find(|binding| binding.kind == Kind::Descriptor) {
+            Some(binding) => binding.count = 1,
+            None => var.bindings.push(Binding::new(Kind::Descriptor, UNPLACED, 1)),
+        }
+        self.bind(var, Kind::Descriptor, register.index, register.space);
+    }
+
+    fn is_uniform(&mut self, Parameter { variable, mode }: &Parameter, stage: Stage) -> bool {
+        if *mode == Mode::Uniform || variable.ty.innermost().is_opaque() {
+            return true;
+        }
+        let has_inputs =
+            !matches!(stage, Stage::Compute | Stage::Amplification | Stage::RayGeneration | Stage::Intersection);
+        if *mode != Mode::In || has_semantics(variable) {
+            return false;
+        }
+        if matches!(variable.ty.innermost(), Type::Pointer(_)) {
+            return true;
+        }
+        if !has_inputs {
+            let message =
+                format!("`{}` is treated as `uniform`, because it has no system-value semantic", variable.name);
+            self.report(Diagnostic::warning(Code(38040), variable.span, message));
+        }
+        !has_inputs
+    }
+
+    /// What the input and the output of a varying parameter count as.
+    fn varying_kinds(&mut self, variable: &Variable, mode: Mode, stage: Stage) -> [Option<Kind>; 2] {
+        let mode = match *variable.ty {
+            Type::Stream(_) | Type::MeshOutput(..) => Mode::Out,
+            _ => mode,
+        };
+        let kind = match (stage, mode) {
+            _ if !stage.is_ray_tracing() => {
+                return [(mode != Mode::Out).then_some(Kind::Input), (mode != Mode::In).then_some(Kind::Output)];
+            }
+            (Stage::AnyHit | Stage::ClosestHit, Mode::In) => Kind::HitAttributes,
+            (Stage::AnyHit | Stage::ClosestHit | Stage::Miss, Mode::Out | Mode::InOut) => Kind::RayPayload,
+            (Stage::Callable, Mode::Out | Mode::InOut) => Kind::CallablePayload,
+            _ => {
+                let (code, which) = if mode == Mode::In { (39018, "`in`") } else { (39017, "`out` or `inout`") };
+                let message = format!("a {} shader cannot have {which} parameters", stage.name());
+                self.report(Diagnostic::error(Code(code), variable.span, message));
+                return [None, None];
+            }
+        };
+        [Some(kind), None]
+    }
+
+    /// Lays out a varying parameter or result after those before it.
+    fn varying(&mut self, variable: &Arc<Variable>, kind: Kind, signature: &mut Signature) -> VarLayout {
+        let mut varyings = Varyings::new(self.layouter, Some(signature.stage), kind);
+        let next = signature.packer.usage.count(varyings.unit());
+        let (mut var, is_explicit) = varyings.variable(variable, next);
+        signature.has_sample_rate_input |= varyings.has_sample_rate_input;
+        for binding in var.bindings.iter_mut().filter(|_| !is_explicit) {
+            match binding.kind {
+                Kind::Bytes => *binding = signature.packer.add_bytes(&var.layout, None),
+                kind => _ = signature.packer.usage.add(kind, binding.count),
+            }
+        }
+        var
+    }
+
+    fn entry_parameter(&mut self, parameter: &Parameter, rules: Rules, signature: &mut Signature) -> ParameterLayout {
+        let variable = &parameter.variable;
+        self.layouter.span = variable.span;
+        if self.is_uniform(parameter, signature.stage) {
+            let mut var = unplaced(variable, self.layouter.layout(&variable.ty, rules));
+            check_uniform(&var, self.model, &mut self.layouter.diagnostics);
+            let is_explicit = self.apply_attributes(&mut var);
+            for binding in var.bindings.iter_mut().filter(|binding| binding.index == UNPLACED) {
+                match binding.kind {
+                    Kind::Bytes => *binding = signature.packer.add_bytes(&var.layout, None),
+                    kind => binding.index = signature.packer.usage.add(kind, binding.count),
+                }
+            }
+            return ParameterLayout { var, is_uniform: true, is_explicit, output: None };
+        }
+        let kinds = self.varying_kinds(variable, parameter.mode, signature.stage);
+        let mut halves = kinds.into_iter().flatten().map(|kind| self.varying(variable, kind, signature));
+        let (var, output) = (halves.next(), halves.next().map(Box::new));
+        let var = var.unwrap_or_else(|| unplaced(variable, self.layouter.layout(&variable.ty, rules)));
+        ParameterLayout { var, is_uniform: false, is_explicit: true, output }
+    }
+
+    /// `taken` holds the locations that come before this signature's.
+    fn entry_point(&mut self, entry: &EntryPoint, taken: &Usage) -> EntryPointLayout {
+        let storage = match self.model {
+            Model::Vulkan if entry.stage.is_ray_tracing() => Storage::ShaderRecord,
+            Model::Vulkan => Storage::PushConstant,
+            _ => Storage::Default,
+        };
+        let buffer = self.layouter.constant_buffer(storage);
+        let mut signature =
+            Signature { stage: entry.stage, packer: Packer::new(buffer.0), has_sample_rate_input: false };
+        signature.packer.usage = taken.clone();
+
+        // Control points come before patch constants, wherever they are declared, so that hull and domain agree.
+        let mut order: Vec<usize> = (0..entry.parameters.len()).collect();
+        order.sort_by_key(|&index| !matches!(*entry.parameters[index].variable.ty, Type::Patch(..)));
+        let lay_out = |index: usize| (index, self.entry_parameter(&entry.parameters[index], buffer.0, &mut signature));
+        let mut parameters: Vec<_> = order.into_iter().map(lay_out).collect();
+        parameters.sort_by_key(|&(index, _)| index);
+        let parameters = parameters.into_iter().map(|(_, parameter)| parameter).collect();
+
+        let result = entry.result.as_ref().map(|result| self.varying(result, Kind::Output, &mut signature));
+        let mut scope = self.finish_scope(parameters, &signature.packer, buffer);
+        if let Some(block) = scope.block {
+            // The block comes first among the registers of its kind.
+            let movable = scope.parameters.iter_mut().filter(|parameter| !parameter.is_explicit);
+            for binding in movable.flat_map(|parameter| &mut parameter.var.bindings) {
+                binding.index += u32::from(binding.kind == block.kind);
+            }
+            signature.packer.usage.add(block.kind, 1);
+        }
+        let is_shared = |&(kind, _): &(Kind, u32)| kind.is_register() || kind == Kind::Space;
+        let shared = signature.packer.usage.iter().filter(is_shared);
+        scope.base = shared.map(|(kind, count)| Binding::new(kind, UNPLACED, count)).collect();
+
+        let outputs = signature.packer.usage.count(Kind::Output);
+        if entry.stage == Stage::Fragment
+            && self.model == Model::Direct3D
+            && !self.layouter.options.has_register_spaces()
+        {
+            // Before shader model 5.1, render targets take `u` registers.
+            self.allocator.claim(Kind::UnorderedAccess, 0, 0, outputs, NOBODY);
+        }
+        let outputs = Usage::of(Kind::Output, outputs);
+        EntryPointLayout {
+            name: entry.name.clone(),
+            stage: entry.stage,
+            scope,
+            result,
+            thread_group_size: entry.thread_group_size,
+            has_sample_rate_input: signature.has_sample_rate_input && entry.stage == Stage::Fragment,
+            attributes: entry.attributes.clone(),
+            patch_constants: entry.patch_constants.as_ref().map(|patch| Box::new(self.entry_point(patch, &outputs))),
+        }
+    }
+
+    /// Parameters without a binding share space 0, unless a parameter block has claimed it.
+    fn choose_default_space(&mut self, globals: &Scope, entry_points: &[EntryPointLayout]) {
+        let needs_space = |binding: &Binding| match binding.kind {
+            Kind::Bytes => true,
+            kind => kind.is_register() && binding.index == UNPLACED,
+        };
+        let global_bindings = globals.parameters.iter().flat_map(|parameter| &parameter.var.bindings);
+        let entry_bindings = entry_points.iter().flat_map(|entry| &entry.scope.base);
+        if !global_bindings.chain(entry_bindings).any(needs_space)
+            && entry_points.iter().all(|entry| entry.scope.size == 0)
+        {
+            return;
+        }
+        match self.allocator.owner(Kind::Space, 0, 0) {
+            None => _ = self.allocator.claim(Kind::Space, 0, 0, 1, NOBODY),
+            Some(NOBODY) => {}
+            Some(_) => self.default_space = self.allocator.allocate(Kind::Space, 0, 1),
+        }
+    }
+
+    fn place(&mut self, binding: &mut Binding) {
+        if binding.index != UNPLACED {
+            return;
+        }
+        binding.space = match binding.kind {
+            kind if !kind.is_register() => 0,
+            _ if binding.count == UNBOUNDED => self.allocator.allocate(Kind::Space, 0, 1),
+            _ => self.default_space,
+        };
+        binding.index = self.allocator.allocate(binding.kind, binding.space, binding.count);
+    }
+
+    fn place_globals(&mut self, globals: &mut Scope) {
+        if let Some(block) = &mut globals.block {
+            if let Some((index, set)) = self.layouter.options.bind_globals.filter(|_| self.model == Model::Vulkan) {
+                (block.kind, block.index, block.space) = (Kind::Descriptor, index, set);
+                self.allocator.claim(Kind::Space, 0, set, 1, NOBODY);
+                self.allocator.claim(Kind::Descriptor, set, index, 1, NOBODY);
+            }
+            self.place(block);
+        }
+        for binding in globals.parameters.iter_mut().flat_map(|parameter| &mut parameter.var.bindings) {
+            self.place(binding);
+        }
+    }
+
+    fn place_entry_point(&mut self, scope: &mut Scope) {
+        for binding in &mut scope.base {
+            self.place(binding);
+        }
+        if let Some(block) = &mut scope.block {
+            let base = scope.base.iter().find(|base| base.kind == block.kind);
+            (block.index, block.space) = base.map_or((0, 0), |base| (base.index, base.space));
+        }
+    }
+
+    /// Applies `-fvk-*-shift`. A binding that it pushes below 0 becomes [`UNBOUNDED`], which no target accepts.
+    fn shift(&mut self, globals: &mut Scope) {
+        let bindings = globals.parameters.iter_mut().flat_map(|parameter| &mut parameter.var.bindings);
+        for binding in bindings.chain(&mut globals.block) {
+            if let Some(amount) = self.layouter.options.shift(binding.kind, binding.space) {
+                binding.index = binding.index.checked_add_signed(amount).unwrap_or(UNBOUNDED);
+            }
+        }
+        self.layouter.span = Span::NONE;
+    }
+}
+
+/// The parameters of one entry point, as far as they have been laid out.
+struct Signature {
+    stage: Stage,
+    packer: Packer,
+    has_sample_rate_input: bool,
+}

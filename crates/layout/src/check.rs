@@ -1,0 +1,74 @@
+//! Parameters that no target, or not this one, can bind.
+
+use crate::*;
+use argotc_base::{Code, Diagnostic, FxHashSet, Span};
+
+/// Calls `test` on `layout` and on the parts stored in it, until one answers.
+/// `test` gets the span of the nearest field.
+fn find<T>(layout: &TypeLayout, span: Span, test: &dyn Fn(&TypeLayout, Span) -> Option<T>) -> Option<T> {
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![(layout, span)];
+    while let Some((layout, span)) = pending.pop() {
+        if let Some(found) = test(layout, span) {
+            return Some(found);
+        }
+        if matches!(*layout.ty, Type::Array(..) | Type::Struct(_)) && seen.insert(std::ptr::from_ref(layout)) {
+            pending.extend(layout.element().map(|element| (&**element, span)));
+            pending.extend(layout.fields().iter().rev().map(|field| (&*field.layout, field.variable.span.or(span))));
+        }
+    }
+    None
+}
+
+fn is_unsized_data(layout: &TypeLayout) -> bool {
+    matches!(*layout.ty, Type::Array(_, None)) && layout.element().is_some_and(|element| element.has_bytes())
+}
+
+fn is_parameter_block(layout: &TypeLayout) -> bool {
+    matches!(&*layout.ty, Type::Group(group) if group.kind == GroupKind::ParameterBlock)
+}
+
+fn contains(layout: &TypeLayout, test: fn(&TypeLayout) -> bool) -> bool {
+    find(layout, Span::NONE, &|part, _| test(part).then_some(())).is_some()
+}
+
+fn fault(layout: &TypeLayout, span: Span, parameter: Span, model: Model) -> Option<Diagnostic> {
+    let error = |code, span, message: &str| Some(Diagnostic::error(Code(code), span, message));
+    match (&*layout.ty, &layout.parts) {
+        (Type::Array(..), Parts::Elements { element, .. }) if contains(element, is_parameter_block) => {
+            error(30027, span, "an array cannot hold a `ParameterBlock`")
+        }
+        (Type::Resource(_), Parts::Elements { element, .. }) if model != Model::Cuda && model != Model::Cpu => {
+            let is_unsized = contains(element, is_unsized_data);
+            is_unsized.then(|| error(30028, span, "the element of a structured buffer must have a size"))?
+        }
+        (Type::Group(Group { kind, .. }), Parts::Group(group)) => {
+            let element = &group.element.layout;
+            let is_constant = matches!(kind, GroupKind::ConstantBuffer | GroupKind::ParameterBlock);
+            let is_arguments = model == Model::Metal && *kind == GroupKind::ParameterBlock;
+            find(element, span, &|part, span| match &*part.ty {
+                _ if is_constant && is_unsized_data(part) && !matches!(model, Model::Cuda | Model::Cpu) => {
+                    error(31215, span, "a constant buffer cannot hold an unsized array")
+                }
+                Type::Resource(Resource { shape: Shape::SubpassInput, .. }) if is_arguments => {
+                    error(56106, parameter, "a `SubpassInput` in a `ParameterBlock` is not supported on Metal")
+                }
+                _ => fault(part, span, parameter, model),
+            })
+        }
+        _ => None,
+    }
+}
+
+pub(crate) fn check_uniform(var: &VarLayout, model: Model, diagnostics: &mut Vec<Diagnostic>) {
+    let span = var.variable.span;
+    if !matches!(var.layout.parts, Parts::None | Parts::Stride(_)) {
+        diagnostics.extend(find(&var.layout, span, &|part, part_span| fault(part, part_span, span, model)));
+    }
+    if let Some((_, span)) = var.variable.annotations.location
+        && var.layout.ty.innermost().is_opaque()
+    {
+        let message = format!("`{}` is not a varying, so it cannot have a location", var.variable.name);
+        diagnostics.push(Diagnostic::error(Code(39021), span, message).with_help("use `[[vk::binding]]`"));
+    }
+}

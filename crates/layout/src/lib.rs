@@ -1,0 +1,27 @@
+//! Where a shader's parameters live: byte offsets, bindings and varying locations, all as slangc assigns them.
+//! Internal to argotc: nothing here is a stable interface.
+//!
+//! A [`Program`] describes the parameters. [`lay_out`] turns it into a [`ProgramLayout`], which reflection and code
+//! generation both read. Positions in the result are relative to the enclosing variable; a [`Cursor`] adds them up.
+
+mod allocator;
+mod binding;
+mod check;
+mod cursor;
+mod description;
+mod json;
+mod options;
+mod result;
+mod rules;
+mod system_value;
+mod type_layout;
+mod varying;
+
+pub use binding::lay_out;
+pub use cursor::{Cursor, Slot};
+pub use description::*;
+pub use options::{BufferLayout, Model, Options, Shift};
+pub use result::*;
+pub use rules::Rules;
+pub use system_value::SystemValue;
+pub use type_layout::Layouter;

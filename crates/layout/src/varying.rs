@@ -1,0 +1,188 @@
+//! The layout of what passes between stages: locations and semantics.
+
+use crate::*;
+use argotc_base::{Code, Diagnostic, Span, Stage};
+use std::sync::Arc;
+
+/// No varying may have more parts. Devices offer a few dozen locations; ray payloads hold more.
+const MAX_PARTS: u32 = 1 << 16;
+
+/// Lays out one direction of one parameter.
+pub(crate) struct Varyings<'a> {
+    pub layouter: &'a mut Layouter,
+    /// `None` for GLSL's global `in` and `out` variables.
+    pub stage: Option<Stage>,
+    /// What each location counts as.
+    pub kind: Kind,
+    pub has_sample_rate_input: bool,
+    /// Of the enclosing variable, with the index that the next part takes.
+    semantic: Option<Semantic>,
+    /// Inside an array of vertices, system values are those of the stage before.
+    in_vertices: bool,
+    mesh_output: Option<MeshOutput>,
+    parts: u32,
+}
+
+impl<'a> Varyings<'a> {
+    pub fn new(layouter: &'a mut Layouter, stage: Option<Stage>, kind: Kind) -> Varyings<'a> {
+        let (semantic, mesh_output) = (None, None);
+        Varyings {
+            layouter,
+            stage,
+            kind,
+            has_sample_rate_input: false,
+            semantic,
+            in_vertices: false,
+            mesh_output,
+            parts: 0,
+        }
+    }
+
+    fn error(&mut self, code: u32, span: Span, message: String) {
+        self.layouter.diagnostics.push(Diagnostic::error(Code(code), span, message));
+    }
+
+    /// CUDA and the CPU have no locations, and count bytes instead.
+    fn counts_bytes(&self) -> bool {
+        self.layouter.options.model().stores_resources() && self.is_stage_io()
+    }
+
+    fn is_stage_io(&self) -> bool {
+        matches!(self.kind, Kind::Input | Kind::Output)
+    }
+
+    pub fn unit(&self) -> Kind {
+        if self.counts_bytes() { Kind::Bytes } else { self.kind }
+    }
+
+    fn explicit_location(&self, variable: &Variable) -> Option<u32> {
+        let honoured = self.layouter.options.model() != Model::Direct3D && !self.counts_bytes() && self.is_stage_io();
+        variable.annotations.location.filter(|_| honoured).map(|(location, _)| location)
+    }
+
+    /// Lays out a variable at its own location, or else at `next`. Also says whether the location is its own.
+    pub fn variable(&mut self, variable: &Arc<Variable>, next: u32) -> (VarLayout, bool) {
+        let owns_semantic = self.semantic.is_none();
+        if owns_semantic {
+            self.semantic = variable.annotations.semantic.clone();
+        }
+        let semantic = self.semantic.clone();
+        self.has_sample_rate_input |= self.kind == Kind::Input && variable.annotations.interpolation.sample;
+        let layout = self.layout(&variable.ty, variable);
+        if owns_semantic {
+            self.semantic = None;
+        }
+        let location = self.explicit_location(variable);
+        let space = location.and(variable.annotations.blend_index).unwrap_or(0);
+        let place = |(kind, count)| Binding { kind, index: location.unwrap_or(next), space, count };
+        let bindings = layout.usage.iter().map(place).collect();
+        (VarLayout { variable: variable.clone(), layout, bindings, semantic }, location.is_some())
+    }
+
+    fn layout(&mut self, ty: &Arc<Type>, variable: &Variable) -> Arc<TypeLayout> {
+        self.parts += 1;
+        let (count, parts) = match &**ty {
+            _ if self.parts >= MAX_PARTS => {
+                if self.parts == MAX_PARTS {
+                    self.error(Code::LIMIT.0, variable.span, format!("a varying has more than {MAX_PARTS} parts"));
+                }
+                (0, Parts::None)
+            }
+            &Type::Scalar(scalar) => (self.leaf(ty, 1, scalar.bytes()), Parts::None),
+            &Type::Vector(scalar, count) => (self.leaf(ty, 1, scalar.bytes().saturating_mul(count)), Parts::None),
+            &Type::Matrix { scalar, rows, columns, .. } => {
+                (self.leaf(ty, columns, scalar.bytes().saturating_mul(rows).saturating_mul(columns)), Parts::None)
+            }
+            Type::Pointer(_) | Type::Handle(_) => (self.leaf(ty, 1, 8), Parts::None),
+            Type::Array(element, count) => self.array(element, count.unwrap_or(0), variable),
+            Type::Struct(definition) => self.fields(definition),
+            Type::Stream(element) | Type::Patch(_, element, _) | Type::MeshOutput(_, element, _) => {
+                self.in_vertices = matches!(**ty, Type::Patch(..));
+                self.mesh_output = if let Type::MeshOutput(output, ..) = **ty { Some(output) } else { None };
+                let element = self.layout(element, variable);
+                let is_built_in = self.mesh_output == Some(MeshOutput::Indices)
+                    && self.layouter.options.model().has_descriptor_sets();
+                (if is_built_in { 0 } else { element.usage.count(self.unit()) }, Parts::Elements { element, stride: 0 })
+            }
+            Type::Interface { .. } | Type::Parameter(_) if !self.is_stage_io() => (1, Parts::None),
+            _ => {
+                let message = format!("`{}` cannot pass between stages", variable.name);
+                let diagnostic = Diagnostic::error(Code(39028), variable.span, message);
+                self.layouter.diagnostics.push(diagnostic.with_label("not a valid varying parameter"));
+                (0, Parts::None)
+            }
+        };
+        Arc::new(TypeLayout {
+            ty: ty.clone(),
+            usage: Usage::of(self.unit(), count),
+            align: 1,
+            has_resources: false,
+            parts,
+        })
+    }
+
+    fn array(&mut self, element: &Arc<Type>, count: u32, variable: &Variable) -> (u32, Parts) {
+        let first_index = self.semantic.as_ref().map(|semantic| semantic.index);
+        self.in_vertices |= self.stage == Some(Stage::Geometry) && self.kind == Kind::Input;
+        let element = self.layout(element, variable);
+        if let (Some(semantic), Some(first)) = (&mut self.semantic, first_index) {
+            semantic.index = first.saturating_add((semantic.index - first).saturating_mul(count));
+        }
+        (element.usage.count(self.unit()).saturating_mul(count), Parts::Elements { element, stride: 0 })
+    }
+
+    fn fields(&mut self, definition: &Struct) -> (u32, Parts) {
+        let mut count: u32 = 0;
+        let (mut explicit, mut implicit) = (None, None);
+        let mut fields = Vec::with_capacity(definition.fields.len());
+        for variable in &definition.fields {
+            let (field, is_explicit) = self.variable(variable, count);
+            if let Some(binding) = field.bindings.first() {
+                count = count.max(binding.index.saturating_add(binding.count));
+                (if is_explicit { &mut explicit } else { &mut implicit }).get_or_insert(variable);
+            }
+            fields.push(field);
+        }
+        if let (Some(explicit), Some(implicit)) = (explicit, implicit) {
+            let message = format!("`{}` has no location, but `{}` has one", implicit.name, explicit.name);
+            let diagnostic = Diagnostic::error(Code(39022), implicit.span, message)
+                .with_note_at(explicit.span, "this field has a location")
+                .with_help("give `[[vk::location]]` to all of a struct's varying fields, or to none");
+            self.layouter.diagnostics.push(diagnostic);
+        }
+        (count, Parts::Fields(fields))
+    }
+
+    /// The room that a value without parts takes.
+    fn leaf(&mut self, ty: &Type, locations: u32, bytes: u32) -> u32 {
+        let room = if self.counts_bytes() { bytes } else { locations };
+        let Some(semantic) = &mut self.semantic else { return room };
+        semantic.index = semantic.index.saturating_add(locations);
+        if !semantic.is_system_value() || self.kind > Kind::Output {
+            return room;
+        }
+        let semantic = semantic.clone();
+        let Some(value) = SystemValue::of(&semantic) else {
+            if !semantic.name[..1].eq_ignore_ascii_case("n") {
+                self.error(49999, semantic.span, format!("unknown system-value semantic `{}`", semantic.name));
+            }
+            return 0;
+        };
+        self.has_sample_rate_input |= value == SystemValue::SampleIndex;
+        self.check_system_value(value, &semantic, ty);
+        if value == SystemValue::Target { room } else { 0 }
+    }
+
+    fn check_system_value(&mut self, value: SystemValue, Semantic { name, span, .. }: &Semantic, ty: &Type) {
+        let Some(stage) = self.stage else { return };
+        let is_output = self.kind == Kind::Output;
+        if !self.in_vertices && !value.is_allowed(stage, is_output) {
+            let direction = if is_output { "an output" } else { "an input" };
+            self.error(30702, *span, format!("`{name}` cannot be {direction} of a {} shader", stage.name()));
+        } else if let Some(expected) = value.expected_type(ty) {
+            self.error(30701, *span, format!("the type of `{name}` must be {expected}"));
+        } else if self.mesh_output == Some(MeshOutput::Vertices) && value.is_per_primitive() {
+            self.error(30703, *span, format!("`{name}` belongs to a primitive, so it must be in `OutputPrimitives`"));
+        }
+    }
+}
