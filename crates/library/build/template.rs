@@ -80,7 +80,10 @@ fn logical_lines(source: &str) -> Vec<String> {
     for line in source.lines() {
         let line = line.split_once("//").map_or(line, |(code, _)| code).trim();
         match lines.last_mut() {
-            Some(last) if last.starts_with('@') && line.starts_with('|') => last.push_str(line),
+            Some(last) if last.starts_with('@') && line.starts_with('|') => {
+                let is_first_row = last.ends_with(" in") || last.ends_with(" =");
+                last.push_str(if is_first_row { &line[1..] } else { line });
+            }
             _ if line.is_empty() => {}
             _ => lines.push(line.to_owned()),
         }

@@ -1,5 +1,24 @@
 // Lists that several files use.
 
-@list FLOATS = half | float | double
-@list SIGNED = int8_t | int16_t | int | int64_t
-@list UNSIGNED = uint8_t | uint16_t | uint | uint64_t
+@list FLOATS = float | half | double
+@list SIGNED = int | int8_t | int16_t | int64_t
+@list UNSIGNED = uint | uint8_t | uint16_t | uint64_t
+
+// Every index of a vector's component or a matrix's row. Code guards each with `if ($i < N)`,
+// which is decided when it is instantiated, so no loop reaches the IR.
+@list INDICES = 0 | 1 | 2 | 3
+
+// The shapes of a value. Fields: the type made of T; its size parameters; the same shape made of
+// bool, of int and of uint.
+@list SCALAR = T; ; bool; int; uint
+@list VECTOR = vector<T, N>; , let N : int; vector<bool, N>; vector<int, N>; vector<uint, N>
+@list MATRIX = matrix<T, N, M>; , let N : int, let M : int; matrix<bool, N, M>; matrix<int, N, M>; matrix<uint, N, M>
+@list VECTORS = @SCALAR | @VECTOR
+@list SHAPES = @SCALAR | @VECTOR | @MATRIX
+
+// The same for functions of one scalar type. Fields: what goes before and after that type; the generic parameters.
+@list PLAIN_VECTORS = ; ; | vector<; , N>; <let N : int>
+@list PLAIN_SHAPES = @PLAIN_VECTORS | matrix<; , N, M>; <let N : int, let M : int>
+
+@list ARITHMETIC_OPERATORS = add; + | sub; - | mul; * | div; / | mod; %
+@list BIT_OPERATORS = bitAnd; & | bitOr; `|` | bitXor; ^

@@ -1,0 +1,177 @@
+// Matrix products, and the component-wise functions applied to each row.
+
+@for X; sizes in @SHAPES
+[Differentiable] $X mul<T : __BuiltinArithmeticType$sizes>($X x, T y) { return x * y; }
+@if $X != T
+[Differentiable] $X mul<T : __BuiltinArithmeticType$sizes>(T x, $X y) { return x * y; }
+@end
+@end
+[Differentiable] T mul<T : __BuiltinArithmeticType, let N : int>(vector<T, N> x, vector<T, N> y) { return dot(x, y); }
+
+// The IR multiplies only floats, in two or more rows and columns. Fields: the result; the sizes;
+// the operands; when the IR can; how else.
+@for R; sizes; L; Q; fits; byRows in
+    | vector<T, M>; let N : int, let M : int; vector<T, N>; matrix<T, N, M>; N > 1 && M > 1; __weighRows(left, right)
+    | vector<T, N>; let N : int, let M : int; matrix<T, N, M>; vector<T, M>; N > 1 && M > 1; __weighRows(right, __transposeElements(left))
+    | matrix<T, N, M>; let N : int, let K : int, let M : int; matrix<T, N, K>; matrix<T, K, M>; N > 1 && K > 1 && M > 1; __multiplyRows(left, right)
+[Differentiable]
+$R mul<T : __BuiltinFloatingPointType, $sizes>($L left, $Q right)
+{
+    if ($fits)
+        return __op(mat_mul, left, right);
+    else
+        return $byRows;
+}
+
+$R mul<T : __BuiltinLogicalType, $sizes>($L left, $Q right) { return $byRows; }
+@end
+
+[Differentiable]
+vector<T, M> __weighRows<T, let N : int, let M : int>(vector<T, N> weights, matrix<T, N, M> rows)
+{
+    var sum = __op<vector<T, M>>(zero);
+    @for i in @INDICES
+    if ($i < N)
+    {
+        let weight = vector<T, M>(weights[$i]);
+        if (T is bool)
+            sum = __op<vector<T, M>>(or, sum, __op<vector<T, M>>(and, weight, rows[$i]));
+        else
+            sum = __op<vector<T, M>>(add, sum, __op<vector<T, M>>(mul, weight, rows[$i]));
+    }
+    @end
+    return sum;
+}
+
+[Differentiable]
+matrix<T, N, M> __multiplyRows<T, let N : int, let K : int, let M : int>(matrix<T, N, K> left, matrix<T, K, M> right)
+{
+    matrix<T, N, M> result;
+    @for i in @INDICES
+    if ($i < N) result[$i] = __weighRows(left[$i], right);
+    @end
+    return result;
+}
+
+[Differentiable]
+matrix<T, M, N> __transposeElements<T, let N : int, let M : int>(matrix<T, N, M> x)
+{
+    matrix<T, M, N> result;
+    @for i in @INDICES
+    @for j in @INDICES
+    if ($i < N && $j < M) result[$j][$i] = x[$i][$j];
+    @end
+    @end
+    return result;
+}
+
+[Differentiable]
+matrix<T, M, N> transpose<T : __BuiltinFloatingPointType, let N : int, let M : int>(matrix<T, N, M> x)
+{
+    if (N > 1 && M > 1)
+        return __op(transpose, x);
+    else
+        return __transposeElements(x);
+}
+
+matrix<T, M, N> transpose<T : __BuiltinLogicalType, let N : int, let M : int>(matrix<T, N, M> x) { return __transposeElements(x); }
+
+[Differentiable]
+T determinant<T : __BuiltinFloatingPointType, let N : int>(matrix<T, N, N> m)
+{
+    if (N == 1)
+        return m[0][0];
+    else
+        return __op(determinant, m);
+}
+
+T determinant<T : __BuiltinIntegerType, let N : int>(matrix<T, N, N> m)
+{
+    if (N == 1)
+        return m[0][0];
+    else if (N == 2)
+        return __minor(m, 0, 0, 1);
+    else if (N == 3)
+        return m[0][0] * __minor(m, 1, 1, 2) - m[0][1] * __minor(m, 1, 0, 2) + m[0][2] * __minor(m, 1, 0, 1);
+    else
+        return __minor(m, 0, 0, 1) * __minor(m, 2, 2, 3) - __minor(m, 0, 0, 2) * __minor(m, 2, 1, 3)
+            + __minor(m, 0, 0, 3) * __minor(m, 2, 1, 2) + __minor(m, 0, 1, 2) * __minor(m, 2, 0, 3)
+            - __minor(m, 0, 1, 3) * __minor(m, 2, 0, 2) + __minor(m, 0, 2, 3) * __minor(m, 2, 0, 1);
+}
+
+// The determinant of two columns of this row and the next.
+T __minor<T : __BuiltinIntegerType, let N : int>(matrix<T, N, N> m, int row, int a, int b)
+{
+    return m[row][a] * m[row + 1][b] - m[row][b] * m[row + 1][a];
+}
+
+@list REAL_BY_ROW = @UNARY_MATH | saturate | rcp | radians | degrees | log10 | exp10
+
+// Fields: the function; the constraint on T; the result's scalar; how many matrices it takes.
+@list BY_ROW = abs; __BuiltinArithmeticType; T; 1 | min; __BuiltinArithmeticType; T; 2 | max; __BuiltinArithmeticType; T; 2
+    | clamp; __BuiltinArithmeticType; T; 3 | mad; __BuiltinIntegerType; T; 3 | sign; __BuiltinSignedArithmeticType; int; 1
+@for functions; R; count in REAL_BY_ROW; T; 1 | BINARY_MATH; T; 2 | TERNARY_MATH; T; 3
+@for name in @$functions
+@list BY_ROW = @BY_ROW | $name; __BuiltinFloatingPointType; $R; $count
+@end
+@end
+@for name; R; count in ldexp; T; 2 | mad; T; 3 | isnan; bool; 1 | isinf; bool; 1 | isfinite; bool; 1
+@list BY_ROW = @BY_ROW | $name; __BuiltinFloatingPointType; $R; $count
+@end
+
+@for X in matrix<T, N, M>
+@for name; constraint; R; count in @BY_ROW
+@for arity; parameters in 1; $X x | 2; $X x, $X y | 3; $X x, $X y, $X z
+@if $arity == $count
+[Differentiable]
+matrix<$R, N, M> $name<T : $constraint, let N : int, let M : int>($parameters)
+{
+    matrix<$R, N, M> result;
+    @for i in @INDICES
+    @for taken; rows in 1; x[$i] | 2; x[$i], y[$i] | 3; x[$i], y[$i], z[$i]
+    @if $taken == $count
+    if ($i < N) result[$i] = $name($rows);
+    @end
+    @end
+    @end
+    return result;
+}
+@end
+@end
+@end
+
+@for name; S in frexp; int | modf; T
+$X $name<T : __BuiltinFloatingPointType, let N : int, let M : int>($X x, out matrix<$S, N, M> other)
+{
+    $X result;
+    @for i in @INDICES
+    if ($i < N) result[$i] = $name(x[$i], other[$i]);
+    @end
+    return result;
+}
+@end
+
+[Differentiable]
+void sincos<T : __BuiltinFloatingPointType, let N : int, let M : int>($X x, out $X s, out $X c) { s = sin(x); c = cos(x); }
+
+[Differentiable]
+$X select<T, let N : int, let M : int>(matrix<bool, N, M> condition, $X ifTrue, $X ifFalse)
+{
+    $X result;
+    @for i in @INDICES
+    if ($i < N) result[$i] = select(condition[$i], ifTrue[$i], ifFalse[$i]);
+    @end
+    return result;
+}
+
+@for name in all | any
+bool $name<T : __BuiltinType, let N : int, let M : int>($X x)
+{
+    vector<bool, N> rows;
+    @for i in @INDICES
+    if ($i < N) rows[$i] = $name(x[$i]);
+    @end
+    return $name(rows);
+}
+@end
+@end
