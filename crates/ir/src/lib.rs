@@ -13,14 +13,17 @@ mod builder;
 mod builtin;
 mod constant;
 mod entry_point;
+mod evaluate;
 mod function;
 mod global;
 mod image;
 mod module;
 mod op;
 mod rewrite;
+mod text;
 mod types;
 mod value;
+mod verify;
 
 pub use argotc_base::Scalar;
 pub use asm::{Asm, AsmInst, AsmOperand};
@@ -28,14 +31,17 @@ pub use builder::Builder;
 pub use builtin::Builtin;
 pub use constant::{Constant, ConstantKind, float_from_bits, float_to_bits};
 pub use entry_point::{EntryPoint, Mode, Primitive};
+pub use evaluate::{Numbers, evaluate, evaluate_whole};
 pub use function::{Function, FunctionFlags, Inst, InstFlags, Structure};
 pub use global::{Binding, BindingClass, Global, GlobalFlags};
 pub use image::{Dim, ImageFormat, ImageType, ImageUsage};
 pub use module::Module;
 pub use op::*;
 pub use rewrite::Rewriter;
+pub use text::{parse, print, print_function, type_name};
 pub use types::{Field, MatrixUse, Opaque, Scope, Space, Struct, StructId, StructLayout, Type, TypeId};
 pub use value::{ConstId, FunctionId, GlobalId, InstId, Value, ValueKind};
+pub use verify::{INVALID_IR, MAX_CONSTRUCT_NESTING, MAX_NESTING, verify};
 
 /// Operands gathered on the stack.
 pub type Operands = smallvec::SmallVec<[Value; 12]>;

@@ -95,4 +95,21 @@ impl Module {
     pub fn live_functions(&self) -> Vec<FunctionId> {
         self.callees_first(self.entry_points.iter().map(|entry| entry.function))
     }
+
+    /// What a back end would write: the live functions and their globals, or all there is without an entry point.
+    pub fn reachable(&self) -> (Vec<FunctionId>, Vec<GlobalId>) {
+        if self.entry_points.is_empty() {
+            let defined = self.functions.ids().filter(|&id| !self.functions[id].is_empty());
+            return (self.callees_first(defined), self.globals.ids().collect());
+        }
+        let functions = self.live_functions();
+        let kept = self.globals.values().iter().map(|global| global.flags.contains(crate::GlobalFlags::KEEP));
+        let mut used: IdVec<GlobalId, bool> = kept.collect::<Vec<_>>().into();
+        for function in functions.iter().map(|&id| &self.functions[id]) {
+            let operands = function.ids().flat_map(|id| function.operands(id));
+            operands.filter_map(|operand| operand.as_global()).for_each(|id| used[id] = true);
+        }
+        self.entry_points.iter().flat_map(|entry| &entry.interface).for_each(|&id| used[id] = true);
+        (functions, self.globals.ids().filter(|&id| used[id]).collect())
+    }
 }

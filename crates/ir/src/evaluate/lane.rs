@@ -1,0 +1,175 @@
+//! One lane of the ops that work element by element.
+
+use crate::{Arith, Bits, Compare, Data, Math, Op, Scalar, float_from_bits, float_to_bits};
+
+/// `operand` is the first operand's element type, and `bits` holds a lane of each operand with the unused high bits
+/// clear. Gives `None` if the result is undefined, or the op does not work element by element.
+pub fn evaluate(op: Op, operand: Scalar, result: Scalar, bits: &[u64]) -> Option<u64> {
+    let bits: [u64; 4] = std::array::from_fn(|position| bits.get(position).copied().unwrap_or(0));
+    let value = match op {
+        Op::Data(Data::Convert) => convert(operand, result, bits[0])?,
+        Op::Arith(Arith::Not) if operand == Scalar::Bool => bits[0] ^ 1,
+        Op::Arith(_) | Op::Math(_) | Op::Compare(_) if operand.is_float() => float(op, operand, bits)?,
+        _ => integer(op, operand, bits)? as u64,
+    };
+    Some(result.truncate(value))
+}
+
+fn wide(scalar: Scalar, bits: u64) -> i128 {
+    if scalar.is_signed() { scalar.extend(bits).into() } else { bits.into() }
+}
+
+fn convert(from: Scalar, to: Scalar, bits: u64) -> Option<u64> {
+    if !from.is_float() {
+        return Some(match to {
+            Scalar::Bool => (bits != 0).into(),
+            // Going through f64 would round twice.
+            Scalar::F32 => (wide(from, bits) as f32).to_bits().into(),
+            _ if to.is_float() => float_to_bits(to, wide(from, bits) as f64),
+            _ => wide(from, bits) as u64,
+        });
+    }
+    let number = float_from_bits(from, bits);
+    match to {
+        Scalar::Bool => Some((number != 0.0).into()),
+        _ if to.is_float() => Some(float_to_bits(to, number)),
+        _ => Some(to.truncate(number as i128 as u64))
+            .filter(|&bits| wide(to, bits) == number as i128 && !number.is_nan()),
+    }
+}
+
+fn compare<T: PartialOrd>(op: Compare, a: T, b: T) -> Option<bool> {
+    Some(match op {
+        Compare::Eq => a == b,
+        Compare::Ne => a != b,
+        Compare::Lt => a < b,
+        Compare::Le => a <= b,
+        Compare::Gt => a > b,
+        Compare::Ge => a >= b,
+        _ => return None,
+    })
+}
+
+fn integer(op: Op, scalar: Scalar, bits: [u64; 4]) -> Option<i128> {
+    let (a, b, width) = (wide(scalar, bits[0]), wide(scalar, bits[1]), scalar.bits());
+    let quotient = || a.checked_div(b).filter(|&quotient| wide(scalar, scalar.truncate(quotient as u64)) == quotient);
+    let shift = || u32::try_from(b).ok().filter(|&shift| shift < width);
+    let field = |offset: u64, count: u64| (offset + count <= width.into()).then(|| ((1i128 << count) - 1) << offset);
+    Some(match op {
+        Op::Arith(op) => match op {
+            Arith::Add => a + b,
+            Arith::Sub => a - b,
+            Arith::Mul => a.wrapping_mul(b),
+            Arith::Div => quotient()?,
+            Arith::Rem => a - quotient()? * b,
+            Arith::Mod => (a - quotient()? * b + b) % b,
+            Arith::Neg => -a,
+            Arith::And => a & b,
+            Arith::Or => a | b,
+            Arith::Xor => a ^ b,
+            Arith::Not => !a,
+            Arith::Shl => a << shift()?,
+            Arith::Shr => a >> shift()?,
+        },
+        Op::Compare(op) => compare(op, a, b)?.into(),
+        Op::Bits(op) => match op {
+            Bits::CountBits => bits[0].count_ones().into(),
+            Bits::FirstBitLow if a == 0 => -1,
+            Bits::FirstBitLow => a.trailing_zeros().into(),
+            Bits::FirstBitHigh => (if a < 0 { !a } else { a }).checked_ilog2().map_or(-1, i128::from),
+            Bits::ReverseBits => (bits[0].reverse_bits() >> (64 - width)).into(),
+            Bits::BitFieldExtract => {
+                let value = (a & field(bits[1], bits[2])?) >> bits[1];
+                let is_negative = scalar.is_signed() && bits[2] > 0 && value >> (bits[2] - 1) != 0;
+                value - (i128::from(is_negative) << bits[2])
+            }
+            Bits::BitFieldInsert => field(bits[2], bits[3]).map(|mask| a & !mask | b << bits[2] & mask)?,
+            Bits::MulHigh => a.wrapping_mul(b) >> width,
+        },
+        Op::Math(Math::Abs) => a.abs(),
+        Op::Math(Math::Sign) => a.signum(),
+        Op::Math(Math::Min) => a.min(b),
+        Op::Math(Math::Max) => a.max(b),
+        Op::Math(Math::Clamp) => a.max(b).min(wide(scalar, bits[2])),
+        _ => return None,
+    })
+}
+
+/// A mantissa in [0.5, 1) and its power of two.
+fn frexp(number: f64) -> (f64, i32) {
+    if number == 0.0 || !number.is_finite() {
+        return (number, 0);
+    }
+    let (normal, bias) = if number.is_subnormal() { (number * 2f64.powi(64), 1022 + 64) } else { (number, 1022) };
+    let bits = normal.to_bits();
+    (f64::from_bits(bits & !(0x7ff << 52) | 1022 << 52), (bits >> 52 & 0x7ff) as i32 - bias)
+}
+
+/// Computes in `f64` and rounds once more, which for the basic operations equals rounding once.
+fn float(op: Op, scalar: Scalar, bits: [u64; 4]) -> Option<u64> {
+    let (a, b, c) =
+        (float_from_bits(scalar, bits[0]), float_from_bits(scalar, bits[1]), float_from_bits(scalar, bits[2]));
+    let sign_bit = 1 << (scalar.bits() - 1);
+    let value = match op {
+        Op::Compare(Compare::IsNan) => return Some(a.is_nan().into()),
+        Op::Compare(Compare::IsInf) => return Some(a.is_infinite().into()),
+        Op::Compare(op) => return compare(op, a, b).map(u64::from),
+        Op::Arith(Arith::Neg) => return Some(bits[0] ^ sign_bit),
+        Op::Arith(Arith::Add) => a + b,
+        Op::Arith(Arith::Sub) => a - b,
+        Op::Arith(Arith::Mul) => a * b,
+        Op::Arith(Arith::Div) => a / b,
+        Op::Arith(Arith::Mod) if a % b != 0.0 && (a < 0.0) != (b < 0.0) => a % b + b,
+        Op::Arith(Arith::Rem | Arith::Mod) => a % b,
+        Op::Math(op) => match op {
+            Math::Abs => return Some(bits[0] & !sign_bit),
+            Math::Sign => f64::from(i8::from(a > 0.0) - i8::from(a < 0.0)),
+            Math::Min => a.min(b),
+            Math::Max => a.max(b),
+            Math::Clamp => a.max(b).min(c),
+            Math::Floor => a.floor(),
+            Math::Ceil => a.ceil(),
+            Math::Trunc => a.trunc(),
+            Math::Round | Math::RoundEven => a.round_ties_even(),
+            Math::Fract => a - a.floor(),
+            Math::Sqrt => a.sqrt(),
+            Math::Rsqrt => a.sqrt().recip(),
+            Math::Exp => a.exp(),
+            Math::Exp2 => a.exp2(),
+            Math::Log => a.ln(),
+            Math::Log2 => a.log2(),
+            Math::Pow => a.powf(b),
+            Math::Sin => a.sin(),
+            Math::Cos => a.cos(),
+            Math::Tan => a.tan(),
+            Math::Asin => a.asin(),
+            Math::Acos => a.acos(),
+            Math::Atan => a.atan(),
+            Math::Atan2 => a.atan2(b),
+            Math::Sinh => a.sinh(),
+            Math::Cosh => a.cosh(),
+            Math::Tanh => a.tanh(),
+            Math::Asinh => a.asinh(),
+            Math::Acosh => a.acosh(),
+            Math::Atanh => a.atanh(),
+            Math::Fma if scalar == Scalar::F32 => (a as f32).mul_add(b as f32, c as f32).into(),
+            Math::Fma => a.mul_add(b, c),
+            Math::Lerp => a * (1.0 - c) + b * c,
+            Math::Step => f64::from(1 - u8::from(b < a)),
+            Math::Smoothstep => {
+                let weight = ((c - a) / (b - a)).clamp(0.0, 1.0);
+                weight * weight * (3.0 - 2.0 * weight)
+            }
+            Math::Ldexp => {
+                // In thirds, since the whole power of two may not be a finite f64.
+                let exponent = (bits[1] as i32).clamp(-2200, 2200);
+                let third = f64::from(exponent / 3).exp2();
+                a * f64::from(exponent - exponent / 3 * 2).exp2() * third * third
+            }
+            Math::FrexpMantissa => frexp(a).0,
+            Math::FrexpExponent => return Some(frexp(a).1 as u64),
+        },
+        _ => return None,
+    };
+    Some(float_to_bits(scalar, value))
+}
