@@ -242,6 +242,7 @@ pub enum ExprKind {
         scalar: Scalar,
         has_suffix: bool,
     },
+    /// The value is already rounded to the type.
     Float {
         value: f64,
         scalar: Scalar,
@@ -549,7 +550,7 @@ pub struct Generics {
 
 #[derive(Clone, Copy, Debug)]
 pub enum DeclKind {
-    /// A global, field or local. `let` sets [`Modifiers::LET`]; `var`, `let` and `auto` may leave out the type.
+    /// A global, field or local. `let` sets [`Modifiers::LET`]; `var` and `let` may leave out the type.
     Var {
         ty: Option<ExprId>,
         init: Option<ExprId>,
@@ -647,7 +648,7 @@ pub enum DeclKind {
     Implementing,
     /// `__require_capability a + b;` The items are `ExprKind::Name`s.
     RequireCapability(List<ExprId>),
-    /// Only modifiers, as in GLSL's `layout(local_size_x = 8) in;`.
+    /// Only modifiers, as in GLSL's `layout(local_size_x = 8) in;`; or an interface's `__constraint`, in `generics`.
     Empty,
 }
 

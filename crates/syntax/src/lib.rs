@@ -1,5 +1,134 @@
 //! The lexer, preprocessor and parser. Internal to argotc: nothing here is a stable interface.
+//!
+//! A file is preprocessed into tokens and its declarations are parsed at once. Function bodies stay as token ranges
+//! until [`Syntax::parse_body`], when the names of all modules are known: `a < b`, `(T)-x` and `T * p;` depend on them.
 
 pub mod ast;
+mod files;
+mod lexer;
+mod literal;
 mod operator;
+mod parse;
+mod preprocess;
 pub mod sym;
+mod token;
+
+pub use files::{Disk, FileSystem};
+pub use parse::NameFlags;
+pub use preprocess::{PreprocessOptions, WarningAction, WarningRegion};
+
+use argotc_base::{Diagnostic, FileId, FxHashMap, Interner, SourceMap, Span};
+use ast::{Ast, Body, DeclId, DeclKind, Language, List, StmtId, Unit};
+use lexer::Lexer;
+use parse::{NameTable, Parser};
+use std::ops::Range;
+use std::path::PathBuf;
+use token::{Kind, Token};
+
+/// Everything read and parsed so far for one program.
+#[derive(Clone, Debug)]
+pub struct Syntax {
+    pub sources: SourceMap,
+    pub names: Interner,
+    pub ast: Ast,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Where `#pragma warning` is in force.
+    pub warning_regions: Vec<WarningRegion>,
+    /// The paths read through a [`FileSystem`], in order.
+    pub dependencies: Vec<PathBuf>,
+    /// Each parsed text's tokens, followed by an end token.
+    tokens: Vec<Token>,
+    declared: NameTable,
+    loaded: FxHashMap<PathBuf, FileId>,
+    anonymous_types: u32,
+    library: &'static str,
+}
+
+impl Syntax {
+    /// The standard library's text.
+    pub const LIBRARY: FileId = FileId(0);
+
+    /// `builtin_names` says what a name means in the library or among the built-in types.
+    pub fn new(library: &'static str, builtin_names: fn(&str) -> NameFlags) -> Syntax {
+        let mut sources = SourceMap::default();
+        sources.add("<library>", library);
+        Syntax {
+            sources,
+            names: sym::interner(),
+            ast: Ast::default(),
+            diagnostics: Vec::new(),
+            warning_regions: Vec::new(),
+            dependencies: Vec::new(),
+            tokens: Vec::new(),
+            declared: NameTable::new(builtin_names),
+            loaded: FxHashMap::default(),
+            anonymous_types: 0,
+            library,
+        }
+    }
+
+    pub fn is_in_library(&self, span: Span) -> bool {
+        (1..=self.library.len()).contains(&(span.start as usize))
+    }
+
+    pub fn parse_file(&mut self, file: FileId, options: &PreprocessOptions, files: &dyn FileSystem) -> Unit {
+        let start = self.tokens.len();
+        let language = preprocess::preprocess(self, file, options, files);
+        let range = start..self.tokens.len() - 1;
+        Unit { decls: Parser::new(self, range, language).unit(), language }
+    }
+
+    /// The file's text after preprocessing, for `-E`.
+    pub fn preprocess_file(&mut self, file: FileId, options: &PreprocessOptions, files: &dyn FileSystem) -> String {
+        let start = self.tokens.len();
+        preprocess::preprocess(self, file, options, files);
+        let mut text = String::new();
+        for token in self.tokens.drain(start..).filter(|token| token.kind != Kind::End) {
+            if !text.is_empty() {
+                text.push(if token.starts_line { '\n' } else { ' ' });
+            }
+            text.push_str(token.spelling(&self.names));
+        }
+        text + "\n"
+    }
+
+    /// The block of a `DeclKind::Func`, if it has a body. It is parsed on the first call.
+    pub fn parse_body(&mut self, func: DeclId) -> Option<StmtId> {
+        let DeclKind::Func { params, result, throws, body } = self.ast[func].kind else { return None };
+        let (start, end, language) = match body? {
+            Body::Parsed(block) => return Some(block),
+            Body::Deferred { start, end, language } => (start as usize, end as usize, language),
+        };
+        let generics = self.ast[func].generics.params;
+        let block = Parser::new(self, start..end, language).function_block(generics, params);
+        self.ast[func].kind = DeclKind::Func { params, result, throws, body: Some(Body::Parsed(block)) };
+        Some(block)
+    }
+
+    /// Parses the declarations or members in a byte range of the library's text. The range may end just before the
+    /// `{` of a type, extension or namespace, which then has no members.
+    pub fn parse_library_decl(&mut self, range: Range<u32>) -> List<DeclId> {
+        let text = &self.library[range.start as usize..range.end as usize];
+        let tokens = self.lex(text, self.sources.start(Syntax::LIBRARY) + range.start);
+        Parser::new(self, tokens, Language::default()).library_decls()
+    }
+
+    /// Parses a whole file as one type or value, such as the argument of `-specialize`.
+    pub fn parse_argument(&mut self, file: FileId) -> ast::ExprId {
+        let text = self.sources.text(file).clone();
+        let tokens = self.lex(&text, self.sources.start(file));
+        Parser::new(self, tokens, Language::default()).lone_expr()
+    }
+
+    fn lex(&mut self, text: &str, base: u32) -> Range<usize> {
+        let start = self.tokens.len();
+        let mut lexer = Lexer::new(text, base);
+        loop {
+            let token = lexer.next(&mut self.names, &mut self.diagnostics);
+            self.tokens.push(token);
+            if token.kind == Kind::End {
+                return start..self.tokens.len() - 1;
+            }
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! The operators, and the names under which they are overloaded.
 
 use crate::sym;
+use crate::token::Kind;
 use argotc_base::{Symbol, named_enum};
 
 named_enum! {
@@ -66,6 +67,63 @@ impl BinaryOp {
             BinaryOp::BitXor => sym::OP_BIT_XOR_ASSIGN,
             _ => return None,
         })
+    }
+
+    pub(crate) fn of_token(kind: Kind) -> Option<BinaryOp> {
+        Some(match kind {
+            Kind::Plus => BinaryOp::Add,
+            Kind::Minus => BinaryOp::Sub,
+            Kind::Star => BinaryOp::Mul,
+            Kind::Slash => BinaryOp::Div,
+            Kind::Percent => BinaryOp::Rem,
+            Kind::Shl => BinaryOp::Shl,
+            Kind::Shr => BinaryOp::Shr,
+            Kind::Amp => BinaryOp::BitAnd,
+            Kind::Pipe => BinaryOp::BitOr,
+            Kind::Caret => BinaryOp::BitXor,
+            Kind::AmpAmp => BinaryOp::And,
+            Kind::PipePipe => BinaryOp::Or,
+            Kind::EqEq => BinaryOp::Eq,
+            Kind::NotEq => BinaryOp::Ne,
+            Kind::Lt => BinaryOp::Lt,
+            Kind::Le => BinaryOp::Le,
+            Kind::Gt => BinaryOp::Gt,
+            Kind::Ge => BinaryOp::Ge,
+            _ => return None,
+        })
+    }
+
+    /// The operator in `+=` and its like.
+    pub(crate) fn of_assign_token(kind: Kind) -> Option<BinaryOp> {
+        Some(match kind {
+            Kind::PlusAssign => BinaryOp::Add,
+            Kind::MinusAssign => BinaryOp::Sub,
+            Kind::StarAssign => BinaryOp::Mul,
+            Kind::SlashAssign => BinaryOp::Div,
+            Kind::PercentAssign => BinaryOp::Rem,
+            Kind::ShlAssign => BinaryOp::Shl,
+            Kind::ShrAssign => BinaryOp::Shr,
+            Kind::AmpAssign => BinaryOp::BitAnd,
+            Kind::PipeAssign => BinaryOp::BitOr,
+            Kind::CaretAssign => BinaryOp::BitXor,
+            _ => return None,
+        })
+    }
+
+    /// A higher one binds tighter. The lowest is 1.
+    pub(crate) fn precedence(self) -> u8 {
+        match self {
+            BinaryOp::Or => 1,
+            BinaryOp::And => 2,
+            BinaryOp::BitOr => 3,
+            BinaryOp::BitXor => 4,
+            BinaryOp::BitAnd => 5,
+            BinaryOp::Eq | BinaryOp::Ne => 6,
+            BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => 7,
+            BinaryOp::Shl | BinaryOp::Shr => 8,
+            BinaryOp::Add | BinaryOp::Sub => 9,
+            BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem => 10,
+        }
     }
 
     pub fn is_comparison(self) -> bool {

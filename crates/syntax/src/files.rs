@@ -1,0 +1,144 @@
+//! Finding and reading the files that `#include` and `import` name.
+
+use crate::{PreprocessOptions, Syntax};
+use argotc_base::{Code, Diagnostic, FileId, MAX_SOURCE_BYTES, Span, Symbol, decode};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+
+/// Where source files come from.
+pub trait FileSystem: Send + Sync {
+    /// The file's bytes. After an error of kind `NotFound` the search goes on in the next folder.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// The same value for every path to one file, so that it is imported once. By default `.` and `..` are resolved.
+    fn identity(&self, path: &Path) -> PathBuf {
+        let mut plain = PathBuf::new();
+        for component in path.components() {
+            match component {
+                Component::CurDir => {}
+                Component::ParentDir if plain.file_name().is_some() => _ = plain.pop(),
+                _ => plain.push(component),
+            }
+        }
+        plain
+    }
+}
+
+/// The machine's own files.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Disk;
+
+impl FileSystem for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let file = std::fs::File::open(path)?;
+        let limit = MAX_SOURCE_BYTES as u64;
+        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
+        file.take(limit).read_to_end(&mut bytes)?;
+        if bytes.len() == MAX_SOURCE_BYTES { Err(too_large()) } else { Ok(bytes) }
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.into())
+    }
+}
+
+fn too_large() -> io::Error {
+    io::Error::new(ErrorKind::FileTooLarge, format!("a program may have {} MiB of source", MAX_SOURCE_BYTES >> 20))
+}
+
+impl Syntax {
+    /// Reads a file, unless it was read before under any path.
+    pub fn load_file(&mut self, path: &Path, files: &dyn FileSystem) -> io::Result<FileId> {
+        let identity = files.identity(path);
+        if let Some(&file) = self.loaded.get(&identity) {
+            return Ok(file);
+        }
+        let file = self.add_file(path, decode(&files.read(path)?))?;
+        self.loaded.insert(identity, file);
+        self.dependencies.push(path.into());
+        Ok(file)
+    }
+
+    /// Adds text that is in no file. What it includes or imports is looked for beside `path`.
+    pub fn add_file(&mut self, path: &Path, text: String) -> io::Result<FileId> {
+        self.sources.add(path.to_string_lossy(), text).ok_or_else(too_large)
+    }
+
+    /// The file for the `import`, `__include` or `implementing` whose name is `name`, at `from`.
+    pub fn find_module(
+        &mut self,
+        name: Symbol,
+        from: Span,
+        options: &PreprocessOptions,
+        files: &dyn FileSystem,
+    ) -> Result<FileId, Diagnostic> {
+        let name = &self.names[name];
+        let has_extension = [".slang", ".hlsl", ".glsl"].iter().any(|extension| name.ends_with(extension));
+        let file_name = if has_extension { name.to_owned() } else { format!("{name}.slang") };
+        let mut spellings = vec![file_name.replace('_', "-"), file_name];
+        spellings.reverse();
+        spellings.dedup();
+        for spelling in &spellings {
+            if let Some(file) = self.search(spelling, from, true, options, files)? {
+                return Ok(file);
+            }
+        }
+        let error = self.not_found(Code(1), &spellings[0], from, true, options);
+        let binary = self.folders(from, true, options).into_iter().map(|folder| folder.join(&spellings[0]));
+        Err(match binary.map(|path| path.with_extension("slang-module")).find(|path| files.read(path).is_ok()) {
+            Some(path) => error.with_help(format!("`{}` is slangc's own format; import its source", path.display())),
+            None => error,
+        })
+    }
+
+    fn folders<'a>(&'a self, from: Span, beside: bool, options: &'a PreprocessOptions) -> Vec<&'a Path> {
+        let including = self.sources.file_of(from).filter(|_| beside);
+        let own = including.and_then(|file| Path::new(self.sources.name(file)).parent());
+        own.into_iter().chain(options.include_dirs.iter().map(PathBuf::as_path)).collect()
+    }
+
+    /// Looks in the folder of the file at `from` if `beside`, then on the include path.
+    pub(crate) fn search(
+        &mut self,
+        name: &str,
+        from: Span,
+        beside: bool,
+        options: &PreprocessOptions,
+        files: &dyn FileSystem,
+    ) -> Result<Option<FileId>, Diagnostic> {
+        let name = PathBuf::from(name.replace('\\', "/"));
+        let folders = if name.is_absolute() { vec![Path::new("")] } else { self.folders(from, beside, options) };
+        for path in folders.iter().map(|folder| folder.join(&name)).collect::<Vec<_>>() {
+            match self.load_file(&path, files) {
+                Ok(file) => return Ok(Some(file)),
+                Err(error) => match error.kind() {
+                    ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory => {}
+                    _ => {
+                        return Err(Diagnostic::error(
+                            Code(1),
+                            from,
+                            format!("cannot read `{}`: {error}", path.display()),
+                        ));
+                    }
+                },
+            }
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn not_found(
+        &self,
+        code: Code,
+        name: &str,
+        from: Span,
+        beside: bool,
+        options: &PreprocessOptions,
+    ) -> Diagnostic {
+        let mut error = Diagnostic::error(code, from, format!("cannot find the file `{name}`"));
+        for folder in self.folders(from, beside, options) {
+            let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+            error = error.with_note(format!("it is not in `{}`", folder.display()));
+        }
+        error.with_help("add the folder that holds it with `-I`")
+    }
+}

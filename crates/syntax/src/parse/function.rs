@@ -1,0 +1,177 @@
+//! Functions and their kin: constructors, properties, subscripts and lambdas.
+
+use super::Parser;
+use super::decl::new_decl;
+use super::generics::OpenGenerics;
+use crate::ast::*;
+use crate::sym;
+use crate::token::{Kind, Token};
+use argotc_base::Symbol;
+
+impl Parser<'_> {
+    pub(super) fn func(&mut self, generics: &mut OpenGenerics) -> Decl {
+        let name = self.name_or_operator();
+        self.function_after_name(name, None, generics)
+    }
+
+    pub(super) fn constructor(&mut self, generics: &mut OpenGenerics) -> Decl {
+        self.function_after_name(Token { text: sym::INIT, ..self.previous }, None, generics)
+    }
+
+    /// `result` is the type before the name, if there is one.
+    pub(super) fn function_after_name(
+        &mut self,
+        name: Token,
+        mut result: Option<ExprId>,
+        generics: &mut OpenGenerics,
+    ) -> Decl {
+        self.generic_params(generics);
+        let params = self.params();
+        let mut throws = self.throws();
+        if result.is_none() && name.text != sym::INIT {
+            result = self.child_after(Kind::Arrow, Self::ty);
+        }
+        let semantics = self.semantics();
+        throws = throws.or_else(|| self.throws());
+        self.where_clauses(generics);
+        let body = self.body(generics.params, params);
+        Decl { semantics, ..new_decl(name, DeclKind::Func { params, result, throws, body }) }
+    }
+
+    fn throws(&mut self) -> Option<ExprId> {
+        self.eat_word(sym::THROWS).then(|| self.child(Self::ty))
+    }
+
+    fn body(&mut self, generics: List<DeclId>, params: List<DeclId>) -> Option<Body> {
+        if !self.at(Kind::LBrace) {
+            if !self.eat(Kind::Semicolon) {
+                self.expected("`{` or `;`");
+            }
+            return None;
+        }
+        if self.in_body {
+            return Some(Body::Parsed(self.block_with(generics, params)));
+        }
+        let start = self.position as u32;
+        self.skip_braces();
+        Some(Body::Deferred { start, end: self.position as u32, language: self.language })
+    }
+
+    fn params(&mut self) -> List<DeclId> {
+        if self.at(Kind::LParen) && self.peek(1).text == sym::VOID && self.peek(2).kind == Kind::RParen {
+            self.jump(self.position + 3);
+            return List::default();
+        }
+        self.comma_list(Kind::LParen, Kind::RParen, Self::param)
+    }
+
+    fn at_name_then_colon(&self) -> bool {
+        self.at(Kind::Name) && self.peek(1).kind == Kind::Colon
+    }
+
+    /// `T name` or `name : T`
+    fn name_and_type(&mut self, needs_name: bool) -> (Token, ExprId) {
+        if self.at_name_then_colon() {
+            let name = self.advance();
+            self.advance();
+            return (name, self.child(Self::ty));
+        }
+        let start = self.token.span;
+        let modifiers = self.type_modifiers();
+        let base = self.type_before_declarator();
+        let base = self.child(|this| this.with_modifiers(modifiers, start, base));
+        self.declarator(base, needs_name)
+    }
+
+    pub(super) fn param(&mut self) -> Decl {
+        let mut prefix = self.empty_prefix();
+        self.extend_prefix(&mut prefix);
+        let (name, ty) = self.name_and_type(false);
+        let semantics = self.semantics();
+        let kind = DeclKind::Param { ty, default: self.child_after(Kind::Assign, Self::assignment) };
+        let (span, attributes) = (self.span_from(prefix.start), self.add_list(prefix.attributes));
+        self.hoist_modifiers(Decl { span, modifiers: prefix.modifiers, attributes, semantics, ..new_decl(name, kind) })
+    }
+
+    pub(super) fn lambda(&mut self) -> Decl {
+        let start = self.token;
+        let params = self.params();
+        self.expect(Kind::FatArrow);
+        let block = if self.at(Kind::LBrace) {
+            self.block_with(List::default(), params)
+        } else {
+            self.in_function(List::default(), params, |this| {
+                let value = this.assignment();
+                let result = StmtKind::Return(Some(this.add(value)));
+                let block = StmtKind::Block(this.add_list([this.stmt_from(value.span, result)]));
+                this.stmt_from(value.span, block)
+            })
+        };
+        let kind = DeclKind::Func { params, result: None, throws: None, body: Some(Body::Parsed(block)) };
+        Decl { span: self.span_from(start.span), ..new_decl(Token { text: sym::CALL, ..start }, kind) }
+    }
+
+    pub(super) fn func_extension(&mut self, generics: &mut OpenGenerics) -> Decl {
+        let name = Token { text: Symbol::EMPTY, ..self.previous };
+        self.generic_params(generics);
+        let target = self.child(|this| this.nested(Self::primary));
+        let func = self.function_after_name(name, None, generics);
+        let func = self.add(Decl { span: self.span_from(name.span), ..func });
+        new_decl(name, DeclKind::FuncExtension { target, func })
+    }
+
+    pub(super) fn property(&mut self) -> Decl {
+        let (name, ty) = self.name_and_type(true);
+        new_decl(name, DeclKind::Property { ty, accessors: self.accessors(name, List::default(), List::default()) })
+    }
+
+    pub(super) fn subscript(&mut self, generics: &mut OpenGenerics) -> Decl {
+        let name = Token { text: sym::SUBSCRIPT, ..self.previous };
+        self.generic_params(generics);
+        let params = self.params();
+        let ty = self.child_after(Kind::Arrow, Self::ty).unwrap_or_else(|| {
+            self.error(30901, name.span, "a subscript needs `-> Type` after its parameters");
+            self.add(Expr { kind: ExprKind::Error, span: name.span })
+        });
+        self.where_clauses(generics);
+        new_decl(name, DeclKind::Subscript { params, ty, accessors: self.accessors(name, generics.params, params) })
+    }
+
+    fn accessors(&mut self, owner: Token, generics: List<DeclId>, indices: List<DeclId>) -> List<DeclId> {
+        let mut accessors = Vec::new();
+        if !self.eat(Kind::Semicolon) {
+            self.enclosed(Kind::LBrace, Kind::RBrace, |this| {
+                while !matches!(this.token.kind, Kind::RBrace | Kind::End) {
+                    let start = this.position;
+                    if !this.eat(Kind::Semicolon) {
+                        accessors.extend(this.accessor(generics, indices));
+                    }
+                    this.recover(start);
+                }
+            });
+        }
+        if accessors.is_empty() {
+            let kind = DeclKind::Func { params: List::default(), result: None, throws: None, body: None };
+            accessors.push(new_decl(Token { text: sym::GET, ..owner }, kind));
+        }
+        self.add_list(accessors)
+    }
+
+    fn accessor(&mut self, generics: List<DeclId>, indices: List<DeclId>) -> Option<Decl> {
+        let mut prefix = self.empty_prefix();
+        self.extend_prefix(&mut prefix);
+        if !matches!(self.token.text, sym::GET | sym::SET | sym::REF) {
+            self.expected("`get`, `set` or `ref`");
+            return None;
+        }
+        let name = self.advance();
+        let params = if self.at(Kind::LParen) { self.params() } else { List::default() };
+        // A deferred body does not see its subscript's parameters as locals, so they count as values everywhere.
+        for param in indices {
+            self.declare(&{ self.syntax.ast[param] });
+        }
+        let kind = DeclKind::Func { params, result: None, throws: self.throws(), body: self.body(generics, params) };
+        let (span, attributes) = (self.span_from(prefix.start), self.add_list(prefix.attributes));
+        Some(Decl { span, modifiers: prefix.modifiers, attributes, ..new_decl(name, kind) })
+    }
+}

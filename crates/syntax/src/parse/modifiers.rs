@@ -1,0 +1,326 @@
+//! What surrounds a declaration: modifiers, attributes, GLSL's `layout(..)` and semantics.
+
+use super::expr::name_expr;
+use super::{NameFlags, Parser};
+use crate::ast::*;
+use crate::sym;
+use crate::token::{Kind, Token};
+use argotc_base::{Code, Diagnostic, Span, Symbol};
+use smallvec::SmallVec;
+
+/// What was read before a declaration's type or keyword.
+pub struct Prefix {
+    pub start: Span,
+    pub modifiers: Modifiers,
+    pub attributes: Vec<Attribute>,
+}
+
+enum Word {
+    Flags(Modifiers),
+    /// Kept as an attribute.
+    Rare,
+    Layout,
+}
+
+fn modifier_word(name: Symbol, is_glsl: bool) -> Option<Word> {
+    use Modifiers as M;
+    Some(Word::Flags(match name {
+        sym::INOUT => M::IN | M::OUT,
+        sym::SHARED if is_glsl => M::GROUPSHARED,
+        sym::HIGHP | sym::MEDIUMP | sym::LOWP => M::empty(),
+        sym::IN => M::IN,
+        sym::OUT => M::OUT,
+        sym::KW_REF => M::REF,
+        sym::KW_CONSTREF => M::CONST_REF,
+        sym::CONST => M::CONST,
+        sym::STATIC => M::STATIC,
+        sym::UNIFORM => M::UNIFORM,
+        sym::GROUPSHARED => M::GROUPSHARED,
+        sym::EXTERN => M::EXTERN,
+        sym::EXPORT => M::EXPORT,
+        sym::KW_EXPORTED => M::EXPORTED,
+        sym::PUBLIC => M::PUBLIC,
+        sym::INTERNAL => M::INTERNAL,
+        sym::PRIVATE => M::PRIVATE,
+        sym::INLINE => M::INLINE,
+        sym::OVERRIDE => M::OVERRIDE,
+        sym::CONSTEXPR => M::CONSTEXPR,
+        sym::PRECISE => M::PRECISE,
+        sym::VOLATILE => M::VOLATILE,
+        sym::GLOBALLYCOHERENT | sym::COHERENT => M::COHERENT,
+        sym::ROW_MAJOR => M::ROW_MAJOR,
+        sym::COLUMN_MAJOR => M::COLUMN_MAJOR,
+        sym::NOINTERPOLATION | sym::FLAT => M::NOINTERPOLATION,
+        sym::NOPERSPECTIVE => M::NOPERSPECTIVE,
+        sym::LINEAR | sym::SMOOTH => M::LINEAR,
+        sym::CENTROID => M::CENTROID,
+        sym::SAMPLE => M::SAMPLE,
+        sym::PERVERTEX | sym::PERVERTEX_EXT => M::PERVERTEX,
+        sym::POINT => M::POINT,
+        sym::LINE => M::LINE,
+        sym::TRIANGLE => M::TRIANGLE,
+        sym::LINEADJ => M::LINEADJ,
+        sym::TRIANGLEADJ => M::TRIANGLEADJ,
+        sym::VERTICES => M::VERTICES,
+        sym::INDICES => M::INDICES,
+        sym::PRIMITIVES => M::PRIMITIVES,
+        sym::PAYLOAD => M::PAYLOAD,
+        sym::UNORM => M::UNORM,
+        sym::SNORM => M::SNORM,
+        sym::NO_DIFF => M::NO_DIFF,
+        sym::DYN => M::DYN,
+        sym::SOME => M::SOME,
+        sym::KW_PREFIX => M::PREFIX,
+        sym::KW_POSTFIX => M::POSTFIX,
+        sym::KW_GLOBAL => M::GLOBAL,
+        sym::DYNAMIC_UNIFORM => M::DYNAMIC_UNIFORM,
+        sym::READONLY => M::READONLY,
+        sym::WRITEONLY => M::WRITEONLY,
+        sym::RESTRICT => M::RESTRICT,
+        sym::PATCH => M::PATCH,
+        sym::INVARIANT => M::INVARIANT,
+        sym::BUFFER => M::BUFFER,
+        sym::SHARED => M::SHARED,
+        sym::PARAM => M::PARAM,
+        sym::RAY_PAYLOAD_EXT
+        | sym::RAY_PAYLOAD_IN_EXT
+        | sym::RAY_PAYLOAD_NV
+        | sym::RAY_PAYLOAD_IN_NV
+        | sym::CALLABLE_DATA_EXT
+        | sym::CALLABLE_DATA_IN_EXT
+        | sym::CALLABLE_DATA_NV
+        | sym::CALLABLE_DATA_IN_NV
+        | sym::HIT_ATTRIBUTE_EXT
+        | sym::HIT_ATTRIBUTE_NV
+        | sym::HIT_OBJECT_ATTRIBUTE_NV
+        | sym::HIT_OBJECT_ATTRIBUTE_EXT
+        | sym::PERPRIMITIVE_EXT
+        | sym::TASK_PAYLOAD_SHARED_EXT
+        | sym::KW_INTRINSIC_OP
+        | sym::KW_TARGET_INTRINSIC
+        | sym::KW_SPECIALIZED_FOR_TARGET
+        | sym::KW_GLSL_EXTENSION
+        | sym::KW_GLSL_VERSION
+        | sym::KW_SPIRV_VERSION
+        | sym::KW_WGSL_EXTENSION
+        | sym::KW_CUDA_SM_VERSION
+        | sym::KW_IMPLICIT_CONVERSION
+        | sym::KW_EXTERN_CPP
+        | sym::KW_BUILTIN
+        | sym::KW_MAGIC_TYPE
+        | sym::KW_INTRINSIC_TYPE
+        | sym::KW_BUILTIN_TYPE
+        | sym::KW_BUILTIN_REQUIREMENT
+        | sym::KW_TRANSPARENT => return Some(Word::Rare),
+        sym::LAYOUT => return Some(Word::Layout),
+        _ => return None,
+    }))
+}
+
+/// Of each of these sets a declaration has one at most.
+const EXCLUSIVE: [Modifiers; 4] = [
+    Modifiers::PUBLIC.union(Modifiers::INTERNAL).union(Modifiers::PRIVATE),
+    Modifiers::STATIC.union(Modifiers::UNIFORM),
+    Modifiers::OUT.union(Modifiers::REF).union(Modifiers::CONST_REF),
+    Modifiers::LINEAR.union(Modifiers::NOINTERPOLATION),
+];
+
+/// The `layout(..)` qualifiers that take `= value`. Local sizes are matched by their start.
+const VALUED_QUALIFIERS: &str = "binding set location index component offset align constant_id input_attachment_index \
+    vertices max_vertices max_primitives invocations xfb_buffer xfb_offset xfb_stride buffer_reference_align";
+
+impl Parser<'_> {
+    pub(super) fn empty_prefix(&self) -> Prefix {
+        Prefix { start: self.token.span, modifiers: Modifiers::empty(), attributes: Vec::new() }
+    }
+
+    /// Modifiers are not reserved: `sample = 1`, `line.x` and `point p` may use them as names.
+    pub(super) fn at_modifier(&self) -> bool {
+        let name = self.token.text;
+        let Some(word) = modifier_word(name, self.language.glsl) else { return false };
+        let next = self.peek(1);
+        match next.kind {
+            Kind::Name if matches!(next.text, sym::IS | sym::AS) && self.is_local(name) => false,
+            Kind::Name => !self.own_flags(name).contains(NameFlags::TYPE),
+            Kind::LParen => !matches!(word, Word::Flags(_)) && !self.is_local(name),
+            Kind::LBracket | Kind::Scope if self.in_body => matches!(name, sym::STATIC | sym::CONST),
+            Kind::LBracket | Kind::Scope => !self.own_flags(name).contains(NameFlags::TYPE),
+            Kind::Semicolon => matches!(name, sym::IN | sym::OUT | sym::UNIFORM | sym::BUFFER) && !self.in_body,
+            _ => false,
+        }
+    }
+
+    /// Adds the modifiers and attributes here to `prefix`.
+    pub(super) fn extend_prefix(&mut self, prefix: &mut Prefix) {
+        loop {
+            if self.at(Kind::LBracket) {
+                self.bracket_attributes(prefix);
+            } else if self.at_modifier() {
+                self.modifier(prefix);
+            } else {
+                return;
+            }
+        }
+    }
+
+    pub(super) fn type_modifiers(&mut self) -> Modifiers {
+        let mut prefix = self.empty_prefix();
+        while self.peek(1).kind == Kind::Name && self.at_modifier() {
+            self.modifier(&mut prefix);
+        }
+        prefix.modifiers
+    }
+
+    fn modifier(&mut self, prefix: &mut Prefix) {
+        let Token { text: name, span, .. } = self.advance();
+        match modifier_word(name, self.language.glsl) {
+            Some(Word::Flags(flags)) => {
+                let rivals = EXCLUSIVE.into_iter().find(|set| set.intersects(flags)).unwrap_or(flags);
+                if prefix.modifiers.intersects(rivals) {
+                    self.error(
+                        31202,
+                        span,
+                        format!("`{}` repeats or contradicts an earlier modifier", self.text(name)),
+                    );
+                }
+                if flags == Modifiers::VOLATILE && !self.language.glsl {
+                    self.check_volatile(span);
+                }
+                prefix.modifiers |= flags;
+            }
+            Some(Word::Layout) => self.enclosed(Kind::LParen, Kind::RParen, |this| {
+                while this.at(Kind::Name) {
+                    prefix.attributes.push(this.layout_qualifier());
+                    if !this.eat(Kind::Comma) {
+                        break;
+                    }
+                }
+            }),
+            _ => {
+                let args = if self.at(Kind::LParen) { self.arguments() } else { List::default() };
+                prefix.attributes.push(Attribute { name, args, style: AttributeStyle::Keyword, span });
+            }
+        }
+    }
+
+    fn check_volatile(&mut self, span: Span) {
+        let diagnostic = match self.language.version {
+            Version::Legacy => return,
+            Version::V2025 => Diagnostic::warning(Code(31231), span, "`volatile` is deprecated"),
+            Version::V2026 => Diagnostic::error(Code(31230), span, "`volatile` was removed in Slang 2026"),
+        };
+        self.report(diagnostic.with_help("use `Atomic<T>`"));
+    }
+
+    fn layout_qualifier(&mut self) -> Attribute {
+        let Token { text: name, span, .. } = self.advance();
+        let value = self.child_after(Kind::Assign, Self::assignment);
+        let text = self.text(name);
+        let takes_value = text.starts_with("local_size_") || VALUED_QUALIFIERS.split(' ').any(|known| known == text);
+        match (takes_value, value) {
+            (true, None) => self.error(31217, span, format!("the layout qualifier `{text}` needs a value")),
+            (false, Some(_)) => self.error(31216, span, format!("`{text}` is no layout qualifier that takes a value")),
+            _ => {}
+        }
+        Attribute { name, args: value.map(List::of).unwrap_or_default(), style: AttributeStyle::Layout, span }
+    }
+
+    /// `[a, b(c)]` or `[[vk::a]]`
+    pub(super) fn bracket_attributes(&mut self, prefix: &mut Prefix) {
+        self.advance();
+        let is_double = self.eat(Kind::LBracket);
+        while matches!(self.token.kind, Kind::Name | Kind::Scope) && !self.is_recovering {
+            self.eat(Kind::Scope);
+            let start = self.token.span;
+            let name = self.joined_name(Kind::Scope, '_');
+            let span = self.span_from(start);
+            let args = if self.at(Kind::LParen) { self.arguments() } else { List::default() };
+            prefix.attributes.push(Attribute { name, args, style: AttributeStyle::Brackets, span });
+            self.eat(Kind::Comma);
+        }
+        self.expect(Kind::RBracket);
+        if is_double {
+            self.expect(Kind::RBracket);
+        }
+    }
+
+    /// Names with `separator` between them, as one name with `joint` there.
+    pub(super) fn joined_name(&mut self, separator: Kind, joint: char) -> Symbol {
+        let first = self.name().text;
+        if !self.at(separator) {
+            return first;
+        }
+        let mut text = self.text(first).to_owned();
+        while self.eat(separator) {
+            let part = self.name().text;
+            text.push(joint);
+            text.push_str(self.text(part));
+        }
+        self.syntax.names.intern(&text)
+    }
+
+    pub(super) fn semantics(&mut self) -> List<SemanticId> {
+        let mut semantics = SmallVec::<[Semantic; 2]>::new();
+        while self.eat(Kind::Colon) {
+            let start = self.token.span;
+            let kind = self.semantic();
+            semantics.push(Semantic { kind, span: self.span_from(start) });
+        }
+        self.add_list(semantics)
+    }
+
+    fn semantic(&mut self) -> SemanticKind {
+        if self.at(Kind::Number) {
+            return SemanticKind::BitField(self.small_integer());
+        }
+        let name = self.name().text;
+        let stages = |this: &mut Self| this.comma_list(Kind::LParen, Kind::RParen, |this| name_expr(this.name()));
+        match name {
+            sym::REGISTER => self.enclosed(Kind::LParen, Kind::RParen, Self::register),
+            sym::PACKOFFSET => self.enclosed(Kind::LParen, Kind::RParen, Self::pack_offset),
+            sym::READ if self.at(Kind::LParen) => SemanticKind::PayloadRead(stages(self)),
+            sym::WRITE if self.at(Kind::LParen) => SemanticKind::PayloadWrite(stages(self)),
+            _ => SemanticKind::Name(name),
+        }
+    }
+
+    /// A name such as `t3` or `space1`: its letters in lower case, and its number.
+    fn numbered_name(&mut self) -> (String, Option<u32>, Span) {
+        let name = self.name();
+        let text = self.text(name.text);
+        let letters = text.trim_end_matches(|character: char| character.is_ascii_digit());
+        (letters.to_ascii_lowercase(), text[letters.len()..].parse().ok(), name.span)
+    }
+
+    fn register(&mut self) -> SemanticKind {
+        let (mut slot, mut space) = (None, None);
+        loop {
+            let (letters, number, span) = self.numbered_name();
+            match (letters.as_bytes(), number) {
+                (b"space", Some(_)) => space = number,
+                (b"space", None) => self.error(39010, span, "expected a number after `space`"),
+                _ if slot.is_some() => self.error(39009, span, "expected a space, such as `space1`"),
+                (&[class], Some(index)) => slot = Some((class, index)),
+                (&[_], None) => self.error(39008, span, format!("expected a register index after `{letters}`")),
+                _ => self.error(39007, span, format!("unknown register class `{letters}`")),
+            }
+            if self.eat(Kind::Dot) {
+                self.name();
+            }
+            if !self.eat(Kind::Comma) {
+                return SemanticKind::Register { slot, space };
+            }
+        }
+    }
+
+    fn pack_offset(&mut self) -> SemanticKind {
+        let (letters, register, span) = self.numbered_name();
+        let component = if self.eat(Kind::Dot) { self.name().text } else { Symbol::EMPTY };
+        let component = "xyzw".find(self.text(component)).or_else(|| "rgba".find(self.text(component)));
+        let bytes = register.and_then(|register| register.checked_mul(16)).zip(component).filter(|_| letters == "c");
+        if bytes.is_none() {
+            self.error(39008, self.span_from(span), "expected a constant register, such as `c1` or `c1.y`");
+        }
+        SemanticKind::PackOffset(bytes.map_or(0, |(register, component)| register + 4 * component as u32))
+    }
+}

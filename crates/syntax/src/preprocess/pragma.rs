@@ -1,0 +1,109 @@
+//! `#pragma once` and `#pragma warning`.
+
+use super::Preprocessor;
+use crate::token::{Kind, Token};
+use argotc_base::{Code, Span};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum WarningAction {
+    Disable,
+    Error,
+    /// Only the first is shown.
+    Once,
+}
+
+/// A stretch of one file in which `#pragma warning` changes one warning. Of two that overlap, the first holds.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct WarningRegion {
+    pub span: Span,
+    pub code: Code,
+    pub action: WarningAction,
+}
+
+#[derive(Default)]
+pub struct Warnings {
+    current: Vec<(Code, WarningAction)>,
+    /// Where `current` came into force in the file being read.
+    since: u32,
+    pushed: Vec<(Span, Vec<(Code, WarningAction)>)>,
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn pragma(&mut self) {
+        let Some(name) = self.lex_in_line() else { return };
+        match self.spelling(name) {
+            "once" => {
+                self.included_once.insert(self.input.file);
+                self.rest_of_line();
+            }
+            "warning" => {
+                let line = self.rest_of_line();
+                self.close_warning_region();
+                match &self.expand_all(&line)[..] {
+                    [open, inner @ .., close] if open.kind == Kind::LParen && close.kind == Kind::RParen => {
+                        inner
+                            .split(|token| token.kind == Kind::Semicolon)
+                            .for_each(|part| self.warning_specifier(part));
+                    }
+                    _ => self.error(15102, name.span, "expected a list in parentheses after `#pragma warning`"),
+                }
+                self.open_warning_region();
+            }
+            other => {
+                self.warn(15601, name.span, format!("ignoring the unknown directive `#pragma {other}`"));
+                self.raw_rest_of_line();
+            }
+        }
+    }
+
+    fn warning_specifier(&mut self, tokens: &[Token]) {
+        let [specifier, codes @ ..] = tokens else { return };
+        let action = match self.spelling(*specifier) {
+            "push" => {
+                self.spend(self.warnings.current.len());
+                return self.warnings.pushed.push((specifier.span, self.warnings.current.clone()));
+            }
+            "pop" => {
+                return match self.warnings.pushed.pop() {
+                    Some((_, saved)) => self.warnings.current = saved,
+                    None => self.warn(15611, specifier.span, "`pop` without `push`"),
+                };
+            }
+            "disable" | "suppress" => Some(WarningAction::Disable),
+            "error" => Some(WarningAction::Error),
+            "once" => Some(WarningAction::Once),
+            "default" => None,
+            other => return self.warn(15613, specifier.span, format!("unknown warning specifier `{other}`")),
+        };
+        for &token in codes.iter().filter(|token| !matches!(token.kind, Kind::Colon | Kind::Comma)) {
+            let Ok(code) = self.spelling(token).parse().map(Code) else {
+                return self.error(15102, token.span, "expected the number of a warning");
+            };
+            if self.spelling(*specifier) == "suppress" {
+                let region = |span| WarningRegion { span, code, action: WarningAction::Disable };
+                self.syntax.warning_regions.extend(self.syntax.sources.next_line(self.here).map(region));
+            } else {
+                self.warnings.current.retain(|&(other, _)| other != code);
+                self.warnings.current.extend(action.map(|action| (code, action)));
+            }
+        }
+    }
+
+    pub(super) fn open_warning_region(&mut self) {
+        self.warnings.since = self.input.base + self.input.position as u32;
+    }
+
+    pub(super) fn close_warning_region(&mut self) {
+        self.spend(self.warnings.current.len());
+        let span = Span::new(self.warnings.since, self.input.base + self.input.position as u32);
+        let regions = self.warnings.current.iter().map(|&(code, action)| WarningRegion { span, code, action });
+        self.syntax.warning_regions.extend(regions);
+    }
+
+    pub(super) fn finish_warnings(&mut self) {
+        self.close_warning_region();
+        for (span, _) in std::mem::take(&mut self.warnings.pushed) {
+            self.warn(15612, span, "`push` without `pop`");
+        }
+    }
+}
