@@ -3,6 +3,9 @@
 mod assembly;
 mod binary;
 pub mod grammar;
+mod spelling;
+mod writer;
 
 pub use assembly::{Ids, assemble, disassemble};
 pub use binary::{Binary, MALFORMED};
+pub use writer::{Options, write};

@@ -86,7 +86,7 @@ impl Kind {
 }
 
 /// An instruction or an enumerant.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Entry(&'static [u32; 6]);
 
 impl Entry {

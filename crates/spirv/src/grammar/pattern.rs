@@ -23,9 +23,13 @@ impl Pattern {
         let mut pattern = Pattern::of_inputs(instruction);
         // Later versions of a non-semantic set append operands.
         if set.name().starts_with("NonSemantic.") {
-            pattern.0.insert(0, Operand { kind: kind::ID_REF, count: Count::Any });
+            pattern.allow_further(kind::ID_REF);
         }
         pattern
+    }
+
+    pub fn allow_further(&mut self, kind: Kind) {
+        self.0.insert(0, Operand { kind, count: Count::Any });
     }
 
     /// Steps over the next operand. A pair comes as its two halves; the literal half of an `OpSwitch` pair is

@@ -1,0 +1,138 @@
+//! Entry points: what they reach, their interfaces and their execution modes.
+
+use super::function::Uses;
+use super::{Words, Writer};
+use crate::grammar::{built_in, capability, decoration, execution_mode as mode, kind, op};
+use crate::spelling;
+use argotc_base::{IdVec, Stage};
+use argotc_ir::{Builtin, ConstantKind, EntryPoint, FunctionId, GlobalFlags, GlobalId, Mode, Pipeline, Scalar, Space};
+use smallvec::SmallVec;
+
+impl Writer<'_> {
+    /// Writes the whole module.
+    pub(super) fn entry_points(&mut self) {
+        let module = self.module;
+        let is_computed = |id: &GlobalId| {
+            module.globals[*id].initializer.is_constant() && !self.is_static(module.globals[*id].initializer)
+        };
+        let computed: Vec<GlobalId> = module.globals.ids().filter(is_computed).collect();
+        let mut uses: IdVec<FunctionId, Uses> = vec![Uses::default(); module.functions.len()].into();
+        let live = module.live_functions();
+        for &id in &live {
+            let is_entry = module.entry_points.iter().any(|entry| entry.function == id);
+            uses[id] = self.function(id, if is_entry { &computed } else { &[] });
+        }
+        let mut stages: IdVec<GlobalId, SmallVec<[Stage; 8]>> = vec![SmallVec::new(); module.globals.len()].into();
+        for entry in &module.entry_points {
+            let reached =
+                if module.entry_points.len() == 1 { live.clone() } else { module.callees_first([entry.function]) };
+            let mut all = Uses { globals: entry.interface.clone(), ..Uses::default() };
+            for &id in &reached {
+                all.globals.extend(&uses[id].globals);
+                all.derivatives |= uses[id].derivatives;
+                all.modes.extend_from_slice(&uses[id].modes);
+            }
+            all.globals.sort_unstable();
+            all.globals.dedup();
+            all.globals.iter().for_each(|&id| stages[id].push(entry.stage));
+            self.entry_point(entry, &all.globals);
+            let interlocks = reached.iter().any(|&id| module.functions[id].ops().contains(Pipeline::BeginInterlock));
+            self.execution_modes(entry, all, interlocks);
+        }
+        for (id, global) in module.globals.iter() {
+            if self.globals[id] != 0 || global.flags.contains(GlobalFlags::KEEP) {
+                self.global(id);
+                self.decorate_global(id, &stages[id]);
+            }
+        }
+        if module.entry_points.is_empty() {
+            self.requirements.capability(capability::LINKAGE);
+        }
+    }
+
+    fn entry_point(&mut self, entry: &EntryPoint, globals: &[GlobalId]) {
+        let mut interface = Words::new();
+        for &id in globals {
+            let variable = self.global(id);
+            if self.minor >= 4 || matches!(self.module.globals[id].space, Space::Input | Space::Output) {
+                interface.push(variable);
+            }
+        }
+        let head = [spelling::stage(entry.stage), self.function_ids[entry.function]];
+        self.requirements.uses(kind::EXECUTION_MODEL, head[0]);
+        self.entry_points.push_with_string(op::ENTRY_POINT, &head, &self.module.names[entry.name], &interface);
+    }
+
+    fn execution_modes(&mut self, entry: &EntryPoint, uses: Uses, interlocks: bool) {
+        let mut modes = uses.modes;
+        let mut add = |words: &[u32]| modes.push(Words::from_slice(words));
+        let lacks = |range: std::ops::RangeInclusive<Mode>| !entry.modes.iter().any(|(mode, _)| range.contains(mode));
+        let has = |builtin| uses.globals.iter().any(|&id| self.module.globals[id].builtin == Some(builtin));
+        let fragment = entry.stage == Stage::Fragment;
+        for (wanted, words) in [
+            (fragment, &[mode::ORIGIN_UPPER_LEFT][..]),
+            (fragment && has(Builtin::FragDepth), &[mode::DEPTH_REPLACING]),
+            (fragment && has(Builtin::FragStencilRef), &[mode::STENCIL_REF_REPLACING_EXT]),
+            (entry.stage == Stage::Geometry && entry.mode(Mode::Invocations).is_none(), &[mode::INVOCATIONS, 1]),
+            (
+                interlocks && lacks(Mode::PixelInterlockOrdered..=Mode::SampleInterlockUnordered),
+                &[mode::PIXEL_INTERLOCK_ORDERED_EXT],
+            ),
+        ] {
+            if wanted {
+                add(words);
+            }
+        }
+        if entry.stage.has_workgroups() {
+            add(&self.workgroup_size(entry));
+            if uses.derivatives && lacks(Mode::DerivativeGroupQuads..=Mode::DerivativeGroupLinear) {
+                let even =
+                    |axis: usize| self.module.as_u32(entry.workgroup_size[axis]).is_none_or(|size| size % 2 == 0);
+                add(&[if even(0) && even(1) {
+                    mode::DERIVATIVE_GROUP_QUADS_KHR
+                } else {
+                    mode::DERIVATIVE_GROUP_LINEAR_KHR
+                }]);
+            }
+        }
+        let input = entry.input_primitive.map(spelling::input_primitive);
+        let output = entry.output_primitive.and_then(|primitive| spelling::output_primitive(primitive, entry.stage));
+        input.into_iter().chain(output).for_each(|mode| add(&[mode]));
+        // Vulkan takes the subgroup size from the pipeline; the mode is OpenCL's.
+        for &(which, number) in entry.modes.iter().filter(|(which, _)| *which != Mode::SubgroupSize) {
+            let words = [spelling::execution_mode(which), number];
+            add(&words[..1 + kind::EXECUTION_MODE.get(words[0]).map_or(0, |entry| entry.operands().count())]);
+        }
+        for (index, words) in modes.iter().enumerate() {
+            if modes[..index].contains(words) {
+                continue;
+            }
+            self.requirements.uses(kind::EXECUTION_MODE, words[0]);
+            let takes_ids = kind::EXECUTION_MODE.get(words[0]).and_then(|entry| entry.operands().next());
+            let takes_ids = takes_ids.is_some_and(|operand| operand.kind == kind::ID_REF);
+            let opcode = if takes_ids { op::EXECUTION_MODE_ID } else { op::EXECUTION_MODE };
+            self.requirements.opcode(opcode);
+            self.modes.push(opcode, &[self.function_ids[entry.function]], words);
+        }
+    }
+
+    fn workgroup_size(&mut self, entry: &EntryPoint) -> [u32; 4] {
+        if let [Some(x), Some(y), Some(z)] = entry.workgroup_size.map(|size| self.module.as_u32(size)) {
+            return [mode::LOCAL_SIZE, x, y, z];
+        }
+        let ids = entry.workgroup_size.map(|size| self.static_constant(size));
+        // `LocalSizeId` takes a device feature. The older way is a built-in that holds for the whole module.
+        let unsigned = entry.workgroup_size.iter().all(|&size| self.element_of(size) == Scalar::U32);
+        if self.minor >= 6 || self.module.entry_points.len() > 1 || !unsigned {
+            return [mode::LOCAL_SIZE_ID, ids[0], ids[1], ids[2]];
+        }
+        let ty = self.vector_type(Scalar::U32, 3);
+        let size = self.declare(op::SPEC_CONSTANT_COMPOSITE, Some(ty), &ids);
+        self.decorate(size, decoration::BUILT_IN, &[built_in::WORKGROUP_SIZE]);
+        let [x, y, z] = entry.workgroup_size.map(|size| match self.module.constant(size) {
+            Some(&ConstantKind::Specialization { default, .. }) => (default as u32).max(1),
+            _ => self.module.as_u32(size).unwrap_or(1),
+        });
+        [mode::LOCAL_SIZE, x, y, z]
+    }
+}

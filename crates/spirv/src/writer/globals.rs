@@ -1,0 +1,127 @@
+//! Variables outside functions.
+
+use super::Writer;
+use crate::grammar::{capability, decoration, kind, op};
+use crate::spelling;
+use argotc_base::Stage;
+use argotc_ir::{Builtin, Global, GlobalFlags, GlobalId, ImageUsage, Scalar, Space, Type};
+
+const INTERPOLATION: GlobalFlags =
+    GlobalFlags::FLAT.union(GlobalFlags::NO_PERSPECTIVE).union(GlobalFlags::CENTROID).union(GlobalFlags::SAMPLE);
+const ACCESS: GlobalFlags = GlobalFlags::READ_ONLY
+    .union(GlobalFlags::WRITE_ONLY)
+    .union(GlobalFlags::COHERENT)
+    .union(GlobalFlags::VOLATILE)
+    .union(GlobalFlags::RESTRICT);
+
+impl Writer<'_> {
+    pub(super) fn global(&mut self, id: GlobalId) -> u32 {
+        if self.globals[id] == 0 {
+            let global = &self.module.globals[id];
+            let ty = self.ty(self.module.type_of_constant(id.into()));
+            let initializer = Some(global.initializer).filter(|&value| self.has_static_initializer(value));
+            let initializer = initializer.map(|value| self.id(value));
+            self.globals[id] = self.fresh();
+            let head = [ty, self.globals[id], spelling::space(global.space)];
+            self.declarations.push(op::VARIABLE, &head, initializer.as_slice());
+            self.name(head[1], global.name);
+            if global.space == Space::Private {
+                self.mark_aliased(head[1], self.module.type_of_constant(id.into()));
+            }
+        }
+        self.globals[id]
+    }
+
+    fn has_static_initializer(&mut self, value: argotc_ir::Value) -> bool {
+        self.is_static(value) && !self.module.is_undef(value)
+    }
+
+    /// `stages` are those of the entry points that use the global.
+    pub(super) fn decorate_global(&mut self, id: GlobalId, stages: &[Stage]) {
+        let (global, id) = (&self.module.globals[id], self.globals[id]);
+        if let Some(builtin) = global.builtin {
+            self.require_builtin(builtin, stages);
+            self.decorate(id, decoration::BUILT_IN, &[spelling::builtin(builtin)]);
+        }
+        let is_descriptor = matches!(global.space, Space::Handle | Space::Uniform | Space::Storage);
+        let binding = global.binding.filter(|_| is_descriptor);
+        let index = if is_descriptor { decoration::INPUT_ATTACHMENT_INDEX } else { decoration::INDEX };
+        for (decoration, number) in [
+            (decoration::LOCATION, global.location.filter(|_| global.builtin.is_none())),
+            (decoration::COMPONENT, global.component),
+            (index, global.index),
+            (decoration::BINDING, binding.map(|binding| binding.index)),
+            (decoration::DESCRIPTOR_SET, binding.map(|binding| binding.set)),
+        ] {
+            if let Some(number) = number {
+                self.decorate(id, decoration, &[number]);
+            }
+        }
+        if is_descriptor && matches!(self.module[global.ty], Type::Array { length, .. } if length.is_none()) {
+            self.requirements.capability(capability::RUNTIME_DESCRIPTOR_ARRAY);
+        }
+        let flags = self.written_flags(global, stages);
+        for &(_, decoration) in spelling::FLAGS.iter().filter(|(flag, _)| flags.contains(*flag)) {
+            self.decorate(id, decoration, &[]);
+        }
+    }
+
+    /// Adds the flags that Vulkan demands, and drops those that it forbids where they would mean nothing.
+    fn written_flags(&self, global: &Global, stages: &[Stage]) -> GlobalFlags {
+        let mut flags = global.flags;
+        let element = self.without_arrays(global.ty);
+        match (self.module[element], global.space) {
+            (Type::Image(image), _) if image.usage != ImageUsage::Sampled && image.dim != argotc_ir::Dim::Subpass => {
+                flags.set(
+                    GlobalFlags::READ_ONLY,
+                    flags.contains(GlobalFlags::READ_ONLY) || image.usage == ImageUsage::Read,
+                );
+                flags.set(
+                    GlobalFlags::WRITE_ONLY,
+                    flags.contains(GlobalFlags::WRITE_ONLY) || image.usage == ImageUsage::Write,
+                );
+            }
+            (_, Space::Storage) => {}
+            (_, Space::Input) => flags &= !ACCESS | GlobalFlags::VOLATILE,
+            _ => flags -= ACCESS,
+        }
+        let needs_flat =
+            self.module.scalar_of(element).is_some_and(|scalar| scalar.is_integer() || scalar == Scalar::F64);
+        match global.space {
+            Space::Input if stages.contains(&Stage::Vertex) => flags -= INTERPOLATION,
+            Space::Output if stages.contains(&Stage::Fragment) => flags -= INTERPOLATION,
+            Space::Input if needs_flat && stages.contains(&Stage::Fragment) => {
+                flags.set(GlobalFlags::FLAT, !flags.contains(GlobalFlags::PER_VERTEX));
+            }
+            _ => {}
+        }
+        match global.builtin {
+            Some(Builtin::TessLevelOuter | Builtin::TessLevelInner) => flags |= GlobalFlags::PATCH,
+            Some(Builtin::CullPrimitive) => flags |= GlobalFlags::PER_PRIMITIVE,
+            Some(Builtin::HelperInvocation) if self.minor >= 6 => flags |= GlobalFlags::VOLATILE,
+            Some(Builtin::RayTmax) if stages.contains(&Stage::Intersection) => flags |= GlobalFlags::VOLATILE,
+            // A ray may move to another subgroup at any call.
+            Some(builtin) if (Builtin::SubgroupSize..=Builtin::SubgroupLtMask).contains(&builtin) => {
+                flags.set(GlobalFlags::VOLATILE, stages.iter().any(|stage| stage.is_ray_tracing()));
+            }
+            _ => {}
+        }
+        if self.vulkan_model {
+            flags -= GlobalFlags::COHERENT | GlobalFlags::VOLATILE;
+        }
+        flags
+    }
+
+    fn require_builtin(&mut self, builtin: Builtin, stages: &[Stage]) {
+        let before_geometry = stages.iter().any(|stage| matches!(stage, Stage::Vertex | Stage::Domain));
+        let capability = match builtin {
+            Builtin::Layer | Builtin::ViewportIndex if before_geometry && self.minor < 5 => {
+                capability::SHADER_VIEWPORT_INDEX_LAYER_EXT
+            }
+            Builtin::Layer if before_geometry => capability::SHADER_LAYER,
+            Builtin::ViewportIndex if before_geometry => capability::SHADER_VIEWPORT_INDEX,
+            _ => return self.requirements.uses(kind::BUILT_IN, spelling::builtin(builtin)),
+        };
+        self.requirements.capability(capability);
+    }
+}
