@@ -22,3 +22,10 @@
 
 @list ARITHMETIC_OPERATORS = add; + | sub; - | mul; * | div; / | mod; %
 @list BIT_OPERATORS = bitAnd; & | bitOr; `|` | bitXor; ^
+
+// The first n indices, each with what goes before it in a list.
+@list AXES1 = 0
+@list AXES2 = @AXES1 | 1; ,
+@list AXES3 = @AXES2 | 2; ,
+@list AXES4 = @AXES3 | 3; ,
+@list AXES5 = @AXES4 | 4; ,

@@ -10,6 +10,12 @@ family! {
         Load "coop_load" Own(3, 4), CONVERGENT_READ;
         /// `pointer, matrix, stride, column major, scope?`
         Store "coop_store" Own(4, 5), ANY;
+        /// `pointer, matrix, layout, clamp mode, view?, has dimensions?, permutation?, decode?`, as in
+        /// SPV_NV_tensor_addressing. `layout` is a struct of arrays of block sizes, sizes, strides, offsets and spans,
+        /// then the clamp value; `view` one of arrays of sizes and strides, then the clip's four numbers.
+        /// The permutation has four bits an axis. Clipped elements come from `matrix`.
+        LoadTensor "coop_load_tensor" Own(4, 8), CONVERGENT_READ;
+        StoreTensor "coop_store_tensor" Own(4, 7), ANY;
         /// `a, b, c, saturate?`: `a * b + c`. Signedness follows the types.
         MulAdd "coop_mul_add" Own(3, 4), CONVERGENT;
         /// `matrix, scalar`

@@ -118,8 +118,6 @@ float2x4 __sweptSphere(Array<float3, 2> ends, Array<float, 2> radii) { return fl
 [__opaque(ray_query)]
 struct RayQuery<let constantFlags : uint = 0, let queryFlags : uint = 0>
 {
-    __init() {}
-
     [__ref]
     void TraceRayInline(RaytracingAccelerationStructure scene, uint flags, uint mask, RayDesc ray)
     {

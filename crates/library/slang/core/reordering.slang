@@ -31,8 +31,6 @@
 [__opaque(hit_object)]
 struct HitObject
 {
-    __init() {}
-
     static HitObject MakeNop()
     {
         HitObject hit;

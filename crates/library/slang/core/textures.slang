@@ -178,10 +178,6 @@ extension<T : ITexelElement, let format : int> _Texture<T, __ShapeBuffer, 0, 0, 
 }
 @end
 
-@list SIZES1 = 0
-@list SIZES2 = 0 | 1
-@list SIZES3 = 0 | 1 | 2
-
 @for name; shape; array; ms; coordinates; n in @TEXTURES
 extension<T : ITexelElement, let samples : int, let access : int, let shadow : int, let combined : int, let format : int>
     _Texture<T, __Shape$shape, $array, $ms, samples, access, shadow, combined, format>
@@ -199,15 +195,13 @@ extension<T : ITexelElement, let samples : int, let access : int, let shadow : i
     @for form; before; after; level in plain; ; ; 0u | level; uint level,; , out $S levels; level | samples; ; , out $S sampleCount; 0u
     @if $ms$form == 0plain | 0level | 1samples
     void GetDimensions($before
-        @for i; comma in 0 | 1; , | 2; ,
-        @if $i == @SIZES$n
+        @for i; comma in @AXES$n
         $comma out $S size$i
-        @end
         @end
         $after)
     {
         let size = __size($level);
-        @for i in @SIZES$n
+        @for i in @AXES$n
         size$i = $S(size[$i]);
         @end
         @if $form == level
