@@ -37,6 +37,14 @@ impl Typing<'_> {
         match op {
             Coop::Load => self.placement(self.pointer(0)?.0, 1).and(self.matrix_result()).and(self.stated()),
             Coop::Store => self.placement(self.writable(0)?, 2).and(self.matrix_operand(1)).and(Ok(TypeId::VOID)),
+            Coop::LoadTensor | Coop::StoreTensor => {
+                self.pointer(0).and(self.matrix_operand(1)).and(self.known(3, 5))?;
+                self.want(self.module.struct_of(self.ty(2)).is_some(), 2, "a tensor's layout")?;
+                if self.has(4) {
+                    self.known(5, 2).and(self.enumerants(&[6]))?;
+                }
+                if op == Coop::LoadTensor { Ok(self.ty(1)) } else { self.writable(0).and(Ok(TypeId::VOID)) }
+            }
             Coop::MulAdd => {
                 let (a, b, c) = (self.matrix_operand(0)?, self.matrix_operand(1)?, self.matrix_operand(2)?);
                 self.agree(&[(a.1, c.1), (a.2, b.1), (b.2, c.2)]).and(self.known_if_present(3, 2))?;

@@ -4,7 +4,7 @@ use super::composite::conversion;
 use super::function::Operation;
 use super::stored::Direction;
 use super::{Words, Writer};
-use crate::grammar::{capability, cooperative_matrix_operands as mask, op};
+use crate::grammar::{capability, cooperative_matrix_operands as mask, function_control, op};
 use argotc_ir::{Coop, MatrixUse, Scalar, Scope, Type, TypeId, Value};
 
 impl Writer<'_> {
@@ -71,14 +71,47 @@ impl Writer<'_> {
                 Type::CoopVector { .. } => self.direct(op::VECTOR_TIMES_SCALAR, operation),
                 _ => self.direct(op::MATRIX_TIMES_SCALAR, operation),
             },
-            Coop::Coordinates | Coop::ConvertUse | Coop::Transpose | Coop::Reduce => {
-                self.unsupported(operation.op.name())
+            Coop::LoadTensor => self.tensor_access(Direction::Load, operation),
+            Coop::StoreTensor => self.tensor_access(Direction::Store, operation),
+            Coop::ConvertUse => self.direct(op::COOPERATIVE_MATRIX_CONVERT_NV, operation),
+            Coop::Transpose => self.direct(op::COOPERATIVE_MATRIX_TRANSPOSE_NV, operation),
+            Coop::Coordinates => {
+                let axis = self.known(operands[1]);
+                let words = [self.id(operands[0]), self.coordinate_function(self.element_of(operands[0]), axis)];
+                self.finish(op::COOPERATIVE_MATRIX_PER_ELEMENT_OP_NV, operation, &words)
+            }
+            Coop::Reduce => {
+                let words = [self.id(operands[0]), self.known(operands[1]), self.id(operands[2])];
+                self.finish(op::COOPERATIVE_MATRIX_REDUCE_NV, operation, &words)
             }
             Coop::Length => {
                 let matrix = self.ty(self.type_of(operands[0]));
                 self.finish(op::COOPERATIVE_MATRIX_LENGTH_KHR, operation, &[matrix])
             }
         }
+    }
+
+    /// A function of a row, a column and an element that gives the row or the column as such an element.
+    fn coordinate_function(&mut self, element: Scalar, axis: u32) -> u32 {
+        let key = smallvec::smallvec![op::FUNCTION, element as u32, axis];
+        if let Some(&id) = self.interned.get(&key) {
+            return id;
+        }
+        let (result, index) = (self.scalar_type(element), self.scalar_type(Scalar::U32));
+        let signature = self.declare(op::TYPE_FUNCTION, None, &[result, index, index, result]);
+        let [id, row, column, value, label] = [(); 5].map(|()| self.fresh());
+        let caller = std::mem::take(&mut self.body.code);
+        self.effect(op::FUNCTION, &[result, id, function_control::NONE, signature]);
+        for parameter in [[index, row], [index, column], [result, value]] {
+            self.effect(op::FUNCTION_PARAMETER, &parameter);
+        }
+        self.effect(op::LABEL, &[label]);
+        let coordinate = self.convert(if axis == 0 { row } else { column }, Scalar::U32, element, 1);
+        self.effect(op::RETURN_VALUE, &[coordinate]);
+        self.effect(op::FUNCTION_END, &[]);
+        self.callbacks.append(&mut std::mem::replace(&mut self.body.code, caller));
+        self.interned.insert(key, id);
+        id
     }
 
     fn matrix_access(&mut self, opcode: u32, direction: Direction, operation: &Operation) -> u32 {

@@ -261,7 +261,8 @@ impl Writer<'_> {
             Op::Reduce(op) => self.reduce(op, operation),
             Op::Ray(op) => self.ray(op, operation),
             Op::RayQuery(op) => self.direct(crate::spelling::ray_query(op), operation),
-            Op::HitObject(_) | Op::CoopVector(_) => self.unsupported(operation.op.name()),
+            Op::HitObject(op) => self.hit_object(op, operation),
+            Op::CoopVector(op) => self.cooperative_vector(op, operation),
             Op::Coop(op) => self.cooperative(op, operation),
         };
         if self.type_state.narrow_declared & !self.type_state.narrow_computed != 0 && !self.only_moves(operation) {

@@ -22,7 +22,7 @@ impl Writer<'_> {
             let initializer = Some(global.initializer).filter(|&value| self.has_static_initializer(value));
             let initializer = initializer.map(|value| self.id(value));
             self.globals[id] = self.fresh();
-            let head = [ty, self.globals[id], spelling::space(global.space)];
+            let head = [ty, self.globals[id], self.storage_class(global.space)];
             self.declarations.push(op::VARIABLE, &head, initializer.as_slice());
             self.name(head[1], global.name);
             if global.space == Space::Private {

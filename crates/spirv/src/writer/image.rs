@@ -3,7 +3,7 @@
 use super::function::Operation;
 use super::types::texel_scalar;
 use super::{Words, Writer};
-use crate::grammar::{capability, image_operands as mask, op};
+use crate::grammar::{capability, image_operands as mask, kind, op};
 use argotc_ir::{
     Dim, GlobalFlags, Image, ImageFormat, ImageType, ImageUsage, InstFlags, Scalar, Space, Type, Value, sample,
 };
@@ -40,7 +40,7 @@ impl Writer<'_> {
         };
         match op {
             Image::Sample => self.sample(image, operation),
-            Image::Footprint => self.unsupported(operation.op.name()),
+            Image::Footprint => self.footprint(image, operation),
             Image::Gather => self.gather(image, operation),
             Image::Load => self.image_load(image, operation),
             Image::Store => self.image_store(image, operation),
@@ -171,6 +171,19 @@ impl Writer<'_> {
         };
         extras.append_to(&mut words);
         self.read(opcodes, &words, operation.optional(sample::RESIDENCY), operation)
+    }
+
+    fn footprint(&mut self, image: ImageType, operation: &Operation) -> u32 {
+        let mut words = self.ids(&operation.operands[2..5]);
+        words.insert(0, self.sampled_image(image, operation));
+        let mut extras = Extras::default();
+        for (bit, index) in [mask::BIAS, mask::LOD, mask::GRAD, mask::GRAD, mask::MIN_LOD].into_iter().zip(5..) {
+            extras.add(bit, self.optional_id(operation, index));
+        }
+        self.requirements.uses(kind::IMAGE_OPERANDS, extras.mask);
+        self.body.uses.derivatives |= extras.mask & (mask::LOD | mask::GRAD) == 0;
+        extras.append_to(&mut words);
+        self.finish(op::IMAGE_SAMPLE_FOOTPRINT_NV, operation, &words)
     }
 
     fn gather(&mut self, image: ImageType, operation: &Operation) -> u32 {

@@ -53,7 +53,7 @@ impl Writer<'_> {
                 let ty = self.ty(TypeId::VOID);
                 self.extended("NonSemantic.DebugBreak", debug_break::DEBUG_BREAK, ty, &[])
             }
-            Memory::Abort => self.unsupported(operation.op.name()),
+            Memory::Abort => self.abort(operation),
             Memory::Clock => self.direct(op::READ_CLOCK_KHR, operation),
         }
     }

@@ -10,6 +10,7 @@
 //!
 //! Types, constants and globals are declared when first used, so only what the entry points reach is written.
 
+mod abort;
 mod arithmetic;
 mod asm;
 mod atomic;
@@ -17,9 +18,11 @@ mod composite;
 mod constants;
 mod control;
 mod cooperative;
+mod cooperative_vector;
 mod entry_points;
 mod function;
 mod globals;
+mod hit_object;
 mod image;
 mod inputs;
 mod memory;
@@ -27,6 +30,7 @@ mod requirements;
 mod stage;
 mod stored;
 mod subgroup;
+mod tensor;
 mod types;
 
 use crate::binary::{Binary, MAGIC, MAX_BOUND, MAX_INSTRUCTION_WORDS, Result, push_string};
@@ -47,11 +51,19 @@ pub struct Options {
     pub demote_to_helper: bool,
     /// Treats all float arithmetic as `precise`.
     pub precise: bool,
+    /// Spells hit objects in SPV_NV_shader_invocation_reorder even where the cross-vendor extension would do.
+    pub nvidia_reordering: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { minor_version: 5, vulkan_memory_model: false, demote_to_helper: false, precise: false }
+        Options {
+            minor_version: 5,
+            vulkan_memory_model: false,
+            demote_to_helper: false,
+            precise: false,
+            nvidia_reordering: false,
+        }
     }
 }
 
@@ -128,6 +140,8 @@ struct Writer<'a> {
     names: Section,
     annotations: Section,
     declarations: Section,
+    /// Functions that the IR does not have.
+    callbacks: Section,
     functions: Section,
 
     /// Declarations by their opcode and operands, so that each is made once.
@@ -166,6 +180,7 @@ impl<'a> Writer<'a> {
             names: Section::with_capacity(256),
             annotations: Section::with_capacity(256),
             declarations: Section::with_capacity(512),
+            callbacks: Section::default(),
             functions: Section::default(),
             interned: FxHashMap::with_capacity_and_hasher(100, Default::default()),
             sets: Vec::new(),
@@ -269,6 +284,7 @@ impl<'a> Writer<'a> {
             &mut self.names,
             &mut self.annotations,
             &mut self.declarations,
+            &mut self.callbacks,
             &mut self.functions,
         ] {
             out.append(section);

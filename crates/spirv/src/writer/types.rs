@@ -155,7 +155,7 @@ impl Writer<'_> {
             Type::Sampler { .. } => self.declare(op::TYPE_SAMPLER, None, &[]),
             Type::Opaque(Opaque::AccelerationStructure) => self.declare(op::TYPE_ACCELERATION_STRUCTURE_KHR, None, &[]),
             Type::Opaque(Opaque::RayQuery) => self.declare(op::TYPE_RAY_QUERY_KHR, None, &[]),
-            Type::Opaque(Opaque::HitObject) => self.declare(op::TYPE_HIT_OBJECT_NV, None, &[]),
+            Type::Opaque(Opaque::HitObject) => self.hit_object_type(),
             Type::Opaque(Opaque::String) => self.unsupported("a string that is not a constant"),
         };
         self.types[ty] = declared;
@@ -310,7 +310,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn pointer_type(&mut self, pointee: u32, space: Space) -> u32 {
-        let class = spelling::space(space);
+        let class = self.storage_class(space);
         let (id, is_new) = self.declare_variant(op::TYPE_POINTER, None, &[class, pointee], 0);
         if is_new {
             self.requirements.uses(kind::STORAGE_CLASS, class);
