@@ -132,6 +132,13 @@ impl Function {
         self.ops.insert(op);
     }
 
+    /// Removes `first` and the instructions after it.
+    pub fn truncate(&mut self, first: InstId) {
+        let mut insts = std::mem::take(&mut self.insts).into_values();
+        insts.truncate(first.0 as usize);
+        self.insts = insts.into();
+    }
+
     /// The instruction that defines `value`, if it has this op.
     pub fn defined_by(&self, value: Value, op: impl Into<Op>) -> Option<InstId> {
         let op = op.into();

@@ -3,8 +3,17 @@
 //! A [`Pass`] is one function in one file, headed by what it needs and what it guarantees.
 //! A target is a [`Profile`]: a plain list of passes, and the facts about the target that they ask for.
 
+mod exits;
+mod handles;
+mod kinds;
+mod optimize;
 mod pipeline;
+mod private;
+mod simplify;
 mod vulkan;
 
+pub use exits::EXITS;
+pub use handles::HANDLES;
+pub use optimize::{OPTIMIZE, TIDY};
 pub use pipeline::{Context, Options, Pass, Profile, run};
 pub use vulkan::VULKAN;

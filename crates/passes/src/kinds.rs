@@ -1,0 +1,58 @@
+//! Questions about types that several passes ask.
+
+use argotc_ir::{Module, Opaque, Space, Type, TypeId};
+
+/// Whether a value of this type names a resource or a variable, and so cannot live in memory or be chosen at run time.
+pub fn is_handle(ty: Type) -> bool {
+    match ty {
+        Type::Image(_) | Type::SampledImage(_) | Type::Sampler { .. } | Type::Opaque(_) => true,
+        Type::Pointer { space, .. } => space != Space::Device,
+        _ => false,
+    }
+}
+
+bitflags::bitflags! {
+    /// What a type is or has among its parts.
+    #[derive(Clone, Copy, PartialEq, Eq, Default)]
+    pub struct Contents: u8 {
+        const HANDLE = 1;
+        /// An object that lives in a variable, and is never loaded or stored.
+        const PINNED = 2;
+        const KNOWN = 4;
+    }
+}
+
+/// The contents of each type, worked out on demand.
+#[derive(Default)]
+pub struct Kinds(Vec<Contents>);
+
+impl Kinds {
+    pub fn contents(&mut self, module: &Module, ty: TypeId) -> Contents {
+        let position = ty.0 as usize;
+        let contents = match module[ty] {
+            Type::Scalar(_) | Type::Vector { .. } => return Contents::empty(),
+            Type::Opaque(Opaque::RayQuery | Opaque::HitObject) => return Contents::HANDLE | Contents::PINNED,
+            Type::Array { element, .. } => return self.contents(module, element),
+            Type::Struct(id) => match self.0.get(position) {
+                Some(&contents) if contents.contains(Contents::KNOWN) => return contents,
+                _ => (module.structs[id].fields.iter())
+                    .fold(Contents::KNOWN, |contents, field| contents | self.contents(module, field.ty)),
+            },
+            other if is_handle(other) => return Contents::HANDLE,
+            _ => return Contents::empty(),
+        };
+        if self.0.len() <= position {
+            self.0.resize(module.types.items().len(), Contents::empty());
+        }
+        self.0[position] = contents;
+        contents
+    }
+
+    pub fn holds_handle(&mut self, module: &Module, ty: TypeId) -> bool {
+        self.contents(module, ty).contains(Contents::HANDLE)
+    }
+}
+
+pub fn is_aggregate(ty: Type) -> bool {
+    matches!(ty, Type::Struct(_) | Type::Array { .. })
+}

@@ -1,0 +1,199 @@
+//! Constant folding and identities. Each is exact: it holds for NaN, infinities and both zeros.
+
+use super::Simplifier;
+use argotc_ir::{
+    Arith, Compare, ConstantKind, Data, Family, Image, Memory, Op, Operands, Scalar, Type, TypeId, Value, evaluate,
+    float_to_bits,
+};
+use smallvec::SmallVec;
+
+impl Simplifier<'_> {
+    /// The value of a pure operation, with as few new instructions as the rules here find.
+    pub(super) fn operation(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Value {
+        let simpler = match (op, operands) {
+            (Op::Data(Data::Construct), _) => return self.construct(ty, operands),
+            (Op::Data(Data::Extract), &[whole, index]) => return self.extract(whole, index),
+            (Op::Data(Data::Insert), &[whole, index, part]) => return self.insert(whole, index, part),
+            (Op::Data(Data::Shuffle), _) => return self.shuffle(ty, operands),
+            (Op::Data(Data::Select), &[condition, yes, no]) => return self.select(ty, condition, yes, no),
+            (Op::Data(Data::Convert | Data::Bitcast), &[value]) if self.type_of(value) == ty => return value,
+            (Op::Memory(Memory::NonUniform), &[value]) if value.is_constant() => return value,
+            (Op::Image(Image::OfCombined), &[combined]) => self.defined_by(combined, Image::Combine).map(|it| it[0]),
+            _ if operands.iter().all(|operand| operand.is_constant()) => self.fold(op, ty, operands),
+            _ if !self.optimizes() => None,
+            (Op::Arith(op), &[value]) => self.negation(op, ty, value),
+            (Op::Arith(op), &[left, right]) => self.arithmetic(op, ty, left, right),
+            (Op::Compare(op), &[left, right]) => self.comparison(op, ty, left, right),
+            (Op::Data(op @ (Data::Convert | Data::Bitcast)), &[value]) => self.conversion(op, ty, value),
+            _ => None,
+        };
+        simpler.unwrap_or_else(|| self.pure(op, ty, operands))
+    }
+
+    /// Lets a texture operation name the parts of an image that was just combined with a sampler.
+    pub(super) fn separate_sampler(&self, op: Op, operands: &mut [Value]) {
+        if matches!(op, Op::Image(Image::Sample | Image::Gather | Image::QueryLod))
+            && let Some(parts) = self.defined_by(operands[0], Image::Combine)
+            && operands[1].is_none()
+        {
+            operands[..2].copy_from_slice(parts);
+        }
+    }
+
+    /// A lane of a constant vector, or a constant scalar.
+    fn lane(&self, value: Value, lane: u32) -> Option<(Scalar, u64)> {
+        match self.module.constant(value) {
+            Some(ConstantKind::Composite(parts)) => self.module.as_bits(*parts.get(lane as usize)?),
+            _ => self.module.as_bits(value),
+        }
+    }
+
+    /// The bits that every lane of a constant scalar or vector has.
+    fn uniform_bits(&self, value: Value) -> Option<u64> {
+        match self.module.constant(value) {
+            Some(ConstantKind::Composite(parts)) if parts.iter().any(|&part| part != parts[0]) => None,
+            _ => self.lane(value, 0).map(|(_, bits)| bits),
+        }
+    }
+
+    fn fold(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Option<Value> {
+        let (result, count) = self.module.lanes(ty)?;
+        let (operand, operand_count) = self.module.lanes(self.type_of(*operands.first()?))?;
+        if let Op::Compare(op @ (Compare::Any | Compare::All)) = op {
+            let set = (0..operand_count).try_fold(0, |set, lane| Some(set + self.lane(operands[0], lane)?.1))?;
+            return Some(self.module.bool(if op == Compare::Any { set > 0 } else { set == operand_count.into() }));
+        }
+        let by_lane = matches!(op.family(), Family::Arith | Family::Compare | Family::Bits | Family::Math | Family::Data);
+        if !by_lane || count != operand_count {
+            return None;
+        }
+        let mut lanes = Operands::new();
+        for lane in 0..count {
+            let bits: SmallVec<[u64; 4]> =
+                operands.iter().map(|&value| Some(self.lane(value, lane)?.1)).collect::<Option<_>>()?;
+            let bits = if op == Data::Bitcast.into() { bits[0] } else { evaluate(op, operand, result, &bits)? };
+            lanes.push(self.module.scalar(result, bits));
+        }
+        Some(if count == 1 { lanes[0] } else { self.module.composite(ty, &lanes) })
+    }
+
+    pub(super) fn select(&mut self, ty: TypeId, condition: Value, yes: Value, no: Value) -> Value {
+        match self.uniform_bits(condition) {
+            Some(0) => return no,
+            Some(_) => return yes,
+            None if yes == no || self.module.is_undef(no) => return yes,
+            None if self.module.is_undef(yes) => return no,
+            None => {}
+        }
+        if let Some(&[opposite]) = self.defined_by(condition, Arith::Not) {
+            return self.select(ty, opposite, no, yes);
+        }
+        if let Some(count) = self.separate_parts(ty).filter(|_| self.kinds.holds_handle(self.module, ty)) {
+            let parts: Operands = (0..count)
+                .map(|index| {
+                    let (yes, no) = (self.extract(yes, Value::index(index)), self.extract(no, Value::index(index)));
+                    self.select(self.type_of(yes), condition, yes, no)
+                })
+                .collect();
+            return self.construct(ty, &parts);
+        }
+        if self.type_of(condition) == ty {
+            match (self.uniform_bits(yes), self.uniform_bits(no)) {
+                (Some(0), Some(1)) => return self.operation(Arith::Not.into(), ty, &[condition]),
+                (_, Some(0)) => return self.operation(Arith::And.into(), ty, &[condition, yes]),
+                (Some(1), _) => return self.operation(Arith::Or.into(), ty, &[condition, no]),
+                _ => {}
+            }
+        }
+        self.pure(Data::Select, ty, &[condition, yes, no])
+    }
+
+    fn negation(&mut self, op: Arith, ty: TypeId, value: Value) -> Option<Value> {
+        let id = value.as_inst()?;
+        match (op, self.out[id].op, self.out.operands(id)) {
+            (_, inner, &[original]) if inner == op.into() => Some(original),
+            (Arith::Not, Op::Compare(test), &[left, right]) => {
+                let is_ordered = !self.module.scalar_of(self.type_of(left))?.is_float();
+                let opposite = match test {
+                    Compare::Eq => Compare::Ne,
+                    Compare::Ne => Compare::Eq,
+                    Compare::Lt if is_ordered => Compare::Ge,
+                    Compare::Le if is_ordered => Compare::Gt,
+                    Compare::Gt if is_ordered => Compare::Le,
+                    Compare::Ge if is_ordered => Compare::Lt,
+                    _ => return None,
+                };
+                Some(self.pure(opposite, ty, &[left, right]))
+            }
+            _ => None,
+        }
+    }
+
+    fn arithmetic(&mut self, op: Arith, ty: TypeId, left: Value, right: Value) -> Option<Value> {
+        use Arith::*;
+        let (scalar, _) = self.module.lanes(ty)?;
+        let commutes = matches!(op, Add | Mul | And | Or | Xor);
+        let (left, right) = if commutes && left.is_constant() { (right, left) } else { (left, right) };
+        let Some(bits) = self.uniform_bits(right) else {
+            return match op {
+                And | Or if left == right => Some(left),
+                Sub | Xor if left == right && !scalar.is_float() => Some(self.module.zero(ty)),
+                _ => None,
+            };
+        };
+        if scalar.is_float() {
+            let identity = match op {
+                Add => -0.0,
+                Sub => 0.0,
+                Mul | Div => 1.0,
+                _ => return None,
+            };
+            return (bits == float_to_bits(scalar, identity)).then_some(left);
+        }
+        let ones = if scalar == Scalar::Bool { 1 } else { scalar.truncate(u64::MAX) };
+        match (op, bits) {
+            (Add | Sub | Or | Xor | Shl | Shr, 0) | (Mul | Div, 1) => Some(left),
+            (Mul | And, 0) => Some(right),
+            (Rem | Mod, 1) => Some(self.module.zero(ty)),
+            (And, _) if bits == ones => Some(left),
+            (Or, _) if bits == ones => Some(right),
+            _ if commutes => {
+                let &[first, second] = self.defined_by(left, op)? else { return None };
+                let (value, constant) = if first.is_constant() { (second, first) } else { (first, second) };
+                let combined = self.fold(op.into(), ty, &[constant, right])?;
+                Some(self.operation(op.into(), ty, &[value, combined]))
+            }
+            _ => None,
+        }
+    }
+
+    fn comparison(&mut self, op: Compare, ty: TypeId, left: Value, right: Value) -> Option<Value> {
+        let scalar = self.module.scalar_of(self.type_of(left)).filter(|scalar| !scalar.is_float())?;
+        if left == right {
+            let holds = matches!(op, Compare::Eq | Compare::Le | Compare::Ge);
+            return Some(self.module.number(ty, u8::from(holds).into()));
+        }
+        let truth = match self.defined_by(left, Data::Convert) {
+            _ if scalar == Scalar::Bool => left,
+            Some(&[source]) if self.type_of(source) == ty => source,
+            _ => return None,
+        };
+        match (op, self.uniform_bits(right)?) {
+            (Compare::Ne, 0) | (Compare::Eq, 1) => Some(truth),
+            (Compare::Eq, 0) | (Compare::Ne, 1) => Some(self.operation(Arith::Not.into(), ty, &[truth])),
+            _ => None,
+        }
+    }
+
+    fn conversion(&mut self, op: Data, ty: TypeId, value: Value) -> Option<Value> {
+        let &[source] = self.defined_by(value, op)? else { return None };
+        let is_data = |ty| matches!(self.module[ty], Type::Scalar(_) | Type::Vector { .. });
+        let (from, through) = (self.type_of(source), self.type_of(value));
+        if op == Data::Bitcast {
+            return (from == ty || (is_data(from) && is_data(ty))).then(|| self.operation(op.into(), ty, &[source]));
+        }
+        let [from, through, to] = [self.module.lanes(from)?.0, self.module.lanes(through)?.0, self.module.lanes(ty)?.0];
+        let keeps_low_bits = [from, through, to].iter().all(|scalar| scalar.is_integer()) && to.bits() <= through.bits();
+        (from == Scalar::Bool || keeps_low_bits).then(|| self.operation(op.into(), ty, &[source]))
+    }
+}
