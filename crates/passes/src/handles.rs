@@ -90,7 +90,7 @@ fn is_link(module: &Module, function: &Function, id: InstId) -> bool {
         && matches!(
             function[id].op,
             Op::Memory(Memory::Access | Memory::Load | Memory::NonUniform)
-                | Op::Data(Data::Extract)
+                | Op::Data(Data::Extract | Data::Bitcast)
                 | Op::Image(Image::Combine | Image::OfCombined | Image::TexelPointer)
         )
 }
@@ -264,7 +264,8 @@ impl<'a> Choices<'a> {
     /// Copies an instruction once for each combination of the chains that its operands can be.
     fn specialize(&self, rewriter: &mut Rewriter, id: InstId, decided: &mut Vec<(InstId, u32)>) -> Value {
         let (operands, ty) = (self.function.operands(id), self.function[id].ty);
-        let Some(choice) = operands.iter().find_map(|&operand| self.undecided(rewriter.module, operand, decided)) else {
+        let Some(choice) = operands.iter().find_map(|&operand| self.undecided(rewriter.module, operand, decided))
+        else {
             let operands: Operands = operands.iter().map(|&operand| self.rebuild(rewriter, operand, decided)).collect();
             return rewriter.copy_with(id, &operands);
         };

@@ -1,6 +1,6 @@
 //! Runs a target's list of passes.
 
-use argotc_base::Diagnostic;
+use argotc_base::{Code, Diagnostic};
 use argotc_ir::{FunctionId, Module, Op, Type};
 
 #[derive(Clone, Copy)]
@@ -34,8 +34,22 @@ pub struct Context<'a> {
 
 pub fn run(module: &mut Module, profile: &Profile, options: Options) -> Result<(), Diagnostic> {
     let mut context = Context { profile, options, untidy: Vec::new() };
+    if cfg!(debug_assertions) {
+        check(module, "lowering")?;
+    }
     for pass in profile.passes {
         (pass.run)(module, &mut context)?;
+        if cfg!(debug_assertions) {
+            check(module, pass.name)?;
+        }
     }
     Ok(())
+}
+
+fn check(module: &Module, step: &str) -> Result<(), Diagnostic> {
+    argotc_ir::verify(module).map_err(|fault| Diagnostic {
+        code: Code::INTERNAL,
+        message: format!("internal compiler error: invalid IR after `{step}`: {}", fault.message),
+        ..*fault
+    })
 }

@@ -6,6 +6,18 @@ mod whole;
 pub use lane::evaluate;
 pub use whole::{Numbers, evaluate_whole};
 
+use crate::{Module, Op, TypeId, Value};
+use smallvec::SmallVec;
+
+impl Module {
+    /// The constant that [`evaluate_whole`] gives, if all operands are numbers that are known now.
+    pub fn fold(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Option<Value> {
+        let operands: SmallVec<[Numbers; 2]> =
+            operands.iter().map(|&operand| Numbers::of_constant(self, operand)).collect::<Option<_>>()?;
+        Some(evaluate_whole(op, &operands, Numbers::zero(self, ty)?)?.to_constant(self, ty))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use crate::{ConstantKind, Numbers, evaluate_whole, parse};

@@ -1,11 +1,10 @@
 //! Constant folding and identities. Each is exact: it holds for NaN, infinities and both zeros.
 
 use super::Simplifier;
+use crate::kinds::is_handle;
 use argotc_ir::{
-    Arith, Compare, ConstantKind, Data, Family, Image, Memory, Op, Operands, Scalar, Type, TypeId, Value, evaluate,
-    float_to_bits,
+    Arith, Compare, ConstantKind, Data, Image, Memory, Op, Operands, Scalar, Type, TypeId, Value, float_to_bits,
 };
-use smallvec::SmallVec;
 
 impl Simplifier<'_> {
     /// The value of a pure operation, with as few new instructions as the rules here find.
@@ -19,7 +18,12 @@ impl Simplifier<'_> {
             (Op::Data(Data::Convert | Data::Bitcast), &[value]) if self.type_of(value) == ty => return value,
             (Op::Memory(Memory::NonUniform), &[value]) if value.is_constant() => return value,
             (Op::Image(Image::OfCombined), &[combined]) => self.defined_by(combined, Image::Combine).map(|it| it[0]),
-            _ if operands.iter().all(|operand| operand.is_constant()) => self.fold(op, ty, operands),
+            (Op::Image(_) | Op::Memory(Memory::ArrayLength), &[handle, ..]) if self.uncast(handle) != handle => {
+                let mut operands = Operands::from_slice(operands);
+                operands[0] = self.uncast(handle);
+                return self.pure(op, ty, &operands);
+            }
+            _ if operands.iter().all(|operand| operand.is_constant()) => self.module.fold(op, ty, operands),
             _ if !self.optimizes() => None,
             (Op::Arith(op), &[value]) => self.negation(op, ty, value),
             (Op::Arith(op), &[left, right]) => self.arithmetic(op, ty, left, right),
@@ -30,8 +34,21 @@ impl Simplifier<'_> {
         simpler.unwrap_or_else(|| self.pure(op, ty, operands))
     }
 
-    /// Lets a texture operation name the parts of an image that was just combined with a sampler.
-    pub(super) fn separate_sampler(&self, op: Op, operands: &mut [Value]) {
+    /// A handle as it was before any `bitcast`, which only gives it the type that the source declared.
+    pub(super) fn uncast(&self, mut handle: Value) -> Value {
+        while let Some(&[source]) = self.defined_by(handle, Data::Bitcast)
+            && is_handle(self.module[self.type_of(handle)])
+        {
+            handle = source;
+        }
+        handle
+    }
+
+    /// Lets an operation name its resources directly: with no cast, and with an image apart from its sampler.
+    pub(super) fn unwrap_handles(&self, op: Op, operands: &mut [Value]) {
+        for operand in operands.iter_mut() {
+            *operand = self.uncast(*operand);
+        }
         if matches!(op, Op::Image(Image::Sample | Image::Gather | Image::QueryLod))
             && let Some(parts) = self.defined_by(operands[0], Image::Combine)
             && operands[1].is_none()
@@ -40,41 +57,13 @@ impl Simplifier<'_> {
         }
     }
 
-    /// A lane of a constant vector, or a constant scalar.
-    fn lane(&self, value: Value, lane: u32) -> Option<(Scalar, u64)> {
-        match self.module.constant(value) {
-            Some(ConstantKind::Composite(parts)) => self.module.as_bits(*parts.get(lane as usize)?),
-            _ => self.module.as_bits(value),
-        }
-    }
-
     /// The bits that every lane of a constant scalar or vector has.
     fn uniform_bits(&self, value: Value) -> Option<u64> {
         match self.module.constant(value) {
             Some(ConstantKind::Composite(parts)) if parts.iter().any(|&part| part != parts[0]) => None,
-            _ => self.lane(value, 0).map(|(_, bits)| bits),
+            Some(ConstantKind::Composite(parts)) => Some(self.module.as_bits(*parts.first()?)?.1),
+            _ => Some(self.module.as_bits(value)?.1),
         }
-    }
-
-    fn fold(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Option<Value> {
-        let (result, count) = self.module.lanes(ty)?;
-        let (operand, operand_count) = self.module.lanes(self.type_of(*operands.first()?))?;
-        if let Op::Compare(op @ (Compare::Any | Compare::All)) = op {
-            let set = (0..operand_count).try_fold(0, |set, lane| Some(set + self.lane(operands[0], lane)?.1))?;
-            return Some(self.module.bool(if op == Compare::Any { set > 0 } else { set == operand_count.into() }));
-        }
-        let by_lane = matches!(op.family(), Family::Arith | Family::Compare | Family::Bits | Family::Math | Family::Data);
-        if !by_lane || count != operand_count {
-            return None;
-        }
-        let mut lanes = Operands::new();
-        for lane in 0..count {
-            let bits: SmallVec<[u64; 4]> =
-                operands.iter().map(|&value| Some(self.lane(value, lane)?.1)).collect::<Option<_>>()?;
-            let bits = if op == Data::Bitcast.into() { bits[0] } else { evaluate(op, operand, result, &bits)? };
-            lanes.push(self.module.scalar(result, bits));
-        }
-        Some(if count == 1 { lanes[0] } else { self.module.composite(ty, &lanes) })
     }
 
     pub(super) fn select(&mut self, ty: TypeId, condition: Value, yes: Value, no: Value) -> Value {
@@ -160,7 +149,7 @@ impl Simplifier<'_> {
             _ if commutes => {
                 let &[first, second] = self.defined_by(left, op)? else { return None };
                 let (value, constant) = if first.is_constant() { (second, first) } else { (first, second) };
-                let combined = self.fold(op.into(), ty, &[constant, right])?;
+                let combined = self.module.fold(op.into(), ty, &[constant, right])?;
                 Some(self.operation(op.into(), ty, &[value, combined]))
             }
             _ => None,
@@ -193,7 +182,8 @@ impl Simplifier<'_> {
             return (from == ty || (is_data(from) && is_data(ty))).then(|| self.operation(op.into(), ty, &[source]));
         }
         let [from, through, to] = [self.module.lanes(from)?.0, self.module.lanes(through)?.0, self.module.lanes(ty)?.0];
-        let keeps_low_bits = [from, through, to].iter().all(|scalar| scalar.is_integer()) && to.bits() <= through.bits();
+        let keeps_low_bits =
+            [from, through, to].iter().all(|scalar| scalar.is_integer()) && to.bits() <= through.bits();
         (from == Scalar::Bool || keeps_low_bits).then(|| self.operation(op.into(), ty, &[source]))
     }
 }

@@ -43,7 +43,10 @@ impl Simplifier<'_> {
 
     /// Whether this is a constant whose parts are known.
     pub(super) fn has_parts(&self, value: Value) -> bool {
-        matches!(self.module.constant(value), Some(ConstantKind::Composite(_) | ConstantKind::Zero | ConstantKind::Undef))
+        matches!(
+            self.module.constant(value),
+            Some(ConstantKind::Composite(_) | ConstantKind::Zero | ConstantKind::Undef)
+        )
     }
 
     /// The same value as a `construct` if it holds handles, so that each can be followed on its own.
@@ -193,7 +196,9 @@ impl Simplifier<'_> {
         } else if let Some(&[whole, _]) = self.defined_by(parts[0], Data::Extract)
             && self.type_of(whole) == ty
             && self.module.part_count(ty).is_some()
-            && (0..).zip(parts).all(|(at, &part)| self.defined_by(part, Data::Extract) == Some(&[whole, Value::index(at)]))
+            && (0..)
+                .zip(parts)
+                .all(|(at, &part)| self.defined_by(part, Data::Extract) == Some(&[whole, Value::index(at)]))
         {
             return whole;
         }

@@ -127,7 +127,9 @@ impl Facts {
                 summaries.has_effects(first)
             }
             Op::Control(op) => op == Control::Asm,
-            Op::Memory(Memory::Store) => self.root(first).is_none_or(|root| function[root].op != Memory::Variable.into()),
+            Op::Memory(Memory::Store) => {
+                self.root(first).is_none_or(|root| function[root].op != Memory::Variable.into())
+            }
             op => op.effects().contains(Effects::WRITES) || function[id].flags.contains(InstFlags::VOLATILE),
         };
     }

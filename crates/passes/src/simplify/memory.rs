@@ -99,7 +99,19 @@ impl Simplifier<'_> {
     }
 
     pub(super) fn access(&mut self, ty: TypeId, pointer: Value, index: Value) -> Value {
-        self.pure(Memory::Access, ty, &[pointer, self.index(index)])
+        let (source, index) = (self.uncast(pointer), self.index(index));
+        if source == pointer {
+            return self.pure(Memory::Access, ty, &[pointer, index]);
+        }
+        let part = self.part_address(source, index);
+        self.operation(Data::Bitcast.into(), ty, &[part])
+    }
+
+    fn part_address(&mut self, pointer: Value, index: Value) -> Value {
+        let (whole, space) = self.module.pointee(self.type_of(pointer)).expect("the operand is a pointer");
+        let part = self.part_type(whole, index);
+        let ty = self.module.pointer_type(part, space);
+        self.pure(Memory::Access, ty, &[pointer, index])
     }
 
     pub(super) fn load(&mut self, ty: TypeId, operands: &[Value]) -> Value {
@@ -129,10 +141,7 @@ impl Simplifier<'_> {
         if !is_unchanged && !self.is_read_only(self.path(pointer).0) {
             return None;
         }
-        let (stored, space) = self.module.pointee(self.type_of(pointer))?;
-        let part = self.part_type(stored, index);
-        let (address, ty) = (self.module.pointer_type(part, space), self.module.value_type(part));
-        let address = self.access(address, pointer, index);
+        let (ty, address) = (self.part_type(self.type_of(whole), index), self.part_address(pointer, index));
         Some(self.load(ty, &[address]))
     }
 
@@ -186,13 +195,15 @@ impl Simplifier<'_> {
         }
         let (other_root, other_path) = self.path(pointer);
         if other_root != root {
-            let is_object = |root: Value| root.as_global().is_some() || self.defined_by(root, Memory::Variable).is_some();
+            let is_object =
+                |root: Value| root.as_global().is_some() || self.defined_by(root, Memory::Variable).is_some();
             // The host may bind one buffer twice.
             return is_buffer(our_space) || !is_object(root) || !is_object(other_root);
         }
         let is_binding_array = is_buffer(our_space)
             && root.as_global().is_some_and(|id| self.module.struct_of(self.module.globals[id].ty).is_none());
-        let differ = |(ours, theirs): (&Value, &Value)| ours != theirs && ours.as_index().and(theirs.as_index()).is_some();
+        let differ =
+            |(ours, theirs): (&Value, &Value)| ours != theirs && ours.as_index().and(theirs.as_index()).is_some();
         is_binding_array || !path.iter().zip(&other_path).any(differ)
     }
 }

@@ -195,7 +195,8 @@ impl Simplifier<'_> {
         }
         let ty = self.type_of(first);
         if let Some(count) = self.separate_parts(ty)
-            && (incoming.iter()).all(|&value| self.defined_by(value, Data::Construct).is_some() || self.has_parts(value))
+            && (incoming.iter())
+                .all(|&value| self.defined_by(value, Data::Construct).is_some() || self.has_parts(value))
         {
             for index in (0..count).map(Value::index) {
                 let parts: Operands = incoming.iter().map(|&value| self.extract(value, index)).collect();

@@ -31,8 +31,8 @@ use sweep::sweep;
 
 /// A round can show that another variable needs no memory, or that a loop changes less than it seemed to.
 const MAX_ROUNDS: u32 = 8;
-/// Of constructs and inlined calls. SPIR-V allows no more.
-const MAX_NESTING: u32 = 1023;
+/// Of constructs and inlined calls.
+const MAX_NESTING: usize = argotc_ir::MAX_CONSTRUCT_NESTING;
 const MAX_INSTRUCTIONS: usize = 1 << 23;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
@@ -102,7 +102,7 @@ struct Simplifier<'a> {
     slots: Slots,
     available: Available,
     known: Known,
-    nesting: u32,
+    nesting: usize,
     /// Counts the branches that a constant decided.
     decided: u32,
     /// Counts the instructions of unrolling that was given up.
@@ -279,11 +279,13 @@ impl<'a> Simplifier<'a> {
             Op::Memory(Memory::Variable) if frame.facts.uses(id).contains(Uses::PROMOTED) => self.promote(ty),
             Op::Memory(Memory::Variable) => self.push(op, ty, &[]),
             Op::Memory(Memory::Access) => self.access(ty, operands[0], operands[1]),
-            Op::Memory(Memory::Load) => self.load(ty, &operands),
-            Op::Memory(Memory::Store) => self.store(&operands),
+            Op::Memory(op @ (Memory::Load | Memory::Store)) => {
+                operands[0] = self.uncast(operands[0]);
+                if op == Memory::Load { self.load(ty, &operands) } else { self.store(&operands) }
+            }
             _ if op.effects() == Effects::PURE => self.operation(op, ty, &operands),
             _ => {
-                self.separate_sampler(op, &mut operands);
+                self.unwrap_handles(op, &mut operands);
                 if op.effects().intersects(Effects::WRITES | Effects::CONVERGENT) {
                     self.known.forget_all();
                 }

@@ -63,8 +63,15 @@ impl Sweep<'_> {
         for id in function.ids() {
             let value = id.into();
             let (first_dependent, next_dependent) = (NOTHING, NOTHING);
-            let node =
-                Node { region, construct: id, first_dependent, next_dependent, equal: value, replacement: value, live: false };
+            let node = Node {
+                region,
+                construct: id,
+                first_dependent,
+                next_dependent,
+                equal: value,
+                replacement: value,
+                live: false,
+            };
             self.nodes.push(node);
             let (inst, first) = (&function[id], function.operand(id, 0));
             match inst.op {
@@ -118,7 +125,9 @@ impl Sweep<'_> {
 
     fn dependents(&self, id: InstId) -> impl Iterator<Item = InstId> {
         let present = |id: InstId| (id != NOTHING).then_some(id);
-        std::iter::successors(present(self.nodes[id].first_dependent), move |&id| present(self.nodes[id].next_dependent))
+        std::iter::successors(present(self.nodes[id].first_dependent), move |&id| {
+            present(self.nodes[id].next_dependent)
+        })
     }
 
     /// Every value that a parameter can receive; for that of a case, what any case can.
