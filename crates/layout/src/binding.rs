@@ -79,7 +79,7 @@ impl Binder<'_> {
             if let Some(binding) = var.bindings.iter_mut().find(|binding| binding.kind == Kind::Bytes) {
                 *binding = packer.add_bytes(&var.layout, None);
             }
-            parameters.push(ParameterLayout { var, is_uniform, is_explicit: true, output: None });
+            parameters.push(ParameterLayout { var, is_uniform, kind: None, is_explicit: true, output: None });
         }
         self.finish_scope(parameters, &packer, buffer)
     }
@@ -280,13 +280,13 @@ impl Binder<'_> {
                     kind => binding.index = signature.packer.usage.add(kind, binding.count),
                 }
             }
-            return ParameterLayout { var, is_uniform: true, is_explicit, output: None };
+            return ParameterLayout { var, is_uniform: true, kind: None, is_explicit, output: None };
         }
         let kinds = self.varying_kinds(variable, parameter.mode, signature.stage);
         let mut halves = kinds.into_iter().flatten().map(|kind| self.varying(variable, kind, signature));
         let (var, output) = (halves.next(), halves.next().map(Box::new));
         let var = var.unwrap_or_else(|| unplaced(variable, self.layouter.layout(&variable.ty, rules)));
-        ParameterLayout { var, is_uniform: false, is_explicit: true, output }
+        ParameterLayout { var, is_uniform: false, kind: kinds[0].or(kinds[1]), is_explicit: true, output }
     }
 
     /// `taken` holds the locations that come before this signature's.

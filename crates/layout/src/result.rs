@@ -142,10 +142,17 @@ pub struct GroupLayout {
     /// The buffer that holds the element's bytes, and the space if the group has its own.
     pub container: Bindings,
     pub element: VarLayout,
+    /// Those of the element.
     pub rules: Rules,
+    pub model: Model,
 }
 
 impl GroupLayout {
+    /// Whether the element is nothing but bytes in the container.
+    pub fn is_one_buffer(&self) -> bool {
+        self.element.layout.has_bytes() && !self.element.layout.has_resources
+    }
+
     pub fn has_own_space(&self) -> bool {
         self.container.iter().any(|binding| binding.kind == Kind::Space)
     }
@@ -220,6 +227,8 @@ pub struct Scope {
 pub struct ParameterLayout {
     pub var: VarLayout,
     pub is_uniform: bool,
+    /// Of an entry point's varying: what `var` counts as, even if it takes no room.
+    pub kind: Option<Kind>,
     /// Bound by an annotation, so not relative to the scope's base.
     pub is_explicit: bool,
     /// Of an `inout` varying, `var` describes the input, and this the output.

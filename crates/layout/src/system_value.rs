@@ -151,7 +151,7 @@ impl SystemValue {
             Accepts::Anything => None,
             Accepts::Integers(least, most) => (!fits(false, least, most)).then(|| spell("uint", least, most)),
             Accepts::Floats(least, most) => (!fits(true, least, most)).then(|| spell("float", least, most)),
-            Accepts::FloatList => (!fits(true, 1, 4)).then(|| "`float` or an array of `float`".into()),
+            Accepts::FloatList => (!fits(true, 1, 1)).then(|| "`float` or an array of `float`".into()),
         }
     }
 }

@@ -77,7 +77,7 @@ impl Layouter {
         self.layout_in(ty, rules, self.options.model())
     }
 
-    fn layout_in(&mut self, ty: &Arc<Type>, rules: Rules, model: Model) -> Arc<TypeLayout> {
+    pub fn layout_in(&mut self, ty: &Arc<Type>, rules: Rules, model: Model) -> Arc<TypeLayout> {
         // The layout keeps the type alive, so its address is not used again.
         let key = (Arc::as_ptr(ty).addr(), rules, model);
         if let Some(layout) = self.known.get(&key) {
@@ -328,7 +328,7 @@ impl Layouter {
         layout.has_resources = !model.stores_resources();
         let variable = Arc::new(Variable::new("", group.element.clone()));
         let element = VarLayout { variable, layout: element, bindings, semantic: None };
-        layout.parts = Parts::Group(Box::new(GroupLayout { container, element, rules }));
+        layout.parts = Parts::Group(Box::new(GroupLayout { container, element, rules, model: element_model }));
     }
 }
 
