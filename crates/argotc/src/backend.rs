@@ -1,0 +1,55 @@
+//! From IR to each format: the target's passes, then its writer.
+
+use crate::Format;
+use crate::settings::{CodeSettings, TargetRequest};
+use argotc_base::{Code, Diagnostic, SourceMap, Span};
+use argotc_ir::Module;
+use argotc_spirv::{Binary, Ids};
+
+type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+
+pub struct Job<'a> {
+    pub settings: &'a CodeSettings,
+    pub target: &'a TargetRequest,
+    pub sources: &'a SourceMap,
+}
+
+impl Job<'_> {
+    pub fn generate(&self, module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
+        Ok(match self.target.format {
+            Format::Ir => argotc_ir::print(&module).into(),
+            Format::Spirv => self.vulkan(module, warnings)?.to_bytes(),
+            Format::SpirvAsm => argotc_spirv::disassemble(&self.vulkan(module, warnings)?, Ids::Names)?.into(),
+            other => return Err(Diagnostic::unsupported(Span::NONE, format!("code for `{}`", other.name())).into()),
+        })
+    }
+
+    fn run_passes(&self, module: &mut Module, profile: &argotc_passes::Profile) -> Result<()> {
+        Ok(argotc_passes::run(module, profile, argotc_passes::Options { optimize: self.settings.optimize })?)
+    }
+
+    fn vulkan(&self, mut module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Binary> {
+        self.run_passes(&mut module, &argotc_passes::VULKAN)?;
+        let has = |names: &[&str]| self.target.profile.names().any(|name| names.contains(&name));
+        let asked = self.target.profile.version("spirv").map(|(_, minor)| minor as u8);
+        let defaults = argotc_spirv::Options::default();
+        let options = argotc_spirv::Options {
+            minor_version: asked.unwrap_or(defaults.minor_version),
+            vulkan_memory_model: has(&["vk_mem_model", "spvVulkanMemoryModelKHR", "SPV_KHR_vulkan_memory_model"]),
+            demote_to_helper: has(&[
+                "spvDemoteToHelperInvocation",
+                "spvDemoteToHelperInvocationEXT",
+                "SPV_EXT_demote_to_helper_invocation",
+            ]),
+            nvidia_reordering: has(&["spvShaderInvocationReorderNV"]),
+            precise: self.settings.precise,
+            ..defaults
+        };
+        let binary = argotc_spirv::write(&module, &options)?;
+        if let Some(asked) = asked.filter(|&asked| asked < binary.minor_version()) {
+            let message = format!("the code needs SPIR-V 1.{}, and the profile is 1.{asked}", binary.minor_version());
+            warnings.push(Diagnostic::warning(Code(41012), Span::NONE, message));
+        }
+        Ok(binary)
+    }
+}

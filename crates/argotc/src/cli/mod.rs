@@ -1,0 +1,138 @@
+//! The `argotc` program. This is no part of the library's stable interface.
+
+mod output;
+
+use crate::compilation::{Compilation, Failed, Result};
+use crate::settings::{Mode, Settings, TargetRequest};
+use crate::{Format, flags, guard};
+use argotc_base::{Code, Diagnostic, MAX_SOURCE_BYTES};
+use argotc_syntax::Disk;
+use output::{STANDARD_STREAM, write_all};
+use std::ffi::OsString;
+use std::io::{IsTerminal, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+const BAD_INPUT: u8 = 1;
+const BAD_COMMAND_LINE: u8 = 2;
+const COMPILER_BUG: u8 = 101;
+
+/// Errors past this many are counted, not shown.
+const MAX_SHOWN: usize = 100;
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let args: Vec<OsString> = std::env::args_os().skip(1).collect();
+    ExitCode::from(guard::on_main_stack(|| compile_command(args)).unwrap_or_else(|message| {
+        print_error(&format!("error: internal compiler error: {message}\n"));
+        COMPILER_BUG
+    }))
+}
+
+/// If the stream is closed there is nowhere left to say so.
+fn print_error(text: &str) {
+    _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+fn usage_error(message: &str) -> u8 {
+    print_error(&format!("error: {message}\n  = help: `argotc -help` lists the options\n"));
+    BAD_COMMAND_LINE
+}
+
+/// Reads slangc's flags, and the standard input if they name it.
+fn read_settings(args: Vec<OsString>) -> std::result::Result<Settings, String> {
+    let mut settings = flags::parse(args)?;
+    if settings.inputs.is_empty() && !matches!(settings.mode, Mode::Help | Mode::Version) {
+        return Err("no input file".into());
+    }
+    for input in settings.inputs.iter_mut().filter(|input| input.path.as_os_str() == STANDARD_STREAM) {
+        let mut bytes = Vec::new();
+        let mut stream = std::io::stdin().take(MAX_SOURCE_BYTES as u64);
+        stream.read_to_end(&mut bytes).map_err(|error| format!("cannot read the standard input: {error}"))?;
+        (input.path, input.contents) = ("<stdin>".into(), Some(bytes.into()));
+    }
+    Ok(settings)
+}
+
+fn compile_command(args: Vec<OsString>) -> u8 {
+    let settings = match read_settings(args) {
+        Ok(settings) => settings,
+        Err(message) => return usage_error(&message),
+    };
+    let mut compilation = Compilation::new(&settings);
+    let (mut files, mut result) = match products(&mut compilation, &settings) {
+        Ok(files) => (files, Ok(())),
+        Err(failed) => (Vec::new(), Err(failed)),
+    };
+    if let Some(path) = &settings.depfile {
+        files.push((path.clone(), output::make_rule(&settings.outputs, compilation.dependencies()).into()));
+    }
+    if let Err(error) = write_all(&files) {
+        result = Err(compilation.fail(*error));
+    }
+    let status = finish(&mut compilation, &settings, result);
+    // The process ends now, and freeing node by node would only take time.
+    std::mem::forget(compilation);
+    status
+}
+
+/// Prints what was reported, and gives the exit status.
+fn finish(compilation: &mut Compilation, settings: &Settings, result: Result) -> u8 {
+    let mut diagnostics = compilation.take_diagnostics();
+    let is_bug = diagnostics.iter().any(|diagnostic| diagnostic.code == Code::INTERNAL);
+    if !diagnostics.is_empty() {
+        let is_terminal =
+            || std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        let colour = settings.colour.unwrap_or_else(is_terminal);
+        let left_out = diagnostics.len().saturating_sub(MAX_SHOWN);
+        if left_out > 0 {
+            diagnostics.sort_by_key(|diagnostic| !diagnostic.is_error());
+        }
+        let render = |diagnostic: &Diagnostic| diagnostic.render(compilation.sources(), colour) + "\n";
+        print_error(&diagnostics.iter().take(MAX_SHOWN).map(render).collect::<String>());
+        if left_out > 0 {
+            print_error(&format!("note: {left_out} more messages are not shown\n"));
+        }
+    }
+    match result {
+        Ok(()) => 0,
+        Err(Failed) if is_bug => COMPILER_BUG,
+        Err(Failed) => BAD_INPUT,
+    }
+}
+
+/// Every file to write. None is written unless all can be made.
+fn products(compilation: &mut Compilation, settings: &Settings) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let text = match settings.mode {
+        Mode::Help => flags::help(),
+        Mode::Version => format!("argotc {}\n", env!("CARGO_PKG_VERSION")),
+        Mode::Preprocess => compilation.preprocess(settings, &Disk)?,
+        Mode::Compile | Mode::NoCodegen => return compiled(compilation, settings),
+    };
+    let path = settings.outputs.first().filter(|_| settings.mode == Mode::Preprocess).map(|output| output.path.clone());
+    Ok(vec![(path.unwrap_or(STANDARD_STREAM.into()), text.into())])
+}
+
+fn compiled(compilation: &mut Compilation, settings: &Settings) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    compilation.load(settings, &Disk)?;
+    let (mut files, mut reflection) = (Vec::new(), None);
+    for (index, target) in settings.targets.iter().enumerate() {
+        let outputs: Vec<_> = settings.outputs.iter().filter(|output| output.target == index).collect();
+        if outputs.is_empty() {
+            // slangc prints SPIR-V as text unless `-o -` asks for the bytes.
+            let format = if target.format == Format::Spirv { Format::SpirvAsm } else { target.format };
+            let product =
+                compilation.compile(&settings.code, &TargetRequest { format, ..target.clone() }, &settings.entries)?;
+            files.push((STANDARD_STREAM.into(), product.code));
+            reflection = reflection.or(product.reflection);
+        }
+        for output in outputs {
+            let entries = output.entry.map_or(&settings.entries[..], |index| &settings.entries[index..=index]);
+            let product = compilation.compile(&settings.code, target, entries)?;
+            files.push((output.path.clone(), product.code));
+            reflection = reflection.or(product.reflection);
+        }
+    }
+    files.extend(settings.reflection.clone().zip(reflection).map(|(path, it)| (path, it.to_json().into())));
+    Ok(files)
+}

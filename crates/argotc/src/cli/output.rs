@@ -1,0 +1,70 @@
+//! Writing results so that a failure leaves the old files whole.
+
+use crate::settings::OutputPath;
+use argotc_base::{Code, Diagnostic, Span};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+pub const STANDARD_STREAM: &str = "-";
+
+/// Written beside its destination. Unless it was moved there, it is removed when dropped.
+struct Draft {
+    path: Option<PathBuf>,
+    destination: PathBuf,
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        self.path.iter().for_each(|path| _ = fs::remove_file(path));
+    }
+}
+
+impl Draft {
+    /// Streams and devices cannot be replaced, so they are written at once.
+    fn write(destination: &Path, bytes: &[u8], number: usize) -> io::Result<Option<Draft>> {
+        if destination.as_os_str() == STANDARD_STREAM {
+            let mut stream = io::stdout().lock();
+            return stream.write_all(bytes).and_then(|()| stream.flush()).map(|()| None);
+        }
+        let old = fs::metadata(destination).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return fs::write(destination, bytes).map(|()| None);
+        }
+        let is_link = old.is_some() && destination.is_symlink();
+        let destination = if is_link { destination.canonicalize()? } else { destination.to_owned() };
+        let path = destination.with_file_name(format!(".argotc-{}-{number}.tmp", std::process::id()));
+        let mut file = File::create_new(&path)?;
+        let draft = Draft { path: Some(path), destination };
+        file.write_all(bytes).map(|()| Some(draft))
+    }
+
+    fn publish(&mut self) -> io::Result<()> {
+        self.path.iter().try_for_each(|path| fs::rename(path, &self.destination)).map(|()| self.path = None)
+    }
+}
+
+/// No file is replaced until all are written.
+pub fn write_all(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Box<Diagnostic>> {
+    let failure = |path: &Path, error: io::Error| {
+        let is_stream = path.as_os_str() == STANDARD_STREAM;
+        let name = if is_stream { "the standard output".into() } else { format!("`{}`", path.display()) };
+        Box::new(Diagnostic::error(Code(4), Span::NONE, format!("cannot write {name}: {error}")))
+    };
+    let mut drafts = Vec::new();
+    for (number, (path, bytes)) in files.iter().enumerate() {
+        drafts.extend(Draft::write(path, bytes, number).map_err(|error| failure(path, error))?);
+    }
+    drafts.iter_mut().try_for_each(|draft| draft.publish().map_err(|error| failure(&draft.destination, error)))
+}
+
+/// For `-depfile`: one rule for each output.
+pub fn make_rule(outputs: &[OutputPath], dependencies: &[PathBuf]) -> String {
+    let escape = |path: &Path| path.to_string_lossy().replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ");
+    let needs: String = dependencies.iter().map(|path| format!(" {}", escape(path))).collect();
+    let mut targets: Vec<String> = outputs.iter().map(|output| escape(&output.path)).collect();
+    if targets.is_empty() {
+        targets.push(STANDARD_STREAM.into());
+    }
+    targets.iter().map(|target| format!("{target}:{needs}\n")).collect()
+}

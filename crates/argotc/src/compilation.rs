@@ -1,0 +1,197 @@
+//! The way from input files to code, which the command line and the library share.
+
+use crate::backend;
+use crate::settings::{CodeSettings, Entry, Input, Settings, TargetRequest};
+use crate::warnings::WarningPolicy;
+use argotc_base::{Code, Diagnostic, FileId, SourceMap, Span, decode};
+use argotc_layout::ProgramLayout;
+use argotc_syntax::{FileSystem, PreprocessOptions, Syntax};
+use std::path::PathBuf;
+
+/// A step failed, and [`Compilation::take_diagnostics`] says why.
+#[derive(Debug)]
+pub struct Failed;
+
+pub type Result<T = ()> = std::result::Result<T, Failed>;
+
+#[derive(Clone)]
+enum Content {
+    Source,
+    Ir(Box<argotc_ir::Module>),
+}
+
+#[derive(Clone)]
+pub struct Compilation {
+    syntax: Syntax,
+    content: Content,
+    pub warnings: WarningPolicy,
+    /// What the warning policy has let through.
+    reported: Vec<Diagnostic>,
+}
+
+pub struct Reflection {
+    pub layout: ProgramLayout,
+    /// For each entry point and global parameter, whether the code uses it.
+    used: Vec<Vec<bool>>,
+}
+
+impl Reflection {
+    pub fn to_json(&self) -> String {
+        self.layout.to_json(&self.used)
+    }
+}
+
+/// A program for one target, before any pass.
+pub struct Lowered {
+    pub module: argotc_ir::Module,
+    /// Only source has one.
+    pub reflection: Option<Reflection>,
+}
+
+pub struct Product {
+    pub code: Vec<u8>,
+    pub reflection: Option<Reflection>,
+}
+
+impl Compilation {
+    pub fn new(settings: &Settings) -> Compilation {
+        let syntax = Syntax::new("", |_| Default::default());
+        Compilation { syntax, content: Content::Source, warnings: settings.warnings.clone(), reported: Vec::new() }
+    }
+
+    pub fn sources(&self) -> &SourceMap {
+        &self.syntax.sources
+    }
+
+    pub fn dependencies(&self) -> &[PathBuf] {
+        &self.syntax.dependencies
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.syntax.diagnostics.push(diagnostic);
+    }
+
+    /// Reports an error and gives up.
+    pub fn fail(&mut self, error: Diagnostic) -> Failed {
+        self.report(error);
+        Failed
+    }
+
+    /// Applies the warning policy to what is new, and fails if that holds an error.
+    fn checkpoint(&mut self) -> Result {
+        let Syntax { diagnostics, warning_regions, .. } = &mut self.syntax;
+        self.warnings.apply(diagnostics, warning_regions);
+        let has_error = diagnostics.iter().any(Diagnostic::is_error);
+        self.reported.append(diagnostics);
+        if has_error { Err(Failed) } else { Ok(()) }
+    }
+
+    pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+        self.warnings.apply(&mut self.syntax.diagnostics, &self.syntax.warning_regions);
+        self.reported.append(&mut self.syntax.diagnostics);
+        std::mem::take(&mut self.reported)
+    }
+
+    fn cannot_read(&mut self, input: &Input, error: std::io::Error) -> Failed {
+        self.fail(Diagnostic::error(Code(1), Span::NONE, format!("cannot read `{}`: {error}", input.path.display())))
+    }
+
+    fn read_text(&mut self, input: &Input, files: &dyn FileSystem) -> Result<FileId> {
+        let file = match &input.contents {
+            Some(bytes) => self.syntax.add_file(&input.path, decode(bytes)),
+            None => self.syntax.load_file(&input.path, files),
+        };
+        file.map_err(|error| self.cannot_read(input, error))
+    }
+
+    /// The text of all inputs after preprocessing.
+    pub fn preprocess(&mut self, settings: &Settings, files: &dyn FileSystem) -> Result<String> {
+        let mut text = String::new();
+        for input in &settings.inputs {
+            let file = self.read_text(input, files)?;
+            let options = PreprocessOptions { dialect: input.dialect, ..settings.check.preprocess.clone() };
+            text += &self.syntax.preprocess_file(file, &options, files);
+        }
+        self.checkpoint().map(|()| text)
+    }
+
+    /// Reads and checks the inputs.
+    pub fn load(&mut self, settings: &Settings, files: &dyn FileSystem) -> Result {
+        for input in &settings.inputs {
+            let Some(module) = self.load_ir(input, files)? else { continue };
+            if settings.inputs.len() > 1 {
+                return Err(self.fail(Diagnostic::unsupported(Span::NONE, "linking SPIR-V or IR with other inputs")));
+            }
+            self.content = Content::Ir(Box::new(module));
+            return self.checkpoint();
+        }
+        for input in &settings.inputs {
+            let file = self.read_text(input, files)?;
+            self.syntax.parse_file(file, &settings.check.preprocess, files);
+        }
+        self.checkpoint()
+    }
+
+    /// `None` if the input is source.
+    fn load_ir(&mut self, input: &Input, files: &dyn FileSystem) -> Result<Option<argotc_ir::Module>> {
+        let module = match input.path.extension().and_then(|extension| extension.to_str()) {
+            Some("ir") => {
+                let file = self.read_text(input, files)?;
+                argotc_ir::parse(self.sources().text(file), self.sources().start(file))
+            }
+            Some("slang-module") => Err(Diagnostic::unsupported(Span::NONE, "slangc's `.slang-module` format").into()),
+            _ => return Ok(None),
+        };
+        module.map(Some).map_err(|error| self.fail(*error))
+    }
+
+    /// The IR of `entries`, or with none, of all that the input marks.
+    pub fn lower(&mut self, code: &CodeSettings, target: &TargetRequest, entries: &[Entry]) -> Result<Lowered> {
+        let mut lowered = match &self.content {
+            Content::Source => {
+                let what = format!("compiling source to {}", target.format.name());
+                return Err(self.fail(Diagnostic::unsupported(Span::NONE, what)));
+            }
+            Content::Ir(module) => {
+                let module = select_entry_points((**module).clone(), entries).map_err(|error| self.fail(*error))?;
+                Lowered { module, reflection: None }
+            }
+        };
+        for entry in &mut lowered.module.entry_points {
+            entry.modes.extend(&code.denormals);
+        }
+        Ok(lowered)
+    }
+
+    pub fn compile(&mut self, code: &CodeSettings, target: &TargetRequest, entries: &[Entry]) -> Result<Product> {
+        let Lowered { module, reflection } = self.lower(code, target, entries)?;
+        let job = backend::Job { settings: code, target, sources: &self.syntax.sources };
+        let code = job.generate(module, &mut self.syntax.diagnostics).map_err(|error| self.fail(*error))?;
+        self.checkpoint().map(|()| Product { code, reflection })
+    }
+}
+
+fn select_entry_points(
+    mut module: argotc_ir::Module,
+    entries: &[Entry],
+) -> std::result::Result<argotc_ir::Module, Box<Diagnostic>> {
+    let find = |entry: &Entry| {
+        let is_wanted = |it: &&argotc_ir::EntryPoint| {
+            module.names[it.name] == entry.name && entry.stage.is_none_or(|stage| stage == it.stage)
+        };
+        module.entry_points.iter().find(is_wanted).cloned().ok_or_else(|| {
+            let names: Vec<_> = module
+                .entry_points
+                .iter()
+                .map(|it| format!("{} ({})", &module.names[it.name], it.stage.name()))
+                .collect();
+            let error =
+                Diagnostic::error(Code(38000), Span::NONE, format!("there is no such entry point as `{}`", entry.name));
+            Box::new(error.with_note(format!("the input has: {}", names.join(", "))))
+        })
+    };
+    if !entries.is_empty() {
+        module.entry_points = entries.iter().map(find).collect::<std::result::Result<_, _>>()?;
+    }
+    Ok(module)
+}

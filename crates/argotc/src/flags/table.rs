@@ -1,0 +1,148 @@
+//! Every option, once. The parser, `-help` and `docs/command-line.md` all come from this table.
+
+use super::{Reader, Result};
+use crate::settings::{CapabilityCheck, Mode};
+use argotc_layout::BufferLayout;
+use argotc_syntax::WarningAction;
+use argotc_syntax::ast::Version;
+
+/// The table becomes a `match` and one string, so that the program has no pointers to fix when it starts.
+macro_rules! options {
+    (
+        |$reader:ident|
+        $($section:literal { $($($flag:literal)|+ ($arguments:literal) $help:literal => $action:expr;)* })*
+        no_effect { $($($idle:literal)|+ ($idle_arguments:literal) $why:literal;)* }
+        refused { $($($refused:literal)|+ => $what:literal;)* }
+    ) => {
+        /// A line with no tab is a heading. The others hold the spellings, the arguments and the help.
+        pub const ROWS: &str = concat!(
+            $($section, "\n", $($($flag, " ",)+ "\t", $arguments, "\t", $help, "\n",)*)*
+            "Accepted with no effect\n", $($($idle, " ",)+ "\t", $idle_arguments, "\t", $why, "\n",)*
+            "Refused\n", $($($refused, " ",)+ "\t\t", $what, " is not supported.\n",)*
+        );
+
+        /// `None` if there is no such option.
+        pub fn apply(reader: &mut Reader, flag: &str) -> Option<Result> {
+            let action: fn(&mut Reader) -> Result = match flag {
+                $($($($flag)|+ => |$reader| { $action; Ok(()) },)*)*
+                $($($idle)|+ => |reader| $idle_arguments.matches('<').try_for_each(|_| reader.path().map(drop)),)*
+                $($($refused)|+ => |reader| Err(refusal(reader, $what)),)*
+                _ => return None,
+            };
+            Some(action(reader))
+        }
+    };
+}
+
+fn refusal(reader: &Reader, what: &str) -> String {
+    format!("`{}`: {}{} is not supported", reader.flag, what[..1].to_lowercase(), &what[1..])
+}
+
+options! {
+    |r|
+    "General" {
+        "-h" | "-help" | "--help" ("") "Print this text." => r.settings.mode = Mode::Help;
+        "-v" | "-version" | "--version" ("") "Print the version." => r.settings.mode = Mode::Version;
+        "-target" ("<format>") "What to write. By default the extension of `-o` decides; with neither, the input is only checked." => r.target()?;
+        "-o" ("<path>") "Where to write; `-` and the default are the standard output. If a target has several, each is for the `-entry` before it." => r.output()?;
+        "-entry" ("<name>") "An entry point, in the input before it. By default all functions with `[shader]` or `[numthreads]` are compiled." => r.entry()?;
+        "-stage" ("<stage>") "The stage of the `-entry` before it, or with none, of `main`." => r.stage()?;
+        "-specialize" ("<type>") "The next generic argument of the `-entry` before it." => r.specialize()?;
+        "-conformance" ("<type>:<interface>[=<id>]") "Let values of the interface hold the type, under this number." => r.conformance()?;
+        "-profile" ("<profile>[+<capability>...]") "The profile of the `-target` before it, such as `sm_6_6`, `ps_5_0`, `glsl_450` or `spirv_1_3`." => r.profile()?;
+        "-capability" ("<capability>[+<capability>...]") "What the `-target` before it has beyond its profile." => r.text().and_then(|names| r.add_capabilities(&names))?;
+        "-restrictive-capability-check" ("") "Make it an error to need more than the profile has." => r.settings.code.capability_check = CapabilityCheck::Restrictive;
+        "-ignore-capabilities" ("") "Do not check capabilities." => r.settings.code.capability_check = CapabilityCheck::Ignore;
+        "-reflection-json" ("<path>") "Write the parameters' layout in slangc's schema." => r.settings.reflection = Some(r.path()?);
+        "-depfile" ("<path>") "Write a Make rule with the files read, even if the compilation fails." => r.settings.depfile = Some(r.path()?);
+        "-no-codegen" | "-skip-codegen" ("") "Check and lay out, but write no code." => r.settings.mode = Mode::NoCodegen;
+    }
+    "Language" {
+        "-D" ("<name>[=<value>]") "Define a macro, empty by default. The space may be left out." => r.define()?;
+        "-I" ("<folder>") "Look here for `#include` and `import`. The space may be left out." => r.path().map(|path| r.settings.check.preprocess.include_dirs.push(path))?;
+        "-E" | "-output-preprocessor" ("") "Only preprocess." => r.settings.mode = Mode::Preprocess;
+        "-lang" ("<language>") "`slang`, `hlsl` or `glsl`, for the inputs after it. By default the extension decides." => r.language()?;
+        "-std" ("<version>") "`legacy`, `2025`, `2026` or `latest`, for files with no `#language`." => r.settings.check.preprocess.version = r.choice("legacy, 2025, 2026 or latest", Version::from_name)?;
+        "-allow-glsl" ("") "Accept GLSL's syntax and library." => r.settings.check.preprocess.allow_glsl = true;
+        "-unscoped-enum" ("") "Put the cases of a plain `enum` in the scope around it." => r.settings.check.unscoped_enums = true;
+        "-zero-initialize" ("") "Give zeros to variables with no initialiser." => r.settings.check.zero_initialize = true;
+        "-disable-short-circuit" ("") "Make `&&` and `||` evaluate both operands." => r.settings.check.no_short_circuit = true;
+    }
+    "Warnings" {
+        "-warnings-disable" | "-Wno-<id>" ("<id>[,<id>...]") "Hide warnings, by number or by slangc's name." => r.text().map(|ids| r.settings.warnings.change(&ids, Some(WarningAction::Disable)))?;
+        "-W<id>" ("") "Show a warning again." => r.text().map(|ids| r.settings.warnings.change(&ids, None))?;
+        "-warnings-as-errors" ("<id>[,<id>...]") "Fail on these warnings, or with `all` on any." => match &*r.text()? {
+            "all" => r.settings.warnings.all_are_errors = true,
+            ids => r.settings.warnings.change(ids, Some(WarningAction::Error)),
+        };
+        "-diagnostic-color" ("<when>") "`always`, `never`, or `auto`: on a terminal, unless `NO_COLOR` is set." => r.settings.colour = r.choice("always, never or auto", |when| match when {
+            "always" | "never" => Some(Some(when == "always")),
+            _ => (when == "auto").then_some(None),
+        })?;
+    }
+    "Layout" {
+        "-matrix-layout-column-major" ("") "Store matrices by columns. This is the default." => r.settings.code.row_major = false;
+        "-matrix-layout-row-major" ("") "Store matrices by rows." => r.settings.code.row_major = true;
+        "-fvk-use-scalar-layout" | "-force-glsl-scalar-layout" ("") "Lay Vulkan buffers out by the scalar rules." => r.settings.code.layout.buffer_layout = BufferLayout::Scalar;
+        "-fvk-use-dx-layout" ("") "Lay Vulkan buffers out as Direct3D does." => r.settings.code.layout.buffer_layout = BufferLayout::Direct3D;
+        "-fvk-use-c-layout" ("") "Lay Vulkan buffers out as C does." => r.settings.code.layout.buffer_layout = BufferLayout::C;
+        "-fvk-<class>-shift" ("<amount> <space>") "Add to the Vulkan bindings of register class `b`, `s`, `t` or `u`, in one space or `all`." => r.shift()?;
+        "-fvk-bind-globals" ("<binding> <set>") "Where the buffer of global uniforms goes." => r.settings.code.layout.bind_globals = Some((r.number()?, r.number()?));
+        "-bindless-space-index" ("<space>") "The space of the heap behind `DescriptorHandle`." => r.settings.code.layout.bindless_space = r.number()?;
+        "-msvc-style-bitfield-packing" ("") "Pack bit fields as MSVC does." => r.settings.code.msvc_bit_fields = true;
+    }
+    "Code" {
+        "-O0" | "-Onone" ("") "Do not optimise." => r.settings.code.optimize = false;
+        "-O" | "-O1" | "-O2" | "-O3" | "-Odefault" | "-Ohigh" | "-Omaximal" ("") "Optimise. This is the default, and the levels are alike." => r.settings.code.optimize = true;
+        "-g0" | "-gnone" ("") "Write no debug information. This is the default." => r.settings.code.debug_level = 0;
+        "-g1" | "-gminimal" ("") "Write source lines." => r.settings.code.debug_level = 1;
+        "-g" | "-g2" | "-g3" | "-gstandard" | "-gmaximal" ("") "Write full debug information." => r.settings.code.debug_level = 2;
+        "-fp-mode" | "-floating-point-mode" ("<mode>") "`precise` forbids reordering and fusing float arithmetic; `fast` and `default` allow it." => r.settings.code.precise = r.choice("precise, fast or default", |mode| matches!(mode, "precise" | "fast" | "default").then_some(mode == "precise"))?;
+        "-denorm-mode-fp16" ("<mode>") "`any`, `preserve` or `ftz`, for 16-bit denormals." => r.denormals(16)?;
+        "-denorm-mode-fp32" ("<mode>") "The same for 32 bits." => r.denormals(32)?;
+        "-denorm-mode-fp64" ("<mode>") "The same for 64 bits." => r.denormals(64)?;
+        "-fvk-invert-y" ("") "Negate the y of the position that a stage writes." => r.settings.code.invert_y = true;
+        "-fvk-use-dx-position-w" ("") "Give fragment shaders the reciprocal of the position's w." => r.settings.code.dx_position_w = true;
+        "-fvk-use-entrypoint-name" ("") "Keep a lone entry point's name in SPIR-V, where it is `main` by default." => r.settings.code.use_entry_point_name = true;
+        "-default-image-format-unknown" ("") "Do not guess the format of a writable texture from its element." => r.settings.code.unknown_image_format = true;
+        "-preserve-params" ("") "Keep parameters that no code uses." => r.settings.code.preserve_params = true;
+    }
+    "Other tools" {
+        "-<tool>-path" ("<path>") "Where a tool such as `dxc` or `metal` is. By default it is looked for on `PATH`." => r.text().and_then(|tool| r.path().map(|path| r.settings.code.tool_paths.push((tool, path))))?;
+        "-X<tool>" ("<argument>") "Pass an argument to a tool. `-X<tool>... a b -X.` passes several." => r.tool_arguments()?;
+    }
+    no_effect {
+        "-emit-spirv-directly" | "-emit-spirv-via-glsl" ("") "SPIR-V is always written directly.";
+        "-emit-cpu-via-cpp" | "-emit-cpu-via-llvm" ("") "CPU code is always C++.";
+        "-skip-spirv-validation" ("") "The validator runs only on request.";
+        "-whole-program" ("") "A target with one output holds all entry points.";
+        "-experimental-feature" | "-enable-experimental-dynamic-dispatch" | "-enable-experimental-passes" | "-enable-effect-annotations" | "-enable-experimental-rich-diagnostics" ("") "Nothing needs switching on.";
+        "-Wall" | "-Wextra" | "-Wpedantic" ("") "All warnings are on by default.";
+        "-fvk-use-gl-layout" ("") "Byte-address buffers keep Direct3D's offsets.";
+        "-fspv-reflect" ("") "Semantics are in `-reflection-json`, not in SPIR-V decorations.";
+        "-parameter-blocks-use-register-spaces" ("") "They always do.";
+        "-no-hlsl-binding" | "-no-hlsl-pack-constant-buffer-elements" | "-no-mangle" ("") "Generated source has one style.";
+        "-obfuscate" | "-disable-source-map" ("") "Names are kept.";
+        "-gdwarf" | "-gc7" | "-gpdb" | "-gstabs" | "-gcoff" | "-gdefault-format" | "-debug-info-include-source" ("") "Each target has one form of debug information.";
+        "-line-directive-mode" ("<mode>") "`-g` decides whether there are `#line` directives.";
+        "-module-name" ("<name>") "No module file is written.";
+        "-minimum-slang-optimization" | "-disable-non-essential-validations" | "-disable-specialization" | "-disable-dynamic-dispatch" | "-loop-inversion" | "-track-liveness" ("") "These steer slangc's own passes.";
+        "-validate-ir" | "-validate-ir-detailed" | "-verify-debug-serial-ir" | "-validate-uniformity" | "-verbose-paths" ("") "These are slangc's own checks and messages.";
+        "-report-downstream-time" | "-report-perf-benchmark" | "-report-detailed-perf-benchmark" | "-report-checkpoint-intermediates" | "-report-dynamic-dispatch-sites" ("") "No report is printed.";
+        "-spirv-resource-heap-stride" | "-spirv-sampler-heap-stride" ("<stride>") "Descriptor handles index descriptor arrays, which have no stride.";
+        "-spirv-unified-descriptor-heap-stride" ("") "The same.";
+        "-spirv-core-grammar" | "-file-system" | "-help-style" ("<value>") "There is one of each, built in.";
+    }
+    refused {
+        "-emit-ir" | "-r" | "-embed-downstream-ir" | "-incomplete-library" | "-archive-type" | "-ir-compression" | "-dump-module" | "-get-module-info" | "-get-supported-module-versions" => "The `.slang-module` format";
+        "-compile-core-module" | "-load-core-module" | "-save-core-module" | "-save-core-module-bin-source" | "-save-glsl-module-bin-source" => "Replacing the standard library";
+        "-dump-ast" | "-dump-ir" | "-dump-ir-ids" | "-dump-ir-before" | "-dump-ir-after" | "-dump-intermediates" | "-dump-intermediate-prefix" | "-serial-ir" | "-dump-warning-diagnostics" | "-output-includes" | "-doc" => "Printing slangc's internal data";
+        "-dump-repro" | "-dump-repro-on-error" | "-extract-repro" | "-load-repro" | "-load-repro-directory" | "-repro-file-system" | "-repro-fallback-directory" => "The repro format";
+        "-trace-coverage" | "-trace-function-coverage" | "-trace-branch-coverage" | "-trace-coverage-boolean" | "-trace-coverage-binding" | "-trace-coverage-reserved-space" | "-trace-coverage-counter-width" | "-coverage-manifest-output" => "Coverage tracing";
+        "-source-embed-style" | "-source-embed-name" | "-source-embed-language" => "Writing output as a C array";
+        "-separate-debug-info" | "-separate-debug-info-output" => "A separate debug file";
+        "-llvm-target-triple" | "-llvm-cpu" | "-llvm-features" | "-heterogeneous" => "Compiling through LLVM";
+        "-pass-through" | "-default-downstream-compiler" | "-<tool>-version" => "Choosing or querying another compiler";
+        "-enable-machine-readable-diagnostics" => "The tab-separated form of diagnostics";
+    }
+}

@@ -1,0 +1,38 @@
+//! Gives a compilation the stack that the deepest allowed input needs, and stops its panics.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Address space, not memory: only the pages that are reached count. Linux leaves 128 MiB free below the main stack.
+const STACK_BYTES: usize = 120 << 20;
+
+fn message(panic: Box<dyn Any + Send>) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+    text.unwrap_or("no message").to_owned()
+}
+
+/// Runs `work` on a thread of its own, whatever stack the caller has. The error is a panic's message.
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        thread.map_err(|error| format!("cannot start a thread: {error}"))?.join().map_err(message)
+    })
+}
+
+/// The same for the main thread of a process. Where its stack can grow, that saves starting a thread.
+pub fn on_main_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
+    if raise_stack_limit() { catch_unwind(AssertUnwindSafe(work)).map_err(message) } else { on_large_stack(work) }
+}
+
+#[cfg(target_os = "linux")]
+fn raise_stack_limit() -> bool {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let (limit, wanted) = (getrlimit(Resource::Stack), STACK_BYTES as u64);
+    limit.current.is_none_or(|current| current >= wanted)
+        || setrlimit(Resource::Stack, Rlimit { current: Some(wanted), ..limit }).is_ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn raise_stack_limit() -> bool {
+    false
+}
