@@ -1,5 +1,6 @@
 //! What every other crate shares. Internal to argotc: nothing here is a stable interface.
 
+pub mod capability;
 mod diagnostic;
 mod id;
 mod intern;
