@@ -1,0 +1,51 @@
+//! What every device offers.
+
+use crate::Arguments;
+use crate::constants::Constants;
+use argotc_base::{Code, Diagnostic, Span, Target};
+use argotc_ir::{EntryPoint, Module};
+use std::time::Duration;
+
+pub type Result<T = ()> = std::result::Result<T, Box<Diagnostic>>;
+
+/// A fault that has no place in the source: a wrong argument, or a device that is missing or refuses.
+pub fn error<T>(message: impl Into<String>) -> Result<T> {
+    Err(Box::new(Diagnostic::error(Code(90200), Span::NONE, message)))
+}
+
+/// A compute entry point, compiled for a device's target.
+pub struct Kernel<'a> {
+    /// The IR after all passes.
+    pub module: &'a Module,
+    pub entry: &'a EntryPoint,
+    /// What the back end wrote.
+    pub code: &'a [u8],
+}
+
+impl Kernel<'_> {
+    pub fn name(&self) -> &str {
+        &self.module.names[self.entry.name]
+    }
+
+    pub fn workgroup_size(&self, arguments: &Arguments) -> Result<[u32; 3]> {
+        let mut constants = Constants::new(self.module, &arguments.specializations);
+        let [x, y, z] = self.entry.workgroup_size.map(|size| constants.length(size));
+        Ok([x?, y?, z?])
+    }
+}
+
+#[derive(Default, Debug)]
+pub struct Report {
+    /// What `printf` wrote.
+    pub printed: String,
+    /// How long the dispatch took on the device, without compiling and copying.
+    pub time: Duration,
+}
+
+pub trait Device {
+    /// What kernels are compiled to for this device, which also decides the layout of their parameters.
+    fn target(&self) -> Target;
+
+    /// Dispatches `groups` workgroups, waits for them, and leaves what they wrote in `arguments`.
+    fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report>;
+}

@@ -1,0 +1,22 @@
+//! Runs compute kernels. Internal to argotc: nothing here is a stable interface.
+//!
+//! [`Arguments`] holds a resource for each of a module's parameters, and is filled in by name. A [`Device`] runs a
+//! [`Kernel`] on them, and leaves the results in them. [`Reference`] is the interpreter that defines what the IR means.
+
+mod arguments;
+mod constants;
+mod device;
+mod number;
+mod parameters;
+mod reference;
+mod resource;
+mod shape;
+mod texture;
+
+pub use arguments::{Arguments, Link, Parameter, Specialization};
+pub use device::{Device, Kernel, Report, Result, error};
+pub use number::{Number, Typed};
+pub use reference::{Checks, Reference};
+pub use resource::{Place, Resource, ResourceKind, Sampler};
+pub use shape::Leaf;
+pub use texture::{TexelFormat, Texture};

@@ -1,0 +1,176 @@
+//! Makes a resource for each parameter of a module.
+
+use crate::constants::Constants;
+use crate::shape::{Form, Shape, Shapes};
+use crate::{
+    Arguments, Link, Place, Resource, ResourceKind, Result, Sampler, Specialization, TexelFormat, Texture, Typed, error,
+};
+use argotc_ir::{ConstantKind, Dim, Global, GlobalFlags, ImageType, ImageUsage, Module, Opaque, Space, Type, TypeId};
+use std::rc::Rc;
+
+/// The most elements that an array of resources may have.
+pub(crate) const MAX_ELEMENTS: u32 = 1 << 16;
+
+/// A global that is an array of resources, whose elements are made when they are first named.
+#[derive(Clone, Debug)]
+pub(crate) struct ResourceArray {
+    pub element: Resource,
+    /// The outermost may be unknown.
+    pub lengths: Vec<Option<u32>>,
+}
+
+impl Arguments {
+    /// Zeros for every parameter: buffers without elements, and textures of one texel.
+    /// `module` is as it was lowered for the device's target, before any pass.
+    pub fn new(module: &Module) -> Result<Arguments> {
+        let mut maker =
+            Maker { module, shapes: Shapes::new(Constants::new(module, &[]), [1, 1]), made: Arguments::default() };
+        let used = module.reachable().1;
+        for (id, global) in module.globals.iter() {
+            if matches!(global.space, Space::Uniform | Space::Storage | Space::PushConstant | Space::Handle) {
+                maker.global(global, used.binary_search(&id).is_ok())?;
+            }
+        }
+        for constant in module.constants.items().values() {
+            if let (&ConstantKind::Specialization { id, default, name }, Type::Scalar(scalar)) =
+                (&constant.kind, module[constant.ty])
+            {
+                let value = Typed { scalar, bits: default };
+                maker.made.specializations.push(Specialization { name: module.names[name].into(), id, value });
+            }
+        }
+        Ok(maker.made)
+    }
+}
+
+struct Maker<'m> {
+    module: &'m Module,
+    shapes: Shapes<'m>,
+    made: Arguments,
+}
+
+impl Resource {
+    pub(crate) fn new(name: &str, kind: ResourceKind, shape: Rc<Shape>) -> Resource {
+        use ResourceKind::{DeviceMemory, StorageBuffer, StorageImage, StorageTexelBuffer};
+        Resource {
+            name: name.into(),
+            kind,
+            place: Place::Unbound,
+            is_used: true,
+            is_writable: matches!(kind, StorageBuffer | DeviceMemory | StorageImage | StorageTexelBuffer),
+            bytes: vec![0; if shape.tail().is_some() { shape.size } else { shape.size.next_multiple_of(16) }],
+            texture: None,
+            sampler: Sampler { linear: true, compare: false },
+            shape,
+        }
+    }
+}
+
+impl Maker<'_> {
+    fn global(&mut self, global: &Global, is_used: bool) -> Result {
+        let name = &self.module.names[global.name];
+        let (mut ty, mut lengths) = (global.ty, Vec::new());
+        while let Type::Array { element, length, .. } = self.module[ty] {
+            lengths.push(length.present().map(|length| self.shapes.constants.length(length)).transpose()?);
+            ty = element;
+        }
+        let mut resource = match self.resource(name, ty, global.space) {
+            Err(_) if !is_used => return Ok(()),
+            resource => resource?,
+        };
+        resource.is_used = is_used;
+        resource.is_writable &= !global.flags.contains(GlobalFlags::READ_ONLY);
+        if let Some(binding) = global.binding.filter(|_| global.space != Space::PushConstant) {
+            resource.place = Place::Bound { binding, sampler_binding: global.sampler_binding, element: 0 };
+        }
+        if lengths.is_empty() {
+            return self.add(resource, 0);
+        }
+        let count = lengths.iter().fold(1u32, |count, length| count.saturating_mul(length.unwrap_or(1)));
+        self.made.arrays.push(ResourceArray { element: resource, lengths });
+        for element in 0..count {
+            self.made.array_element(self.made.arrays.len() - 1, element)?;
+        }
+        Ok(())
+    }
+
+    fn resource(&mut self, name: &str, ty: TypeId, space: Space) -> Result<Resource> {
+        let plain = |kind| Resource::new(name, kind, Shape::nothing());
+        Ok(match (space, self.module[ty]) {
+            (Space::Uniform, _) => Resource::new(name, ResourceKind::UniformBuffer, self.shapes.of(ty)?),
+            (Space::Storage, _) => Resource::new(name, ResourceKind::StorageBuffer, self.shapes.of(ty)?),
+            (Space::PushConstant, _) => Resource::new(name, ResourceKind::PushConstants, self.shapes.of(ty)?),
+            (Space::Device, _) => {
+                let (pointee, layout) = (self.shapes.of(ty)?, self.module.struct_of(ty).and_then(|inner| inner.layout));
+                let stride = layout.map_or(0, |layout| layout.size.next_multiple_of(layout.alignment)) as usize;
+                let shape = if pointee.tail().is_some() { pointee } else { Shape::repeat(pointee, None, stride) };
+                Resource::new(name, ResourceKind::DeviceMemory, shape)
+            }
+            (_, Type::Image(image)) => image_resource(name, image, false)?,
+            (_, Type::SampledImage(image)) => image_resource(name, image, true)?,
+            (_, Type::Sampler { comparison }) => {
+                Resource { sampler: Sampler { linear: true, compare: comparison }, ..plain(ResourceKind::Sampler) }
+            }
+            (_, Type::Opaque(Opaque::AccelerationStructure)) => plain(ResourceKind::AccelerationStructure),
+            _ => return error(format!("the parameter `{name}` is of a kind that cannot be bound")),
+        })
+    }
+
+    /// Adds a resource, and one for each pointer or handle in it.
+    fn add(&mut self, resource: Resource, depth: u32) -> Result {
+        let (owner, shape, is_used) = (self.made.resources.len(), resource.shape.clone(), resource.is_used);
+        let path = if resource.name.starts_with('$') { String::new() } else { resource.name.clone() };
+        self.made.resources.push(resource);
+        let mut references = Vec::new();
+        find_references(&shape, &path, 0, &mut references);
+        for (name, offset, ty) in references {
+            if depth > 16 || self.made.resources.len() > MAX_ELEMENTS as usize {
+                return error(format!("the parameter `{name}` is nested too deeply, or among too many"));
+            }
+            let (ty, space) = self.module.pointee(ty).unwrap_or((ty, Space::Handle));
+            self.made.links.push(Link { owner, offset, target: self.made.resources.len() });
+            let target = Resource { is_used, ..self.resource(&name, ty, space)? };
+            self.add(target, depth + 1)?;
+        }
+        Ok(())
+    }
+}
+
+fn find_references(shape: &Shape, path: &str, offset: usize, found: &mut Vec<(String, usize, TypeId)>) {
+    match &shape.form {
+        &Form::Reference(ty) => found.push((path.into(), offset, ty)),
+        Form::Fields(fields) if shape.leaves > 0 => {
+            for (name, at, field) in fields {
+                find_references(field, format!("{path}.{name}").trim_start_matches('.'), offset + at, found);
+            }
+        }
+        &Form::Repeat { ref element, count: Some(count), stride } => {
+            let before = found.len();
+            for index in 0..count {
+                find_references(element, &format!("{path}[{index}]"), offset + index * stride, found);
+                if found.len() == before {
+                    break;
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn image_resource(name: &str, image: ImageType, combined: bool) -> Result<Resource> {
+    let Some(format) = TexelFormat::of(image).filter(|_| !image.multisampled && image.dim != Dim::Subpass) else {
+        return error(format!("`{name}` cannot be bound: multisampled images and packed formats are not supported"));
+    };
+    let kind = match (image.dim, image.usage) {
+        (Dim::Buffer, ImageUsage::Sampled) => ResourceKind::UniformTexelBuffer,
+        (Dim::Buffer, _) => ResourceKind::StorageTexelBuffer,
+        _ if combined => ResourceKind::CombinedImageSampler,
+        (_, ImageUsage::Sampled) => ResourceKind::SampledImage,
+        _ => ResourceKind::StorageImage,
+    };
+    let (ImageType { dim, arrayed, components, .. }, layers) = (image, if image.dim == Dim::Cube { 6 } else { 1 });
+    let mut resource = Resource::new(name, kind, Shape::nothing());
+    resource.sampler = Sampler { linear: image.element.is_float(), compare: image.depth };
+    resource.set_texture(Texture { dim, arrayed, extent: [1; 3], levels: 1, layers, format, components })?;
+    Ok(resource)
+}

@@ -1,0 +1,183 @@
+//! Cooperative matrices and vectors. A matrix's elements, row by row, are dealt out to the lanes that share it.
+
+use super::machine::{Fault, Machine, Slot, Taint, Word};
+use super::memory::{advance, leaf_of};
+use super::program::{Callee, Detail, Step};
+use super::race::Access;
+use crate::{Number, Result, Typed};
+use argotc_ir::{Arith, Coop, CoopVector, Data, Scalar, evaluate};
+
+#[derive(Clone, Copy)]
+struct Matrix<'a> {
+    slot: Slot,
+    rows: usize,
+    columns: usize,
+    lanes: &'a [usize],
+}
+
+impl Matrix<'_> {
+    /// The lane that holds an element, and its register.
+    fn place(&self, row: usize, column: usize) -> (usize, usize) {
+        let element = row * self.columns + column;
+        let lane = self.lanes[element % self.lanes.len()];
+        (lane, self.slot.at(lane) + element / self.lanes.len())
+    }
+
+    fn cells(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let columns = self.columns;
+        (0..self.rows * columns).map(move |element| (element / columns, element % columns))
+    }
+}
+
+impl Machine<'_> {
+    pub fn cooperative_matrix(&mut self, op: Coop, step: &Step, active: &[usize]) -> Result {
+        let Detail::Cooperative { matrices, unit, callee } = &step.detail else { return self.unsupported() };
+        match op {
+            Coop::Scale => active.iter().for_each(|&lane| self.element_by_element(Arith::Mul.into(), step, lane)),
+            Coop::Length => active.iter().for_each(|&lane| self.set(step.result, lane, [step.operands[0].len as u64])),
+            _ => {
+                let sharing = matrices.iter().map(|shape| shape[2]).fold(1, usize::max);
+                for lanes in active.chunk_by(|a, b| a / sharing == b / sharing) {
+                    if lanes.len() < sharing || matrices.iter().any(|shape| shape[0] > 0 && shape[2] != sharing) {
+                        let message = format!("`{}` needs all {sharing} threads that share the matrix", op.name());
+                        return Err(self.fault(Fault::DivergentBarrier, lanes[0], message));
+                    }
+                    let slots = std::iter::once(&step.result).chain(&step.operands).zip(matrices);
+                    let all: Vec<Matrix> =
+                        slots.map(|(&slot, &[rows, columns, _])| Matrix { slot, rows, columns, lanes }).collect();
+                    self.collective(op, step, &all, *unit, *callee)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `all` is the result, then the operands.
+    fn collective(&mut self, op: Coop, step: &Step, all: &[Matrix], unit: usize, callee: Option<Callee>) -> Result {
+        let (result, first) = (all[0], all[1]);
+        if let Coop::Load | Coop::Store = op {
+            return self.transfer(step, if op == Coop::Load { result } else { all[2] }, unit);
+        }
+        let fits = match op {
+            Coop::MulAdd => [first.rows, first.columns, all[2].columns] == [result.rows, all[2].rows, result.columns],
+            Coop::Transpose => (first.columns, first.rows) == (result.rows, result.columns),
+            _ => op == Coop::Reduce || (first.rows, first.columns) == (result.rows, result.columns),
+        };
+        if !fits {
+            return Err(self.fault(Fault::Stopped, result.lanes[0], "the matrices do not fit together".into()));
+        }
+        for (row, column) in result.cells() {
+            let (lane, to) = result.place(row, column);
+            self.registers[to] = match (op, callee) {
+                (Coop::MulAdd, _) => {
+                    let saturates = step.optional(3).map_or(Ok(0), |flag| self.integer(flag, lane))? != 0;
+                    self.mul_add(all, row, column, saturates)
+                }
+                (Coop::Coordinates, _) => {
+                    let coordinate = [row, column][self.integer(step.operands[1], lane)? as usize] as u64;
+                    Word::new(
+                        evaluate(Data::Convert.into(), Scalar::U32, result.slot.scalar, &[coordinate]).unwrap_or(0),
+                    )
+                }
+                (_, Some(combine)) => {
+                    let mask = self.integer(step.operands[1], lane)?;
+                    let belongs = |&(r, c): &(usize, usize)| match mask {
+                        4 => (r / 2, c / 2) == (row, column),
+                        _ => (mask & 2 != 0 || r == row) && (mask & 1 != 0 || c == column),
+                    };
+                    let words: Vec<Word> =
+                        first.cells().filter(belongs).map(|(r, c)| self.registers[first.place(r, c).1]).collect();
+                    self.fold(&words, combine, lane)?
+                }
+                _ => {
+                    let from = if op == Coop::Transpose { first.place(column, row) } else { first.place(row, column) };
+                    let word = self.registers[from.1];
+                    let bits = evaluate(Data::Convert.into(), first.slot.scalar, result.slot.scalar, &[word.bits]);
+                    bits.map_or(self.undefined(), |bits| Word { bits, ..word })
+                }
+            };
+        }
+        Ok(())
+    }
+
+    fn transfer(&mut self, step: &Step, matrix: Matrix, unit: usize) -> Result {
+        let is_store = step.op == Coop::Store.into();
+        let [stride, order] =
+            [1, 2].map(|position| self.integer(step.operands[position + usize::from(is_store)], matrix.lanes[0]));
+        let (base, stride, by_columns) = (self.pointer(step.operands[0], matrix.lanes[0])?, stride?, order? != 0);
+        for (row, column) in matrix.cells() {
+            let (line, within) = if by_columns { (column, row) } else { (row, column) };
+            let pointer = advance(base, stride.wrapping_mul((line * unit) as i64));
+            let (leaf, register) = (leaf_of(matrix.slot.scalar, within), matrix.place(row, column).1);
+            // Which lane touches an element is the device's choice, so one lane answers for all.
+            if is_store {
+                self.store(pointer, &leaf, self.registers[register], matrix.lanes[0], Access::Plain)?;
+            } else {
+                self.registers[register] = self.load(pointer, &leaf, matrix.lanes[0], Access::Plain)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn mul_add(&self, all: &[Matrix], row: usize, column: usize, saturates: bool) -> Word {
+        let mut taint = Taint::NONE;
+        let mut element = |matrix: &Matrix, row, column| {
+            let word = self.registers[matrix.place(row, column).1];
+            taint = taint.or(word.taint);
+            Typed { scalar: matrix.slot.scalar, bits: word.bits }.number()
+        };
+        let mut sum = element(&all[3], row, column);
+        for inner in 0..all[1].columns {
+            sum = match (element(&all[1], row, inner), element(&all[2], inner, column), sum) {
+                (Number::Integer(a), Number::Integer(b), Number::Integer(sum)) => {
+                    Number::Integer(a.wrapping_mul(b).wrapping_add(sum))
+                }
+                (a, b, sum) => Number::Float(a.to_f64() * b.to_f64() + sum.to_f64()),
+            };
+        }
+        let scalar = all[0].slot.scalar;
+        let bits = match (sum.to_type(scalar), sum) {
+            (Some(typed), _) => typed.bits,
+            (None, Number::Integer(sum)) if !saturates => scalar.truncate(sum as u64),
+            (None, _) => {
+                let highest = scalar.truncate(u64::MAX) >> u32::from(scalar.is_signed());
+                if sum.to_f64() < 0.0 { scalar.truncate(!highest) } else { highest }
+            }
+        };
+        Word { bits, taint }
+    }
+
+    fn fold(&mut self, words: &[Word], combine: Callee, lane: usize) -> Result<Word> {
+        let (position, params) = (self.position, &self.program.steps[combine.start..]);
+        let mut total = words.first().copied().unwrap_or(self.undefined());
+        for &word in words.iter().skip(1) {
+            (self.registers[params[0].result.at(lane)], self.registers[params[1].result.at(lane)]) = (total, word);
+            self.run(combine, vec![lane])?;
+            total = self.registers[combine.result.at(lane)];
+        }
+        self.position = position;
+        Ok(total)
+    }
+
+    pub fn cooperative_vector(&mut self, op: CoopVector, step: &Step, lane: usize) -> Result {
+        let vector = match op {
+            CoopVector::Fill => {
+                self.construct(step, lane);
+                return Ok(());
+            }
+            CoopVector::Load => step.result,
+            CoopVector::Store => step.operands[2],
+            _ => return self.unsupported(),
+        };
+        let pointer = advance(self.pointer(step.operands[0], lane)?, self.integer(step.operands[1], lane)?);
+        for (index, register) in vector.range(lane).enumerate() {
+            match (op, leaf_of(vector.scalar, index)) {
+                (CoopVector::Load, leaf) => {
+                    self.registers[register] = self.load(pointer, &leaf, lane, Access::Plain)?
+                }
+                (_, leaf) => self.store(pointer, &leaf, self.registers[register], lane, Access::Plain)?,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,228 @@
+//! Addresses, loads, stores and atomics.
+
+use super::machine::{Fault, Machine, Slot, Taint, Word};
+use super::program::{Detail, Step};
+use super::race::{Access, History};
+use crate::{Leaf, Resource, Result, Typed};
+use argotc_ir::{Arith, Atomic, InstFlags, Math, Memory, Op, Scalar, evaluate};
+
+/// An address is an allocation's number, counted from 1, above an offset. With this bit it is instead the result of
+/// indexing past an array's end, and holds that length above the index: only using it is a fault.
+const PAST_THE_END: u64 = 1 << 63;
+const OFFSET_BITS: u32 = 40;
+
+pub(super) fn address(allocation: usize, offset: usize) -> u64 {
+    (allocation as u64 + 1) << OFFSET_BITS | offset as u64
+}
+
+pub(super) fn past_the_end(index: i64, length: usize) -> u64 {
+    PAST_THE_END | (length as u64) << 32 | u64::from(index.clamp(i32::MIN.into(), i32::MAX.into()) as u32)
+}
+
+pub(super) struct Allocation {
+    pub name: String,
+    pub bytes: Vec<u8>,
+    /// One for each byte, or none if the host sees this memory.
+    pub taints: Vec<Taint>,
+    /// The bytes of each lane's copy, or 0 if the lanes share one.
+    pub lane_size: usize,
+    pub can_race: bool,
+    pub history: History,
+}
+
+impl Allocation {
+    pub fn of_resource(resource: &Resource) -> Allocation {
+        let (name, bytes, can_race) = (resource.name.clone(), resource.bytes.clone(), resource.is_writable);
+        Allocation { name, bytes, taints: Vec::new(), lane_size: 0, can_race, history: History::default() }
+    }
+
+    pub fn variable(name: &str, size: usize, copies: usize, is_shared: bool) -> Allocation {
+        let (bytes, taints) = (vec![0; size * copies], vec![Taint::UNINITIALIZED; size * copies]);
+        let lane_size = if copies == 1 { 0 } else { size };
+        Allocation { name: name.into(), bytes, taints, lane_size, can_race: is_shared, history: History::default() }
+    }
+
+    pub fn forget_accesses(&mut self) {
+        self.history = History::default();
+    }
+
+    /// Makes a lane's copy uninitialised.
+    pub fn reset(&mut self, lane: usize) {
+        let own =
+            if self.lane_size == 0 { 0..self.bytes.len() } else { lane * self.lane_size..(lane + 1) * self.lane_size };
+        self.bytes[own.clone()].fill(0);
+        self.taints[own].fill(Taint::UNINITIALIZED);
+    }
+
+    pub fn write(&mut self, offset: usize, size: usize, word: Word) {
+        self.bytes[offset..offset + size].copy_from_slice(&word.bits.to_le_bytes()[..size]);
+        if !self.taints.is_empty() {
+            self.taints[offset..offset + size].fill(word.taint);
+        }
+    }
+}
+
+impl Machine<'_> {
+    /// The allocation and the offset of `size` bytes at `pointer`. `None` if they are out of bounds, and that may be.
+    fn locate(&self, pointer: u64, size: usize, lane: usize) -> Result<Option<(usize, usize)>> {
+        let (number, offset) = ((pointer >> OFFSET_BITS) as usize, (pointer & ((1 << OFFSET_BITS) - 1)) as usize);
+        let allocation = self.memory.get(number.wrapping_sub(1));
+        if allocation.is_some_and(|allocation| offset + size <= allocation.bytes.len()) {
+            return Ok(Some((number - 1, offset)));
+        }
+        let describe = || match allocation {
+            _ if pointer & PAST_THE_END != 0 => {
+                format!("the index is {}, and the length {}", pointer as i32, (pointer & !PAST_THE_END) >> 32)
+            }
+            Some(Allocation { name, bytes, .. }) if offset < 1 << (OFFSET_BITS - 1) => {
+                format!("byte {offset} of `{name}`, which has {} bytes", bytes.len())
+            }
+            _ => format!("nothing is at the address {pointer:#x}"),
+        };
+        self.out_of_bounds(lane, describe).and(Ok(None))
+    }
+
+    pub fn load(&mut self, pointer: u64, leaf: &Leaf, lane: usize, access: Access) -> Result<Word> {
+        let Some((index, offset)) = self.locate(advance(pointer, leaf.offset as i64), leaf.size, lane)? else {
+            return Ok(Word::default());
+        };
+        self.record(index, offset..offset + leaf.size, lane, access, None)?;
+        let allocation = &self.memory[index];
+        let bits = Typed::read(leaf.scalar, &allocation.bytes[offset..offset + leaf.size]).bits;
+        Ok(match allocation.taints.get(offset) {
+            Some(&Taint::UNINITIALIZED) => Word { bits, ..self.undefined() },
+            taint => Word { bits, taint: taint.copied().unwrap_or_default() },
+        })
+    }
+
+    pub fn store(&mut self, pointer: u64, leaf: &Leaf, word: Word, lane: usize, access: Access) -> Result {
+        let Some((index, offset)) = self.locate(advance(pointer, leaf.offset as i64), leaf.size, lane)? else {
+            return Ok(());
+        };
+        if self.memory[index].taints.is_empty() {
+            self.defined(word, lane)?;
+        }
+        self.record(index, offset..offset + leaf.size, lane, access, Some(word.bits))?;
+        self.memory[index].write(offset, leaf.size, word);
+        Ok(())
+    }
+
+    pub fn pointer(&self, slot: Slot, lane: usize) -> Result<u64> {
+        self.defined(self.registers[slot.at(lane)], lane)
+    }
+
+    pub fn memory_op(&mut self, op: Memory, step: &Step, lane: usize) -> Result {
+        let synchronized = matches!(op, Memory::LoadCoherent | Memory::StoreCoherent)
+            || step.flags.intersects(InstFlags::COHERENT | InstFlags::VOLATILE);
+        let access = if synchronized { Access::Atomic } else { Access::Plain };
+        match (op, &step.detail) {
+            (Memory::Variable, &Detail::Allocation(index)) => {
+                self.memory[index].reset(lane);
+                self.set(step.result, lane, [address(index, lane * self.memory[index].lane_size)]);
+            }
+            (Memory::Load | Memory::LoadCoherent, Detail::Leaves(leaves)) => {
+                let pointer = self.pointer(step.operands[0], lane)?;
+                for (to, leaf) in step.result.range(lane).zip(leaves.iter()) {
+                    self.registers[to] = self.load(pointer, leaf, lane, access)?;
+                }
+            }
+            (Memory::Store | Memory::StoreCoherent, Detail::Leaves(leaves)) => {
+                let pointer = self.pointer(step.operands[0], lane)?;
+                for (from, leaf) in step.operands[1].range(lane).zip(leaves.iter()) {
+                    self.store(pointer, leaf, self.registers[from], lane, access)?;
+                }
+            }
+            (Memory::Access, &Detail::Part { offset, stride, count, indirect }) => {
+                let [base, index] = [0, 1].map(|position| self.registers[step.operands[position].at(lane)]);
+                let position = step.operands[1].scalar.extend(index.bits);
+                let length = count.or_else(|| self.elements_from(base.bits, stride));
+                let mut bits = match length {
+                    Some(length) if base.bits & PAST_THE_END == 0 && !(0..length as i64).contains(&position) => {
+                        past_the_end(position, length)
+                    }
+                    _ => advance(base.bits, position.wrapping_mul(stride as i64).wrapping_add(offset as i64)),
+                };
+                if indirect && bits & PAST_THE_END == 0 {
+                    bits = self.load(bits, &leaf_of(Scalar::U64, 0), lane, access)?.bits;
+                }
+                self.registers[step.result.at(lane)] = Word { bits, taint: base.taint.or(index.taint) };
+            }
+            (Memory::Offset, _) => {
+                let [base, count, stride] = [0, 1, 2].map(|position| self.registers[step.operands[position].at(lane)]);
+                let distance = step.operands[1]
+                    .scalar
+                    .extend(count.bits)
+                    .wrapping_mul(step.operands[2].scalar.extend(stride.bits));
+                let taint = base.taint.or(count.taint).or(stride.taint);
+                self.registers[step.result.at(lane)] = Word { bits: advance(base.bits, distance), taint };
+            }
+            (Memory::ArrayLength, &Detail::Part { offset, stride, .. }) => {
+                let start = advance(self.pointer(step.operands[0], lane)?, offset as i64);
+                self.set(step.result, lane, [self.elements_from(start, stride).unwrap_or(0) as u64]);
+            }
+            (Memory::NonUniform, _) => self.copy(step.operands[0], step.result, lane),
+            (Memory::Fence | Memory::DebugBreak, _) => {}
+            (Memory::Clock, _) => {
+                let ticks = self.clocks.tick();
+                self.set(step.result, lane, [ticks.into(), 0]);
+            }
+            (Memory::Printf, _) => self.printed += &self.format(step, lane)?,
+            (Memory::Abort, _) => {
+                let message = format!("the kernel aborted: {}", self.format(step, lane)?.trim_end());
+                return Err(self.fault(Fault::Stopped, lane, message));
+            }
+            _ => return self.unsupported(),
+        }
+        Ok(())
+    }
+
+    /// How many elements of a runtime array fit between `start` and the end of its allocation.
+    fn elements_from(&self, start: u64, stride: usize) -> Option<usize> {
+        let allocation = self.memory.get(((start >> OFFSET_BITS) as usize).wrapping_sub(1))?;
+        allocation.bytes.len().saturating_sub((start & ((1 << OFFSET_BITS) - 1)) as usize).checked_div(stride)
+    }
+
+    pub fn atomic(&mut self, op: Atomic, step: &Step, lane: usize) -> Result {
+        let Detail::Leaves(leaves) = &step.detail else { return self.unsupported() };
+        let pointer = self.pointer(step.operands[0], lane)?;
+        for (index, leaf) in leaves.iter().enumerate() {
+            let old = self.load(pointer, leaf, lane, Access::Atomic)?;
+            let operand = |position: usize| self.registers[step.operands[position].at(lane) + index];
+            let combined = |op: Op| Word {
+                bits: evaluate(op, leaf.scalar, leaf.scalar, &[old.bits, operand(1).bits]).unwrap_or(0),
+                taint: old.taint.or(operand(1).taint),
+            };
+            let new = match op {
+                Atomic::Load => None,
+                Atomic::Store | Atomic::Exchange => Some(operand(1)),
+                Atomic::CompareExchange => {
+                    (self.defined(old, lane)? == self.defined(operand(1), lane)?).then(|| operand(2))
+                }
+                Atomic::Add => Some(combined(Arith::Add.into())),
+                Atomic::Sub => Some(combined(Arith::Sub.into())),
+                Atomic::Min => Some(combined(Math::Min.into())),
+                Atomic::Max => Some(combined(Math::Max.into())),
+                Atomic::And => Some(combined(Arith::And.into())),
+                Atomic::Or => Some(combined(Arith::Or.into())),
+                Atomic::Xor => Some(combined(Arith::Xor.into())),
+            };
+            if let Some(new) = new {
+                self.store(pointer, leaf, new, lane, Access::Atomic)?;
+            }
+            if op != Atomic::Store {
+                self.registers[step.result.at(lane) + index] = old;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn advance(pointer: u64, distance: i64) -> u64 {
+    if pointer & PAST_THE_END != 0 { pointer } else { pointer.wrapping_add_signed(distance) }
+}
+
+/// The element at `index` in a packed array.
+pub(super) fn leaf_of(scalar: Scalar, index: usize) -> Leaf {
+    let size = scalar.bytes() as usize;
+    Leaf { offset: index * size, size, scalar, reference: None }
+}
