@@ -296,7 +296,10 @@ impl Binder<'_> {
             Model::Vulkan => Storage::PushConstant,
             _ => Storage::Default,
         };
-        let buffer = self.layouter.constant_buffer(storage);
+        let mut buffer = self.layouter.constant_buffer(storage);
+        if storage != Storage::Default {
+            buffer.0 = self.layouter.options.storage_rules();
+        }
         let mut signature =
             Signature { stage: entry.stage, packer: Packer::new(buffer.0), has_sample_rate_input: false };
         signature.packer.usage = taken.clone();
@@ -348,7 +351,7 @@ impl Binder<'_> {
     fn choose_default_space(&mut self, globals: &Scope, entry_points: &[EntryPointLayout]) {
         let needs_space = |binding: &Binding| match binding.kind {
             Kind::Bytes => true,
-            kind => kind.is_register() && binding.index == UNPLACED,
+            kind => kind != Kind::Space && binding.index == UNPLACED,
         };
         let global_bindings = globals.parameters.iter().flat_map(|parameter| &parameter.var.bindings);
         let entry_bindings = entry_points.iter().flat_map(|entry| &entry.scope.base);

@@ -281,6 +281,9 @@ impl Layouter {
         let (rules, buffer) = match group.kind {
             _ if storage != Storage::Default => self.constant_buffer(storage),
             GroupKind::ConstantBuffer | GroupKind::ParameterBlock => self.constant_buffer(storage),
+            GroupKind::TextureBuffer if model.has_descriptor_sets() => {
+                (self.options.storage_rules(), self.register_kind(Kind::ShaderResource, model))
+            }
             GroupKind::TextureBuffer => (self.options.uniform_rules(), self.register_kind(Kind::ShaderResource, model)),
             GroupKind::StorageBlock if model == Model::Metal => (self.options.storage_rules(), Kind::ConstantBuffer),
             GroupKind::StorageBlock => (self.options.storage_rules(), self.register_kind(Kind::UnorderedAccess, model)),
