@@ -1,5 +1,6 @@
 //! Development commands, one module each: `cargo xtask COMMAND [ARGUMENTS]`.
 
+mod metal;
 mod spirv_grammar;
 
 use std::path::Path;
@@ -15,6 +16,7 @@ struct Command {
 
 const COMMANDS: &[Command] = &[
     // One row a command.
+    Command { name: "check-metal", usage: metal::check::USAGE, run: metal::check::run },
     Command { name: "spirv-grammar", usage: spirv_grammar::USAGE, run: spirv_grammar::run },
 ];
 

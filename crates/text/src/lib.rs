@@ -1,0 +1,26 @@
+//! Prints the IR as source text. Internal to argotc: nothing here is a stable interface.
+//!
+//! One printer serves every C-like language: it turns structured SSA into statements, folds values into
+//! expressions, and chooses names. A target is a folder with a [`dialect::Dialect`], which spells types, operations
+//! and entry points. Nothing here legalises: the module has been through its target's passes, which include the one
+//! that reduces exits to a single level, and what a language cannot say is an error.
+
+mod constant;
+mod control_flow;
+mod dialect;
+mod expression;
+pub mod metal;
+mod names;
+mod padding;
+mod plan;
+mod printer;
+mod reach;
+mod statement;
+mod types;
+
+/// What every dialect takes.
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// With the sources, `#line` directives tie the statements to them.
+    pub line_directives: Option<&'a argotc_base::SourceMap>,
+}

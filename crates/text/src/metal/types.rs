@@ -1,0 +1,237 @@
+//! Types of values and types in memory.
+
+use super::{Metal, Version};
+use crate::printer::{Printer, emit};
+use argotc_ir::{Dim, ImageType, ImageUsage, Opaque, Scalar, Space, StructId, Type, TypeId};
+
+const COMBINED: &str = "\
+template <typename Texture>
+struct @ {
+    Texture texture;
+    sampler state;
+};
+";
+
+pub fn is_handle(ty: Type) -> bool {
+    matches!(
+        ty,
+        Type::Image(_) | Type::SampledImage(_) | Type::Sampler { .. } | Type::Opaque(Opaque::AccelerationStructure)
+    )
+}
+
+impl Metal<'_> {
+    pub fn spell_lanes(&self, printer: &mut Printer, element: Scalar, count: u32) {
+        let name = match element {
+            Scalar::Bool => "bool",
+            Scalar::I8 => "char",
+            Scalar::U8 => "uchar",
+            Scalar::I16 => "short",
+            Scalar::U16 => "ushort",
+            Scalar::I32 => "int",
+            Scalar::U32 => "uint",
+            Scalar::I64 => "long",
+            Scalar::U64 => "ulong",
+            Scalar::F16 => "half",
+            Scalar::F32 => "float",
+            Scalar::BF16 => {
+                self.require(printer, Version(3, 1), "bfloat16");
+                "bfloat"
+            }
+            Scalar::F64 => return printer.unsupported("the type `double`"),
+            Scalar::F8E4M3 | Scalar::F8E5M2 => return printer.unsupported("an 8-bit float"),
+        };
+        printer.push(name);
+        printer.push(["", "", "2", "3", "4"][count as usize]);
+    }
+
+    pub fn spell_type(&self, printer: &mut Printer, ty: TypeId) {
+        match self.module[ty] {
+            Type::Void => printer.push("void"),
+            Type::Scalar(element) => self.spell_lanes(printer, element, 1),
+            Type::Vector { element, count } => self.spell_lanes(printer, element, count.into()),
+            Type::Matrix { element, rows, columns } => {
+                self.spell_lanes(printer, element, rows.into());
+                emit!(printer, "x{columns}");
+            }
+            Type::Array { length, .. } if length.is_none() => printer.unsupported("an array without a size here"),
+            Type::Array { length, .. } => {
+                printer.push("array<");
+                self.element_type(printer, ty);
+                printer.push(", ");
+                self.size(printer, length);
+                printer.push(">");
+            }
+            Type::Struct(id) => printer.struct_name(ty, id),
+            Type::Pointer { pointee, space } => {
+                self.address_space(printer, space);
+                printer.behind_pointer(&|printer| self.pointee_type(printer, pointee, space));
+                printer.push("*");
+            }
+            Type::Image(image) => self.texture_type(printer, image),
+            Type::SampledImage(image) => {
+                printer.helper("combined", COMBINED);
+                printer.push("<");
+                self.texture_type(printer, image);
+                printer.push(">");
+            }
+            Type::Sampler { .. } => printer.push("sampler"),
+            Type::Opaque(Opaque::AccelerationStructure) => printer.push("raytracing::instance_acceleration_structure"),
+            Type::Opaque(Opaque::RayQuery) => {
+                self.require(printer, Version(2, 4), "a ray query");
+                printer.push("raytracing::intersection_query<raytracing::instancing, raytracing::triangle_data>");
+            }
+            Type::Opaque(Opaque::HitObject) => printer.unsupported("`HitObject`"),
+            Type::Opaque(Opaque::String) => printer.unsupported("a string"),
+            Type::CoopMatrix { .. } => self.cooperative_type(printer, ty),
+            Type::CoopVector { .. } => printer.unsupported("a cooperative vector"),
+            Type::StoredBool { .. } | Type::StoredMatrix { .. } | Type::StridedVector { .. } => {
+                printer.unsupported("this layout in memory");
+            }
+        }
+    }
+
+    /// A number in a type.
+    pub fn size(&self, printer: &mut Printer, size: argotc_ir::Value) {
+        match self.module.as_u32(size) {
+            Some(known) => emit!(printer, "{}", known.max(1)),
+            None => printer.argument(size),
+        }
+    }
+
+    /// With a space after it.
+    pub fn address_space(&self, printer: &mut Printer, space: Space) {
+        match space {
+            Space::Function | Space::Private | Space::Input | Space::Output | Space::Handle => printer.push("thread "),
+            Space::Workgroup => printer.push("threadgroup "),
+            Space::Uniform | Space::PushConstant => printer.push("constant "),
+            Space::Storage | Space::Device => printer.push("device "),
+            Space::TaskPayload => printer.push("object_data "),
+            _ => printer.unsupported(format_args!("{} memory", space.name().replace('_', " "))),
+        }
+    }
+
+    /// The runtime array that is all there is to `ty`. Such memory is named by a pointer to its first element.
+    pub fn decayed(&self, ty: TypeId) -> Option<TypeId> {
+        let array = match self.module.struct_of(ty).map(|record| &record.fields[..]) {
+            Some([only]) if only.offset == 0 => only.ty,
+            _ => ty,
+        };
+        matches!(self.module[array], Type::Array { length, .. } if length.is_none()).then_some(array)
+    }
+
+    /// A pointer promises no more alignment than that of a scalar.
+    pub fn pointee_type(&self, printer: &mut Printer, pointee: TypeId, space: Space) {
+        match self.decayed(pointee) {
+            Some(array) => self.element_type(printer, array),
+            None => self.stored_type(printer, pointee, space.has_explicit_layout()),
+        }
+    }
+
+    fn stored_type(&self, printer: &mut Printer, ty: TypeId, is_packed: bool) {
+        if is_packed && matches!(self.module[ty], Type::Vector { .. }) {
+            printer.push("packed_");
+        }
+        printer.type_id(ty);
+    }
+
+    /// Whether each element lies in a struct, as its `value`: for padding, or because a buffer holds
+    /// handles and pointers only in structs.
+    pub fn wraps_elements(&self, array: TypeId) -> bool {
+        let Type::Array { element, length, stride } = self.module[array] else { return false };
+        let is_argument = is_handle(self.module[element]) || self.module.pointee(element).is_some() || stride == 0;
+        stride > self.padding.size_of_part(array, 0).max(1) || (length.is_none() && is_argument)
+    }
+
+    pub fn element_type(&self, printer: &mut Printer, array: TypeId) {
+        let Type::Array { element, stride, .. } = self.module[array] else { return };
+        let (is_packed, size) = (self.padding.is_packed(array, 0), self.padding.size_of_part(array, 0));
+        if stride != 0 && stride < size {
+            printer.unsupported("an array whose elements overlap");
+        }
+        if !self.wraps_elements(array) {
+            return self.stored_type(printer, element, is_packed);
+        }
+        self.wrapper(printer, array.0, stride.saturating_sub(size), &|printer| {
+            self.stored_type(printer, element, is_packed)
+        });
+    }
+
+    pub fn wrapper(&self, printer: &mut Printer, key: u32, padding: u32, value_type: &dyn Fn(&mut Printer)) {
+        let name = printer.helper_with("Element", key, &mut |printer, name| {
+            emit!(printer, "struct {name} {{\n    ");
+            value_type(printer);
+            printer.push(" value;\n");
+            pad(printer, 0, padding);
+            printer.push("};\n");
+        });
+        printer.push_symbol(name);
+    }
+
+    pub fn laid_out_members(&self, printer: &mut Printer, ty: TypeId, id: StructId) {
+        let (members, tail) = self.padding.members(ty);
+        let record = &self.module.structs[id];
+        for (position, member) in members.iter().enumerate() {
+            let field = record.fields[member.index];
+            match member.padding {
+                Some(bytes) => pad(printer, position, bytes),
+                None => {
+                    let names = &self.module.names;
+                    printer
+                        .unsupported(format_args!("the overlap of `{}` with the field before it", &names[field.name]));
+                }
+            }
+            printer.indent();
+            let length = if let Type::Array { length, .. } = self.module[field.ty] { Some(length) } else { None };
+            let is_unsized = length.is_some_and(|length| length.is_none());
+            if length.is_some_and(|length| self.module.as_u32(length).is_none()) && position + 1 < members.len() {
+                printer.unsupported("a field after an array whose size is not yet known");
+            }
+            if is_unsized {
+                self.element_type(printer, field.ty);
+            } else {
+                self.stored_type(printer, field.ty, self.padding.is_packed(ty, member.index));
+            }
+            printer.push(" ");
+            printer.field_name(ty, member.index);
+            printer.push(if is_unsized { "[1];\n" } else { ";\n" });
+        }
+        pad(printer, members.len(), tail);
+    }
+
+    pub fn texture_type(&self, printer: &mut Printer, image: ImageType) {
+        if image.dim == Dim::Subpass {
+            return self.spell_lanes(printer, image.element, 4);
+        }
+        let shape = match image.dim {
+            Dim::D1 if !image.depth => "1d",
+            Dim::D2 | Dim::Rect => "2d",
+            Dim::D3 if !image.depth => "3d",
+            Dim::Cube => "cube",
+            Dim::Buffer if !image.depth => "_buffer",
+            _ => return printer.unsupported(format_args!("comparing with a {} texture", image.dim.name())),
+        };
+        if !matches!(image.element.bits(), 16 | 32) && image.element != Scalar::U64 || image.element == Scalar::Bool {
+            printer.unsupported(format_args!("a texture of `{}`", image.element.name()));
+        }
+        if image.multisampled && !matches!(image.usage, ImageUsage::Sampled | ImageUsage::Read) {
+            printer.unsupported("a writable multisampled texture");
+        }
+        let kind = if image.depth { "depth" } else { "texture" };
+        let (multisampled, arrayed) =
+            (if image.multisampled { "_ms" } else { "" }, if image.arrayed { "_array" } else { "" });
+        emit!(printer, "{kind}{shape}{multisampled}{arrayed}<");
+        self.spell_lanes(printer, if image.depth { Scalar::F32 } else { image.element }, 1);
+        printer.push(match image.usage {
+            ImageUsage::Sampled => ">",
+            ImageUsage::Read => ", access::read>",
+            ImageUsage::Write => ", access::write>",
+            ImageUsage::ReadWrite => ", access::read_write>",
+        });
+    }
+}
+
+fn pad(printer: &mut Printer, position: usize, bytes: u32) {
+    if bytes > 0 {
+        emit!(printer, "    char _padding{position}[{bytes}];\n");
+    }
+}

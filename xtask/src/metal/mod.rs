@@ -1,0 +1,8 @@
+//! Checks and runs Metal Shading Language without Apple's tools. See docs/metal.md.
+
+mod attributes;
+pub mod check;
+mod declaration;
+mod stand_in;
+mod tokens;
+mod translate;

@@ -1,0 +1,139 @@
+//! Drives clang as the stand-in for Apple's compiler.
+
+use super::translate::{Translation, translate};
+use crate::Result;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A language version as `__METAL_VERSION__` has it, such as 320.
+#[derive(Clone, Copy, Hash)]
+pub struct Version(pub u32);
+
+impl Version {
+    pub const LATEST: Version = Version(320);
+
+    pub fn parse(text: &str) -> Result<Version> {
+        match text {
+            "2.3" | "2.4" | "3.0" | "3.1" | "3.2" => Ok(Version(text.replace('.', "").parse::<u32>()? * 10)),
+            _ => Err(format!("unknown MSL version `{text}`; the versions are 2.3, 2.4, 3.0, 3.1 and 3.2").into()),
+        }
+    }
+}
+
+const LANGUAGE: [&str; 10] = [
+    "-cl-std=clc++2021",
+    "-cl-no-stdinc",
+    "-nostdinc",
+    "-cl-single-precision-constant",
+    "-Xclang",
+    "-cl-ext=-cl_khr_fp64,-__opencl_c_fp64",
+    "-fdeclspec",
+    "-fsigned-char",
+    "-ffp-contract=off",
+    "-fno-omit-frame-pointer",
+];
+
+/// Metal is based on C++14. Undefined behaviour that C++ compilers exploit stops a run.
+const STRICTNESS: [&str; 7] = [
+    "-Wno-everything",
+    "-Werror=pre-c++17-compat",
+    "-Werror=c++20-extensions",
+    "-Werror=c++11-narrowing",
+    "-Werror=vla",
+    "-Werror=incompatible-pointer-types",
+    "-Werror=address-of-temporary",
+];
+const TRAPS: [&str; 2] = ["-fsanitize=signed-integer-overflow,return,unreachable", "-fsanitize-trap=all"];
+
+pub fn sources() -> PathBuf {
+    crate::root().join("xtask/metal")
+}
+
+/// Runs a tool; what it printed is the error if it fails.
+pub fn succeed(command: &mut Command) -> Result {
+    let tool = command.get_program().to_string_lossy().into_owned();
+    let output = command.output().map_err(|error| format!("cannot run {tool}, which must be on PATH: {error}"))?;
+    if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).trim_end().into()) }
+}
+
+fn hash_folder(folder: &Path, hasher: &mut DefaultHasher) -> Result {
+    let mut paths = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    for path in paths {
+        if path.is_dir() {
+            hash_folder(&path, hasher)?;
+        } else {
+            (std::fs::read(&path)?, path.metadata()?.modified()?).hash(hasher);
+        }
+    }
+    Ok(())
+}
+
+pub struct StandIn {
+    version: Version,
+    /// Holds what is built once from the stand-in's sources.
+    cache: PathBuf,
+    header: PathBuf,
+}
+
+impl StandIn {
+    pub fn new(version: Version) -> Result<StandIn> {
+        let mut hasher = DefaultHasher::new();
+        hash_folder(&sources().join("include"), &mut hasher)?;
+        std::fs::read(sources().join("runtime.cpp"))?.hash(&mut hasher);
+        let clang = Command::new("clang").arg("--version").output();
+        let clang = clang.map_err(|error| format!("cannot run clang, which must be on PATH: {error}"))?;
+        (clang.stdout, LANGUAGE, TRAPS).hash(&mut hasher);
+        let cache = crate::root().join(format!("target/metal/{:x}", hasher.finish()));
+        let mut stand_in = StandIn { version, cache, header: PathBuf::new() };
+        let mut precompile = stand_in.clang();
+        precompile.args(["-c", "-Xclang", "-emit-pch", "-fpch-instantiate-templates", "-x", "clcpp"]);
+        precompile.arg(sources().join("include/simd/simd.h"));
+        stand_in.header = stand_in.cached(&format!("{}.pch", version.0), &mut precompile)?;
+        Ok(stand_in)
+    }
+
+    /// The output of `command`, which is run only the first time.
+    pub fn cached(&self, name: &str, command: &mut Command) -> Result<PathBuf> {
+        let path = self.cache.join(name);
+        if !path.exists() {
+            std::fs::create_dir_all(&self.cache)?;
+            let partial = tempfile::NamedTempFile::new_in(&self.cache)?.into_temp_path();
+            succeed(command.arg("-o").arg(&partial))?;
+            partial.persist(&path)?;
+        }
+        Ok(path)
+    }
+
+    fn clang(&self) -> Command {
+        let mut command = Command::new("clang");
+        command.args(LANGUAGE).args(STRICTNESS).args(TRAPS).arg(format!("-D__METAL_VERSION__={}", self.version.0));
+        command.arg("-isystem").arg(sources().join("include"));
+        command
+    }
+
+    /// Compiles `source`, which messages call `name`, followed by what `epilogue` makes of it.
+    pub fn compile(
+        &self,
+        name: &str,
+        source: &str,
+        epilogue: &dyn Fn(&Translation) -> Result<String>,
+        arguments: &[&std::ffi::OsStr],
+    ) -> Result {
+        let translation = translate(source);
+        if !translation.errors.is_empty() {
+            let lines = translation.errors.iter().map(|(line, message)| format!("{name}:{line}: error: {message}"));
+            return Err(lines.collect::<Vec<_>>().join("\n").into());
+        }
+        let file = tempfile::Builder::new().suffix(".clcpp").tempfile()?;
+        std::fs::write(&file, format!("#line 1 {name:?}\n{}\n{}", translation.source, epilogue(&translation)?))?;
+        let mut command = self.clang();
+        command.args(["-ferror-limit=5", "-fno-caret-diagnostics", "-fshow-overloads=best", "-include-pch"]);
+        succeed(command.arg(&self.header).arg(file.path()).args(arguments))
+    }
+
+    pub fn check(&self, name: &str, source: &str) -> Result {
+        self.compile(name, source, &|_| Ok(String::new()), &["-fsyntax-only".as_ref()])
+    }
+}

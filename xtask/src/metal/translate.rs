@@ -1,0 +1,373 @@
+//! Turns MSL into the C++ for OpenCL that clang compiles against the stand-in headers, line for line.
+//!
+//! What clang cannot know is checked here: attributes, the signatures of entry points, and the parts of C++
+//! that Metal leaves out. A check that needs a type becomes a `static_assert`.
+
+use super::attributes::{self, Argument, place};
+use super::declaration::Declaration;
+use super::tokens::Tokens;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+const SPACES: [&str; 5] = ["device", "constant", "thread", "threadgroup", "object_data"];
+const STAGES: [(&str, u32); 5] = [
+    ("kernel", place::KERNEL),
+    ("vertex", place::VERTEX),
+    ("fragment", place::FRAGMENT),
+    ("object", place::OBJECT),
+    ("mesh", place::MESH),
+];
+const MISSING_FROM_METAL: [&str; 9] =
+    ["goto", "new", "delete", "virtual", "try", "throw", "typeid", "dynamic_cast", "thread_local"];
+
+pub struct Translation {
+    pub source: String,
+    /// For each kernel, its name and a call that passes the arguments of the running thread.
+    pub kernel_calls: Vec<(String, String)>,
+    /// Lines and messages.
+    pub errors: Vec<(usize, String)>,
+}
+
+struct Translator<'s> {
+    tokens: Tokens<'s>,
+    structs: HashMap<&'s str, Vec<Declaration<'s>>>,
+    kernel_calls: Vec<(String, String)>,
+    errors: Vec<(usize, String)>,
+}
+
+pub fn translate(source: &str) -> Translation {
+    let tokens = Tokens::of(source);
+    let mut translator = Translator { tokens, structs: HashMap::new(), kernel_calls: Vec::new(), errors: Vec::new() };
+    translator.expressions();
+    for declaration in Declaration::parse_all(&translator.tokens, 0..translator.tokens.last()) {
+        translator.top_level(&declaration);
+    }
+    let Translator { tokens, kernel_calls, errors, .. } = translator;
+    Translation { source: tokens.into_source(), kernel_calls, errors }
+}
+
+impl<'s> Translator<'s> {
+    fn error(&mut self, at: usize, message: impl Into<String>) {
+        self.errors.push((self.tokens.0[at].line, message.into()));
+    }
+
+    fn expressions(&mut self) {
+        let has_lanes =
+            self.tokens.0.iter().any(|token| token.text.starts_with("simd") || token.text.starts_with("quad_"));
+        for at in 0..self.tokens.last() {
+            let (text, next) = (self.tokens.text(at), self.tokens.text(at + 1));
+            match text {
+                // Vectors are classes here, and a class cannot be copied from volatile memory.
+                "volatile" | "coherent" => self.tokens.erase(at..at + 1),
+                "?" => self.conditional(at),
+                "[" if next == "[" => self.tokens.erase(at..self.tokens.closing(at) + 1),
+                "*" | "&" if matches!(next, ")" | ">") => self.cast(at),
+                ";" | "{" | "}" => self.local_pointer(at + 1),
+                "for" | "while" | "do" if has_lanes => {
+                    let body = if text == "do" { at + 1 } else { self.tokens.closing(at + 1) + 1 };
+                    if self.tokens.text(body) == "{" {
+                        self.tokens.0[body].after += " __iteration __this_iteration;";
+                    }
+                }
+                _ if MISSING_FROM_METAL.contains(&text) => self.error(at, format!("Metal has no `{text}`")),
+                _ => {}
+            }
+        }
+    }
+
+    /// The token that ends the operand of `?:` which starts at `start`.
+    fn operand_end(&self, start: usize) -> usize {
+        let (mut at, mut nested) = (start, 0);
+        loop {
+            match self.tokens.text(at) {
+                "?" => nested += 1,
+                ":" if nested > 0 => nested -= 1,
+                ":" | "," | ";" | ")" | "]" | "}" | "" => return at,
+                _ => {}
+            }
+            at = self.tokens.closing(at) + 1;
+        }
+    }
+
+    fn conditional(&mut self, question: usize) {
+        let colon = self.operand_end(question + 1);
+        if self.tokens.text(colon) == ":" {
+            for (start, end) in [(question, colon), (colon, self.operand_end(colon + 1))] {
+                self.tokens.0[start].after += " __by_value(";
+                self.tokens.0[end].before += ")";
+            }
+        }
+    }
+
+    fn require_space(&mut self, specifiers: &[&str], at: usize) {
+        let is_pointer = specifiers.iter().any(|&text| text == "*" || text == "&");
+        if is_pointer && !specifiers.iter().any(|text| SPACES.contains(text) || *text == "auto") {
+            self.error(at, "a pointer or reference needs an address space");
+        }
+    }
+
+    fn cast(&mut self, star: usize) {
+        let opens = |&at: &usize| matches!(self.tokens.text(at), "(" | "<") && self.tokens.closing(at) == star + 1;
+        if let Some(open) = (0..star).rev().find(opens).filter(|&open| self.tokens.text(open - 1) != "declval") {
+            let specifiers: Vec<&str> = (open..=star).map(|at| self.tokens.text(at)).collect();
+            self.require_space(&specifiers, star);
+        }
+    }
+
+    /// A statement such as `float& x = y;`.
+    fn local_pointer(&mut self, start: usize) {
+        let ty = start + usize::from(self.tokens.text(start) == "const");
+        let is_type = self.tokens.0.get(ty).is_some_and(|token| token.is_word() && token.text != "return");
+        if is_type && self.tokens.text(ty) != "else" && matches!(self.tokens.text(ty + 3), "=" | ";") {
+            self.require_space(&[self.tokens.text(ty), self.tokens.text(ty + 1)], ty);
+        }
+    }
+
+    fn parameters(&self, function: &Declaration) -> Vec<Declaration<'s>> {
+        let ranges = self.tokens.list(function.parameters.clone().unwrap_or_default());
+        ranges.into_iter().map(|range| Declaration::parse(&self.tokens, range)).collect()
+    }
+
+    fn top_level(&mut self, declaration: &Declaration<'s>) {
+        let specifiers = declaration.specifiers(&self.tokens);
+        let first = self.tokens.text(declaration.range.start);
+        if let Some(body) = declaration.body.clone().filter(|_| specifiers.contains(&"struct")) {
+            self.structure(self.tokens.text(declaration.name), body);
+        } else if declaration.parameters.is_some() && !specifiers.contains(&"sampler") {
+            self.function(declaration, &specifiers);
+        } else if !matches!(first, "using" | "typedef" | "enum" | "namespace" | "template" | "struct" | ";") {
+            self.variable(declaration, &specifiers);
+        }
+    }
+
+    fn variable(&mut self, variable: &Declaration<'s>, specifiers: &[&str]) {
+        self.attributes(variable, place::VARIABLE);
+        match (variable.range.start..variable.name).rfind(|&at| self.tokens.text(at) == "constant") {
+            Some(at) => self.tokens.replace(at, "const __global"),
+            None if specifiers.contains(&"constexpr") => {}
+            None => self.error(variable.name, "a variable outside functions must be `constant`"),
+        }
+        if variable.attribute("function_constant").is_some() {
+            let ty = self.tokens.text(variable.name - 1);
+            self.tokens.0[variable.range.end - 1].before += &format!(" = metal::__unset_constant<{ty}>()");
+            self.tokens.0[variable.range.end - 1].after += &format!(
+                " static_assert(metal::__shape<{ty}>::count, \"a function constant is a scalar or a vector\");"
+            );
+        }
+    }
+
+    fn structure(&mut self, name: &'s str, body: Range<usize>) {
+        let mut members = Declaration::parse_all(&self.tokens, body);
+        for member in &members {
+            self.require_space(&member.specifiers(&self.tokens), member.name);
+            match member.parameters.clone() {
+                Some(parameters) => self.method(member, parameters),
+                None => {
+                    let assertions = self.attributes(member, place::MEMBER);
+                    self.tokens.0[member.range.end - 1].after += &assertions;
+                }
+            }
+        }
+        members.retain(|member| member.parameters.is_none());
+        self.unique_slots(&members);
+        self.structs.insert(name, members);
+    }
+
+    /// Clang cannot qualify a method with the halves of `__global`, so the `device` overloads serve them all.
+    fn method(&mut self, method: &Declaration, parameters: Range<usize>) {
+        let qualifier = parameters.end + 1 + usize::from(self.tokens.text(parameters.end + 1) == "const");
+        match self.tokens.text(qualifier) {
+            "constant" | "object_data" => self.tokens.erase(method.range.clone()),
+            "device" => {
+                for at in method.range.clone() {
+                    if self.tokens.text(at) == "device" {
+                        self.tokens.replace(at, "__global");
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Checks the attributes, and gives the assertions on the declared type.
+    fn attributes(&mut self, declaration: &Declaration, place: u32) -> String {
+        let mut assertions = String::new();
+        for attribute in &declaration.attributes {
+            let name = attribute.name;
+            let Some(rule) = attributes::rule(name) else {
+                self.error(declaration.name, format!("unknown attribute `{name}`"));
+                continue;
+            };
+            let number = attribute.argument.as_ref().and_then(|text| text.parse::<u32>().ok());
+            let fault = match (rule.argument, &attribute.argument) {
+                _ if rule.places & place == 0 => "is not allowed here",
+                (Argument::None, Some(_)) => "takes no argument",
+                (Argument::Required | Argument::Slot(_), None) => "needs an argument",
+                (Argument::Slot(limit), _) if number.is_some_and(|number| number >= limit) => "is out of range",
+                (_, Some(text)) if name == "depth" && !["any", "greater", "less"].contains(&text.as_str()) => {
+                    "takes `any`, `greater` or `less`"
+                }
+                _ => "",
+            };
+            if !fault.is_empty() {
+                self.error(declaration.name, format!("attribute `{name}` {fault}"));
+            } else if !rule.condition.is_empty() {
+                let condition =
+                    rule.condition.replace('@', &format!("decltype({})", self.tokens.text(declaration.name)));
+                assertions += &format!(" static_assert({condition}, \"wrong type for attribute `{name}`\");");
+            }
+        }
+        assertions
+    }
+
+    /// How many slots a parameter takes.
+    fn slot_count(&self, declaration: &Declaration) -> u32 {
+        let is_array = declaration.specifiers(&self.tokens).ends_with(&["array", "<"]);
+        self.tokens.text(declaration.name - 2).parse().ok().filter(|_| is_array).unwrap_or(1)
+    }
+
+    fn unique_slots(&mut self, declarations: &[Declaration]) {
+        let mut taken = HashSet::new();
+        for declaration in declarations.iter().filter(|each| each.attribute("function_constant").is_none()) {
+            let blend_index = declaration.attribute("index").and_then(|index| index.argument.clone());
+            for attribute in &declaration.attributes {
+                let argument = attribute.argument.clone().unwrap_or_default();
+                let (keys, limit) = match attributes::rule(attribute.name).map(|rule| (rule.argument, rule.condition)) {
+                    Some((Argument::Slot(limit), _)) if let Ok(first) = argument.parse::<u32>() => {
+                        let slots = first..first.saturating_add(self.slot_count(declaration));
+                        (slots.clone().map(|slot| slot.to_string()).collect(), slots.end > limit && first < limit)
+                    }
+                    Some((_, condition)) if !condition.is_empty() => (vec![argument], false),
+                    _ => continue,
+                };
+                if limit {
+                    self.error(declaration.name, format!("the array passes the last `{}`", attribute.name));
+                }
+                if !keys.into_iter().all(|key| taken.insert((attribute.name, key, blend_index.clone()))) {
+                    self.error(declaration.name, format!("attribute `{}` is used twice", attribute.name));
+                }
+            }
+        }
+    }
+
+    fn function(&mut self, function: &Declaration<'s>, specifiers: &[&str]) {
+        self.attributes(function, place::FUNCTION);
+        let parameters = self.parameters(function);
+        if !specifiers.contains(&"template") {
+            self.require_space(specifiers, function.name);
+            for parameter in &parameters {
+                self.require_space(&parameter.specifiers(&self.tokens), parameter.name);
+            }
+        }
+        if self.tokens.text(function.name) == "main" {
+            self.error(function.name, "a function cannot be named `main`");
+        }
+        let is_stage = |name: &str| specifiers.contains(&name) || function.attribute(name).is_some();
+        match (STAGES.iter().find(|(name, _)| is_stage(name)), function.body.clone()) {
+            (Some(&(name, stage)), Some(body)) => self.entry_point(function, &parameters, (name, stage), body),
+            (_, body) => {
+                for parameter in &parameters {
+                    self.attributes(parameter, place::VARIABLE);
+                }
+                let name = self.tokens.text(function.name);
+                let is_overloaded = self.structs.insert(name, Vec::new()).is_some() || specifiers.contains(&"template");
+                let calls = |&at: &usize| self.tokens.text(at) == name && self.tokens.text(at + 1) == "(";
+                let is_plain = |&at: &usize| !matches!(self.tokens.text(at - 1), "::" | ".");
+                if let Some(at) = body.unwrap_or_default().filter(calls).find(is_plain).filter(|_| !is_overloaded) {
+                    self.error(at, "Metal has no recursion");
+                }
+            }
+        }
+    }
+
+    fn entry_point(
+        &mut self,
+        function: &Declaration<'s>,
+        parameters: &[Declaration<'s>],
+        stage: (&str, u32),
+        body: Range<usize>,
+    ) {
+        let (stage_name, stage) = stage;
+        let result = self.tokens.text(function.name - 1);
+        if let Some(at) = (function.range.start..function.name).find(|&at| self.tokens.text(at) == stage_name) {
+            self.tokens.replace(at, "");
+        }
+        if function.attribute("early_fragment_tests").is_some() && stage != place::FRAGMENT {
+            self.error(function.name, "only a fragment function has early fragment tests");
+        }
+        match stage {
+            place::VERTEX => self.interface(result, place::VERTEX_OUTPUT, function.name),
+            place::FRAGMENT => self.interface(result, place::FRAGMENT_OUTPUT, function.name),
+            _ => self.tokens.0[function.range.start].before += "__kernel ",
+        }
+        let writes_depth =
+            self.structs.get(result).is_some_and(|all| all.iter().any(|each| each.attribute("depth").is_some()));
+        if writes_depth && function.attribute("early_fragment_tests").is_some() {
+            self.error(function.name, "a function with early fragment tests cannot write depth");
+        }
+        self.unique_slots(parameters);
+        let mut assertions = String::new();
+        for parameter in parameters {
+            assertions += &self.attributes(parameter, stage);
+            self.entry_parameter(parameter, stage);
+        }
+        self.tokens.0[body.start - 1].after += &assertions;
+        if stage == place::KERNEL {
+            let name = self.tokens.text(function.name);
+            let arguments: Vec<String> = parameters.iter().map(|parameter| self.argument(parameter)).collect();
+            self.kernel_calls.push((name.to_string(), format!("{name}({})", arguments.join(", "))));
+        }
+    }
+
+    fn entry_parameter(&mut self, parameter: &Declaration<'s>, stage: u32) {
+        let specifiers = parameter.specifiers(&self.tokens);
+        let has = |words: &[&str]| specifiers.iter().any(|text| words.contains(text));
+        if parameter.attribute("stage_in").is_some() {
+            let role = if stage == place::FRAGMENT { place::FRAGMENT_INPUT } else { place::VERTEX_INPUT };
+            self.interface(self.tokens.text(parameter.name - 1), role, parameter.name);
+        }
+        let is_scene = specifiers.iter().any(|text| text.ends_with("acceleration_structure"));
+        let is_buffer = has(&["device", "constant"]) && has(&["*", "&"]);
+        if parameter.attribute("buffer").is_some() && !is_buffer && !is_scene && !has(&["array"]) {
+            self.error(parameter.name, "a buffer is a `device` or `constant` pointer or reference");
+        }
+        if parameter.attribute("payload").is_some() != has(&["object_data"]) {
+            self.error(parameter.name, "the payload, and only it, is in `object_data`");
+        }
+        if has(&["thread"]) {
+            self.error(parameter.name, "an entry point takes no `thread` memory");
+        }
+        if let Some(mesh) = (parameter.range.start..parameter.name).find(|&at| self.tokens.text(at) == "mesh") {
+            self.interface(self.tokens.text(mesh + 2), place::VERTEX_OUTPUT, parameter.name);
+            self.interface(self.tokens.text(mesh + 4), place::PRIMITIVE_OUTPUT, parameter.name);
+        }
+    }
+
+    /// Checks a struct in its role as the input or output of a stage.
+    fn interface(&mut self, name: &str, role: u32, user: usize) {
+        let Some(members) = self.structs.get(name).cloned() else { return };
+        if members.is_empty() {
+            self.error(user, format!("`{name}` needs a member"));
+        }
+        if role == place::VERTEX_OUTPUT && members.iter().all(|member| member.attribute("position").is_none()) {
+            self.error(user, "the output of a vertex needs a `position`");
+        }
+        for member in &members {
+            // One struct often serves as a vertex's output and a fragment's input.
+            let shared = if role == place::VERTEX_OUTPUT { place::FRAGMENT_INPUT } else { 0 };
+            self.attributes(member, role | shared);
+            if member.attributes.is_empty() && matches!(role, place::VERTEX_INPUT | place::FRAGMENT_OUTPUT) {
+                self.error(member.name, "the member needs an attribute");
+            }
+        }
+    }
+
+    fn argument(&self, parameter: &Declaration) -> String {
+        let ty = self.tokens.joined(parameter.range.start..parameter.name);
+        let Some(attribute) = parameter.attributes.first() else { return "{}".to_string() };
+        match &attribute.argument {
+            Some(slot) => format!("metal::__argument<{ty}>::get(__table_{}, {slot})", attribute.name),
+            None => format!("metal::__built_in<{ty}>(__runtime_thread()->{})", attribute.name),
+        }
+    }
+}
