@@ -12,7 +12,9 @@ pub struct Pass {
 #[derive(Clone, Copy)]
 pub struct Profile {
     pub passes: &'static [Pass],
-    /// Whether the target lacks an op for this type, which is that of the first operand.
+    /// Whether the target lacks an op for this type, which is that of the first operand, or for `select` the
+    /// result's. It is asked about `extract` and `insert` only with a varying index, and about `image_gather` with
+    /// four offsets for their array type.
     pub lacks: fn(Op, Type) -> bool,
     /// Whether the target has this `Matrix` or `StoredMatrix`. The others become arrays.
     pub has_matrix: fn(Type) -> bool,

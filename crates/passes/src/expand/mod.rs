@@ -1,0 +1,284 @@
+//! Writes each op that the target lacks in terms of those that it has.
+//!
+//! An expansion may use any op: one that is lacking too is expanded in turn. An op with no expansion is refused.
+
+mod bits;
+mod linear;
+mod math;
+
+use crate::kinds::is_aggregate;
+use crate::{Context, Pass};
+use argotc_base::Diagnostic;
+use argotc_ir::{
+    Arith, Builder, Compare, ConstantKind, Control, Data, Derivative, Family, Image, InstFlags, InstId, Math, Module, Op,
+    Operands, Rewriter, Scalar, Type, TypeId, Value,
+};
+
+pub const EXPAND: Pass = Pass { name: "expand", run };
+
+/// The position of `image_gather`'s offset.
+const GATHER_OFFSET: usize = 4;
+
+fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+    let lacks = context.profile.lacks;
+    for id in module.live_functions() {
+        let function = &module.functions[id];
+        let is_lacking = |inst: InstId| {
+            let (op, operands) = (function[inst].op, function.operands(inst));
+            needs_expanding(module, lacks, op, operands, &|value| module.type_of(function, value))
+        };
+        let mut lacking = function.ids().filter(|&inst| is_lacking(inst)).collect::<Vec<_>>().into_iter().peekable();
+        if lacking.peek().is_none() {
+            continue;
+        }
+        let mut refused = None;
+        Rewriter::run(module, id, &mut |rewriter, inst| {
+            lacking.next_if_eq(&inst)?;
+            let (old, operands) = (rewriter.old[inst], rewriter.operands(inst));
+            let mut expander = Expander { builder: rewriter, lacks, flags: old.flags, refused: &mut refused };
+            Some(expander.emit(old.op, old.ty, &operands))
+        });
+        if let Some(refusal) = refused {
+            return Err(refusal);
+        }
+        context.untidy.push(id);
+    }
+    Ok(())
+}
+
+fn needs_expanding(
+    module: &Module,
+    lacks: fn(Op, Type) -> bool,
+    op: Op,
+    operands: &[Value],
+    type_of: &dyn Fn(Value) -> TypeId,
+) -> bool {
+    let subject = match (op, operands) {
+        (Op::Control(_), _) => return false,
+        (Op::Data(Data::Extract | Data::Insert), &[_, index, ..]) if module.as_u32(index).is_some() => return false,
+        (Op::Data(Data::Select), &[_, value, _]) => value,
+        (Op::Image(Image::Gather), _) => match operands.get(GATHER_OFFSET) {
+            // Where a target has four offsets at all, they must be constant.
+            Some(&offsets) if is_aggregate(module[type_of(offsets)]) => {
+                return !matches!(module.constant(offsets), Some(ConstantKind::Composite(_) | ConstantKind::Zero))
+                    || lacks(op, module[type_of(offsets)]);
+            }
+            _ => operands[0],
+        },
+        _ => operands.first().copied().unwrap_or(Value::NONE),
+    };
+    lacks(op, module[type_of(subject)])
+}
+
+struct Expander<'a, 'm> {
+    builder: &'a mut Builder<'m>,
+    lacks: fn(Op, Type) -> bool,
+    flags: InstFlags,
+    refused: &'a mut Option<Diagnostic>,
+}
+
+impl Expander<'_, '_> {
+    fn emit(&mut self, op: impl Into<Op>, ty: TypeId, operands: &[Value]) -> Value {
+        let (op, builder) = (op.into(), &*self.builder);
+        if needs_expanding(builder.module, self.lacks, op, operands, &|value| builder.type_of(value)) {
+            if let Some(value) = self.expand(op, ty, operands) {
+                return value;
+            }
+            let subject = operands.first().map_or(ty, |&operand| self.builder.type_of(operand));
+            let what = format!("`{}` of `{}` on this target", op.name(), argotc_ir::type_name(self.builder.module, subject));
+            self.refused.get_or_insert(Diagnostic::unsupported(self.builder.span, what));
+        }
+        let value = self.builder.emit(op, ty, operands);
+        self.builder.flag(value, self.flags);
+        value
+    }
+
+    fn expand(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Option<Value> {
+        let first = self.builder.type_of(*operands.first()?);
+        match op {
+            Op::Data(Data::Select) if self.builder.module.lanes(ty).is_none() => return Some(self.branch(ty, operands)),
+            Op::Data(op @ (Data::Extract | Data::Insert)) => return Some(self.index_in_memory(op, first, operands)),
+            Op::Image(Image::Gather) => return self.gather_each(ty, operands),
+            _ => {}
+        }
+        let element = self.builder.module.scalar_of(first)?;
+        let lanes = self.builder.module.lanes(first);
+        let is_by_lane = match op {
+            Op::Compare(Compare::Any | Compare::All) => false,
+            Op::Data(op) => matches!(op, Data::Convert | Data::Select),
+            _ => !matches!(op.family(), Family::Linear | Family::Pack) && self.builder.module.lanes(ty).is_some(),
+        };
+        let lane_type = Type::Scalar(if op == Data::Select.into() { self.builder.module.scalar_of(ty)? } else { element });
+        if is_by_lane && self.builder.module.part_count(ty).is_some() && !(self.lacks)(op, lane_type) {
+            return self.by_lane(op, ty, operands);
+        }
+        let computes = matches!(op.family(), Family::Arith | Family::Compare | Family::Math | Family::Linear);
+        if computes && element.is_float() && element.bits() < 32 {
+            return Some(self.through(Scalar::F32, op, ty, operands));
+        }
+        let formula = match op {
+            Op::Arith(op) => self.arithmetic(op, element, operands),
+            Op::Compare(op) => self.comparison(op, element, operands),
+            Op::Math(op) => self.math(op, element, operands),
+            Op::Bits(op) => self.bits(op, element, operands),
+            Op::Pack(op) => Some(self.pack(op, ty, operands[0])),
+            Op::Linear(op) => self.linear(op, ty, operands),
+            Op::Derivative(op) => self.width(op, operands[0]),
+            _ => None,
+        };
+        let is_double = op.family() == Family::Math && lanes.is_some() && element == Scalar::F64;
+        formula.or_else(|| is_double.then(|| self.through(Scalar::F32, op, ty, operands)))
+    }
+
+    /// Appends an op whose result has the type of its first operand.
+    fn apply(&mut self, op: impl Into<Op>, operands: &[Value]) -> Value {
+        self.emit(op, self.builder.type_of(operands[0]), operands)
+    }
+
+    /// A constant of the type of `like`.
+    fn number(&mut self, like: Value, number: f64) -> Value {
+        let ty = self.builder.type_of(like);
+        self.builder.module.number(ty, number)
+    }
+
+    fn with_number(&mut self, op: impl Into<Op>, value: Value, number: f64) -> Value {
+        let number = self.number(value, number);
+        self.apply(op, &[value, number])
+    }
+
+    fn compare(&mut self, op: Compare, left: Value, right: Value) -> Value {
+        let ty = self.builder.module.with_scalar(self.builder.type_of(left), Scalar::Bool);
+        self.emit(op, ty, &[left, right])
+    }
+
+    fn compare_with(&mut self, op: Compare, value: Value, number: f64) -> Value {
+        let number = self.number(value, number);
+        self.compare(op, value, number)
+    }
+
+    fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
+        self.emit(Data::Select, self.builder.type_of(yes), &[condition, yes, no])
+    }
+
+    fn convert(&mut self, value: Value, element: Scalar) -> Value {
+        let from = self.builder.type_of(value);
+        let to = self.builder.module.with_scalar(from, element);
+        if from == to { value } else { self.emit(Data::Convert, to, &[value]) }
+    }
+
+    /// The parts of a composite, or a scalar itself.
+    fn parts(&mut self, value: Value) -> Operands {
+        match self.builder.module.part_count(self.builder.type_of(value)) {
+            Some(count) => (0..count).map(|index| self.builder.extract(value, Value::index(index))).collect(),
+            None => Operands::from_slice(&[value]),
+        }
+    }
+
+    /// The reverse of `parts`.
+    fn whole(&mut self, ty: TypeId, parts: &[Value]) -> Value {
+        if self.builder.module.part_count(ty).is_some() { self.builder.construct(ty, parts) } else { parts[0] }
+    }
+
+    /// A scalar in each lane of a value of the type of `like`.
+    fn spread(&mut self, scalar: Value, like: Value) -> Value {
+        let count = self.builder.module.part_count(self.builder.type_of(like)).unwrap_or(1);
+        self.builder.splat(scalar, count)
+    }
+
+    fn reduce(&mut self, op: Arith, values: &[Value]) -> Value {
+        values[1..].iter().fold(values[0], |total, &value| self.apply(op, &[total, value]))
+    }
+
+    fn by_lane(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Option<Value> {
+        let (element, count) = self.builder.module.lanes(ty)?;
+        let parts: Vec<Operands> = operands.iter().map(|&it| self.parts(it)).collect();
+        let lanes: Operands = (0..count as usize)
+            .map(|lane| {
+                let operands: Operands = parts.iter().map(|parts| parts[lane.min(parts.len() - 1)]).collect();
+                self.emit(op, TypeId::scalar(element), &operands)
+            })
+            .collect();
+        Some(self.builder.construct(ty, &lanes))
+    }
+
+    /// Converts the elements of a scalar, a vector or a matrix.
+    fn convert_all(&mut self, value: Value, element: Scalar) -> Value {
+        let ty = self.builder.module.with_scalar(self.builder.type_of(value), element);
+        if !matches!(self.builder.module[ty], Type::Matrix { .. }) {
+            return self.convert(value, element);
+        }
+        let rows: Operands = self.parts(value).into_iter().map(|row| self.convert(row, element)).collect();
+        self.builder.construct(ty, &rows)
+    }
+
+    /// Computes with other elements in place of those of the first operand.
+    fn through(&mut self, other: Scalar, op: Op, ty: TypeId, operands: &[Value]) -> Value {
+        let element = |this: &Self, value| this.builder.module.scalar_of(this.builder.type_of(value));
+        let own = element(self, operands[0]);
+        let operands: Operands =
+            operands.iter().map(|&it| if element(self, it) == own { self.convert_all(it, other) } else { it }).collect();
+        match own.filter(|_| self.builder.module.scalar_of(ty) == own) {
+            Some(own) => {
+                let ty = self.builder.module.with_scalar(ty, other);
+                let result = self.emit(op, ty, &operands);
+                self.convert_all(result, own)
+            }
+            None => self.emit(op, ty, &operands),
+        }
+    }
+
+    fn branch(&mut self, ty: TypeId, operands: &[Value]) -> Value {
+        let choice = self.builder.begin(Control::If, &operands[..1]);
+        self.builder.jump(Control::Exit, choice, &operands[1..2]);
+        self.builder.divide(Control::Else, &[]);
+        self.builder.jump(Control::Exit, choice, &operands[2..]);
+        self.builder.end();
+        self.builder.param(ty)
+    }
+
+    fn index_in_memory(&mut self, op: Data, whole: TypeId, operands: &[Value]) -> Value {
+        let variable = self.builder.variable(whole);
+        self.builder.store(variable, operands[0]);
+        let part = self.builder.access(variable, operands[1]);
+        if op == Data::Insert {
+            self.builder.store(part, operands[2]);
+        }
+        let result = self.builder.load(if op == Data::Insert { variable } else { part });
+        // Else the variable of a vector would be promoted again.
+        if self.builder.module.lanes(whole).is_some() {
+            self.builder.flag(result, InstFlags::VOLATILE);
+        }
+        result
+    }
+
+    /// With four offsets, each lane is the last texel of the footprint at its offset.
+    fn gather_each(&mut self, ty: TypeId, operands: &[Value]) -> Option<Value> {
+        let offsets = *operands.get(GATHER_OFFSET).filter(|&&it| is_aggregate(self.builder.module[self.builder.type_of(it)]))?;
+        let mut operands = Operands::from_slice(operands);
+        let texels: Operands = (self.parts(offsets).into_iter())
+            .map(|offset| {
+                operands[GATHER_OFFSET] = offset;
+                let footprint = self.emit(Image::Gather, ty, &operands);
+                self.builder.extract(footprint, Value::index(3))
+            })
+            .collect();
+        Some(self.builder.construct(ty, &texels))
+    }
+
+    fn width(&mut self, op: Derivative, value: Value) -> Option<Value> {
+        use Derivative::*;
+        let axes = match op {
+            Fwidth => [Ddx, Ddy],
+            FwidthCoarse => [DdxCoarse, DdyCoarse],
+            FwidthFine => [DdxFine, DdyFine],
+            DdxCoarse | DdxFine => return Some(self.apply(Ddx, &[value])),
+            DdyCoarse | DdyFine => return Some(self.apply(Ddy, &[value])),
+            Ddx | Ddy => return None,
+        };
+        let sizes = axes.map(|axis| {
+            let difference = self.apply(axis, &[value]);
+            self.apply(Math::Abs, &[difference])
+        });
+        Some(self.apply(Arith::Add, &sizes))
+    }
+}
