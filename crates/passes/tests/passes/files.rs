@@ -1,7 +1,15 @@
 //! Each `files/NAME.ir` goes through the passes, and must give `files/NAME.out`. `UPDATE_EXPECT=1` rewrites the latter.
 
-use argotc_passes::{Options, VULKAN, run};
+use argotc_ir::Type;
+use argotc_passes::{OPTIMIZE, Options, Profile, STORAGE, TIDY, VULKAN, run};
 use std::path::Path;
+
+/// For files that start with `// plain`: a target with no matrices in memory, and only float ones as values.
+const PLAIN: Profile = Profile {
+    passes: &[OPTIMIZE, STORAGE, TIDY],
+    has_matrix: |ty| matches!(ty, Type::Matrix { element, .. } if element.is_float()),
+    ..VULKAN
+};
 
 #[test]
 fn each_file_gives_its_expected_code() {
@@ -10,10 +18,12 @@ fn each_file_gives_its_expected_code() {
     let inputs: Vec<_> = paths.filter(|path| path.extension().is_some_and(|extension| extension == "ir")).collect();
     assert!(!inputs.is_empty());
     for path in inputs {
-        let source = argotc_ir::parse(&std::fs::read_to_string(&path).unwrap(), 1).expect(path.to_str().unwrap());
+        let text = std::fs::read_to_string(&path).unwrap();
+let profile = if text.starts_with("// plain") { PLAIN } else { VULKAN };
+let source = argotc_ir::parse(&text, 1).expect(path.to_str().unwrap());
         let [_, actual] = [false, true].map(|optimize| {
             let mut module = source.clone();
-            match run(&mut module, &VULKAN, Options { optimize }) {
+            match run(&mut module, &profile, Options { optimize }) {
                 Ok(()) => {
                     module.live_functions().into_iter().map(|id| argotc_ir::print_function(&module, id)).collect()
                 }
