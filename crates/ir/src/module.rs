@@ -20,6 +20,7 @@ pub struct Module {
     pub functions: IdVec<FunctionId, Function>,
     pub entry_points: Vec<EntryPoint>,
     pub asm: Vec<Asm>,
+    pub differentiation: crate::Differentiation,
 }
 
 impl Default for Module {
@@ -39,6 +40,7 @@ impl Default for Module {
             functions: IdVec::default(),
             entry_points: Vec::new(),
             asm: Vec::new(),
+            differentiation: Default::default(),
         }
     }
 }

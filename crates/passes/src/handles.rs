@@ -4,6 +4,7 @@
 //! Each such choice becomes an array of numbers: which chain it stands for, and the chain's array indices. The chain
 //! is built again at each use, in a `switch` if there can be several.
 
+use crate::jumps::{dividers, receiver};
 use crate::kinds::{Contents, Kinds, is_handle};
 use crate::{Context, Pass};
 use argotc_base::{Code, Diagnostic, FxHashMap, Span};
@@ -128,19 +129,11 @@ impl<'a> Choices<'a> {
     /// The choices that take an instruction's operand.
     fn receivers(&self, id: InstId, position: usize) -> Vec<InstId> {
         let (function, structure) = (self.function, &self.structure);
-        let target = function.operand(id, 0).as_inst().unwrap_or(id);
-        let after = |marker: InstId| InstId(marker.0 + position as u32);
-        let mut receivers = match function[id].op {
-            Op::Control(Control::Loop) => vec![after(InstId(id.0 + 1))],
-            _ if position == 0 => Vec::new(),
-            Op::Data(Data::Select) => vec![id],
-            Op::Control(Control::Exit) => vec![after(structure.end(target))],
-            Op::Control(Control::Continue) => vec![after(structure.next_marker(target))],
-            Op::Control(Control::Repeat) => vec![after(target)],
-            Op::Control(Control::Fallthrough) => vec![after(InstId(id.0 + 1))],
-            Op::Control(Control::Switch) => {
-                let markers = std::iter::successors(Some(id), |&marker| Some(structure.next_marker(marker)));
-                markers.skip(1).take_while(|&case| case != structure.end(id)).map(after).collect()
+        let mut receivers = match (function[id].op, receiver(function, structure, id)) {
+            (Op::Data(Data::Select), _) if position > 0 => vec![id],
+            (op, Some((marker, first))) if position >= first => {
+                let after = |marker: InstId| InstId(marker.0 + 1 + (position - first) as u32);
+                if op == Control::Switch.into() { dividers(structure, id).map(after).collect() } else { vec![after(marker)] }
             }
             _ => Vec::new(),
         };

@@ -18,7 +18,8 @@ bitflags::bitflags! {
         const HANDLE = 1;
         /// An object that lives in a variable, and is never loaded or stored.
         const PINNED = 2;
-        const KNOWN = 4;
+        const FLOAT = 4;
+        const KNOWN = 8;
     }
 }
 
@@ -30,7 +31,6 @@ impl Kinds {
     pub fn contents(&mut self, module: &Module, ty: TypeId) -> Contents {
         let position = ty.0 as usize;
         let contents = match module[ty] {
-            Type::Scalar(_) | Type::Vector { .. } => return Contents::empty(),
             Type::Opaque(Opaque::RayQuery | Opaque::HitObject) => return Contents::HANDLE | Contents::PINNED,
             Type::Array { element, .. } => return self.contents(module, element),
             Type::Struct(id) => match self.0.get(position) {
@@ -39,6 +39,7 @@ impl Kinds {
                     .fold(Contents::KNOWN, |contents, field| contents | self.contents(module, field.ty)),
             },
             other if is_handle(other) => return Contents::HANDLE,
+            _ if module.scalar_of(ty).is_some_and(|scalar| scalar.is_float()) => return Contents::FLOAT,
             _ => return Contents::empty(),
         };
         if self.0.len() <= position {
@@ -46,6 +47,10 @@ impl Kinds {
         }
         self.0[position] = contents;
         contents
+    }
+
+    pub fn holds_floats(&mut self, module: &Module, ty: TypeId) -> bool {
+        self.contents(module, ty).contains(Contents::FLOAT)
     }
 
     pub fn holds_handle(&mut self, module: &Module, ty: TypeId) -> bool {

@@ -3,6 +3,9 @@
 //! A [`Pass`] is one function in one file, headed by what it needs and what it guarantees.
 //! A target is a [`Profile`]: a plain list of passes, and the facts about the target that they ask for.
 
+mod autodiff;
+mod counting;
+mod jumps;
 mod exits;
 mod expand;
 mod handles;

@@ -1,8 +1,9 @@
-//! Decides which calls to inline, and simplifies every function that remains.
+//! Writes the derivatives that lowering asked for, decides which calls to inline, and simplifies every function that remains.
 //!
 //! Afterwards no function takes or gives a handle, or a pointer other than a device pointer or the address of a whole
 //! local variable. No variable holds a handle unless its address escapes, and no loop must still be unrolled.
 
+use crate::autodiff::differentiate;
 use crate::kinds::Kinds;
 use crate::private::localize_private_globals;
 use crate::simplify::{Effort, Summaries, simplify};
@@ -47,6 +48,7 @@ impl Context<'_> {
 }
 
 fn optimize(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+    differentiate(module)?;
     let order = module.live_functions();
     let mut summaries = Summaries::default();
     let plans = plan(module, &order, &mut summaries.kinds);

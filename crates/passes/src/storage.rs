@@ -4,11 +4,12 @@
 //! of its columns if it is stored transposed. Every load and store moves a value of exactly the type in memory.
 //! It needs [`EXPAND`](crate::EXPAND) to have removed the ops on those matrices.
 
+use crate::counting::Counting;
 use crate::kinds::is_aggregate;
 use crate::{Context, Pass};
 use argotc_base::{Diagnostic, IdVec};
 use argotc_ir::{
-    Arith, Compare, ConstId, ConstantKind, Control, Global, InstFlags, InstId, Memory, Module, Op, Operands, Rewriter,
+    Compare, ConstId, ConstantKind, Global, InstFlags, InstId, Memory, Module, Op, Operands, Rewriter,
     Scalar, Space, Type, TypeId, Value, ValueKind,
 };
 
@@ -196,17 +197,9 @@ impl Splitter<'_, '_> {
 
     fn repeat(&mut self, count: Value, body: &mut dyn FnMut(&mut Self, Value)) {
         let count = self.rewriter.convert(count, Scalar::U32);
-        let rounds = self.rewriter.begin(Control::Loop, &[Value::index(0)]);
-        let index = self.rewriter.param(TypeId::U32);
-        let is_done = self.rewriter.compare(Compare::Ge, index, count);
-        self.rewriter.exit_if(is_done, true, rounds);
-        body(self, index);
-        self.rewriter.jump(Control::Continue, rounds, &[index]);
-        self.rewriter.divide(Control::Continuing, &[]);
-        let index = self.rewriter.param(TypeId::U32);
-        let next = self.rewriter.apply(Arith::Add, &[index, Value::index(1)]);
-        self.rewriter.jump(Control::Repeat, rounds, &[next]);
-        self.rewriter.end();
+        let counting = Counting::begin(self.rewriter, count);
+        body(self, counting.index);
+        counting.end(self.rewriter);
     }
 }
 
@@ -281,8 +274,9 @@ impl Retyper {
     }
 
     fn retype(&self, module: &mut Module, functions: &[argotc_ir::FunctionId]) {
-        for field in module.structs.values_mut().iter_mut().flat_map(|definition| &mut definition.fields) {
-            field.ty = self.types[field.ty];
+        for definition in module.structs.values_mut() {
+            definition.fields.iter_mut().for_each(|field| field.ty = self.types[field.ty]);
+            definition.layout.iter_mut().for_each(|layout| layout.value = TypeId::VOID);
         }
         for id in module.globals.ids() {
             let global = module.globals[id].clone();

@@ -47,6 +47,8 @@ family! {
         Call "call" Variadic(1), ANY;
         /// `index, arguments...`: runs `Module::asm[index]`.
         Asm "asm" Variadic(1), ANY;
+        /// `count`: the loop whose body holds this repeats at most so often. The optimiser removes it.
+        MaxIterations "max_iterations" Own(1, 1), WRITES;
     }
 }
 

@@ -20,5 +20,7 @@ family! {
         Convert "convert" Own(1, 1), PURE;
         /// `value`: the same bits as another scalar, vector or device pointer of the same size. Not for booleans.
         Bitcast "bitcast" Own(1, 1), PURE;
+        /// `value, other?`: the value, with the derivative of the other or with none. The optimiser removes it.
+        Attach "attach" Own(1, 2), PURE;
     }
 }

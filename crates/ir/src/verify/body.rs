@@ -199,7 +199,7 @@ impl Body<'_, '_> {
                 let result = Some(self.function.result).filter(|&result| result != TypeId::VOID);
                 self.same_types(&given, result.as_slice())?;
             }
-            Control::Unreachable => {}
+            Control::Unreachable | Control::MaxIterations => {}
             Control::Call => {
                 let callee = self.callee(operands[0])?;
                 self.pass(&operands[1..], callee, callee.parameters())?;

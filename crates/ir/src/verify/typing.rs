@@ -302,6 +302,7 @@ impl Typing<'_> {
                 }
                 Ok(self.module.with_scalar(self.ty(0), element))
             }
+            Data::Attach => self.all_same(0..self.operands.len()),
             Data::Bitcast => {
                 let bits = |ty| match self.module[ty] {
                     Type::Pointer { space: Space::Device, .. } => Some(64),

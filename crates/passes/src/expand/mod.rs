@@ -10,7 +10,7 @@ use crate::kinds::is_aggregate;
 use crate::{Context, Pass};
 use argotc_base::Diagnostic;
 use argotc_ir::{
-    Arith, Builder, Compare, ConstantKind, Control, Data, Derivative, Family, Image, InstFlags, InstId, Math, Module, Op,
+    Arith, Builder, Compare, ConstantKind, Control, Data, Derivative, Family, FunctionId, Image, InstFlags, InstId, Math, Module, Op,
     Operands, Rewriter, Scalar, Type, TypeId, Value,
 };
 
@@ -20,30 +20,32 @@ pub const EXPAND: Pass = Pass { name: "expand", run };
 const GATHER_OFFSET: usize = 4;
 
 fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
-    let lacks = context.profile.lacks;
     for id in module.live_functions() {
-        let function = &module.functions[id];
-        let is_lacking = |inst: InstId| {
-            let (op, operands) = (function[inst].op, function.operands(inst));
-            needs_expanding(module, lacks, op, operands, &|value| module.type_of(function, value))
-        };
-        let mut lacking = function.ids().filter(|&inst| is_lacking(inst)).collect::<Vec<_>>().into_iter().peekable();
-        if lacking.peek().is_none() {
-            continue;
+        if expand_function(module, id, context.profile.lacks)? {
+            context.untidy.push(id);
         }
-        let mut refused = None;
-        Rewriter::run(module, id, &mut |rewriter, inst| {
-            lacking.next_if_eq(&inst)?;
-            let (old, operands) = (rewriter.old[inst], rewriter.operands(inst));
-            let mut expander = Expander { builder: rewriter, lacks, flags: old.flags, refused: &mut refused };
-            Some(expander.emit(old.op, old.ty, &operands))
-        });
-        if let Some(refusal) = refused {
-            return Err(refusal);
-        }
-        context.untidy.push(id);
     }
     Ok(())
+}
+
+/// Tells whether anything changed.
+pub fn expand_function(module: &mut Module, id: FunctionId, lacks: fn(Op, Type) -> bool) -> Result<bool, Diagnostic> {
+    let function = &module.functions[id];
+    let is_lacking = |&inst: &InstId| {
+        needs_expanding(module, lacks, function[inst].op, function.operands(inst), &|value| module.type_of(function, value))
+    };
+    let mut lacking = function.ids().filter(is_lacking).collect::<Vec<_>>().into_iter().peekable();
+    if lacking.peek().is_none() {
+        return Ok(false);
+    }
+    let mut refused = None;
+    Rewriter::run(module, id, &mut |rewriter, inst| {
+        lacking.next_if_eq(&inst)?;
+        let (old, operands) = (rewriter.old[inst], rewriter.operands(inst));
+        let mut expander = Expander { builder: rewriter, lacks, flags: old.flags, refused: &mut refused };
+        Some(expander.emit(old.op, old.ty, &operands))
+    });
+    refused.map_or(Ok(true), Err)
 }
 
 fn needs_expanding(

@@ -1,9 +1,9 @@
 //! Constant folding and identities. Each is exact: it holds for NaN, infinities and both zeros.
 
-use super::Simplifier;
+use super::{Effort, Simplifier};
 use crate::kinds::is_handle;
 use argotc_ir::{
-    Arith, Compare, ConstantKind, Data, Image, Memory, Op, Operands, Scalar, Type, TypeId, Value, float_to_bits,
+    Arith, Compare, ConstantKind, Data, Image, InstFlags, Memory, Numbers, Op, Operands, Scalar, Type, TypeId, Value, float_from_bits, float_to_bits,
 };
 
 impl Simplifier<'_> {
@@ -16,12 +16,18 @@ impl Simplifier<'_> {
             (Op::Data(Data::Shuffle), _) => return self.shuffle(ty, operands),
             (Op::Data(Data::Select), &[condition, yes, no]) => return self.select(ty, condition, yes, no),
             (Op::Data(Data::Convert | Data::Bitcast), &[value]) if self.type_of(value) == ty => return value,
+            (Op::Data(Data::Attach), &[value, ..]) if self.effort != Effort::Differentiable => return value,
+            (Op::Data(Data::Attach), &[value]) if value.is_constant() => return value,
+            (Op::Data(Data::Attach), _) => None,
             (Op::Memory(Memory::NonUniform), &[value]) if value.is_constant() => return value,
             (Op::Image(Image::OfCombined), &[combined]) => self.defined_by(combined, Image::Combine).map(|it| it[0]),
             (Op::Image(_) | Op::Memory(Memory::ArrayLength), &[handle, ..]) if self.uncast(handle) != handle => {
                 let mut operands = Operands::from_slice(operands);
                 operands[0] = self.uncast(handle);
                 return self.pure(op, ty, &operands);
+            }
+            (Op::Arith(op @ (Arith::Mul | Arith::Div)), &[left, right]) if self.flags.contains(InstFlags::DERIVATIVE) => {
+                self.arithmetic(op, ty, left, right).or_else(|| self.module.fold(op.into(), ty, operands))
             }
             _ if operands.iter().all(|operand| operand.is_constant()) => self.module.fold(op, ty, operands),
             _ if !self.optimizes() => None,
@@ -74,6 +80,11 @@ impl Simplifier<'_> {
             None if self.module.is_undef(yes) => return no,
             None => {}
         }
+        if let Some(truths) = Numbers::of_constant(self.module, condition) {
+            let count = truths.columns as u32;
+            let lanes = (0..).zip(truths.lanes()).map(|(lane, &truth)| Value::index(lane + count * u32::from(truth == 0)));
+            return self.shuffle(ty, &[yes, no].into_iter().chain(lanes).collect::<Operands>());
+        }
         if let Some(&[opposite]) = self.defined_by(condition, Arith::Not) {
             return self.select(ty, opposite, no, yes);
         }
@@ -121,6 +132,14 @@ impl Simplifier<'_> {
     fn arithmetic(&mut self, op: Arith, ty: TypeId, left: Value, right: Value) -> Option<Value> {
         use Arith::*;
         let (scalar, _) = self.module.lanes(ty)?;
+        if self.flags.contains(InstFlags::DERIVATIVE) {
+            let is_zero = |value| self.uniform_bits(value).is_some_and(|bits| float_from_bits(scalar, bits) == 0.0);
+            match (op, is_zero(left), is_zero(right)) {
+                (Add, true, _) | (Mul, _, true) => return Some(right),
+                (Add, _, true) | (Mul | Div, true, _) => return Some(left),
+                _ => {}
+            }
+        }
         let commutes = matches!(op, Add | Mul | And | Or | Xor);
         let (left, right) = if commutes && left.is_constant() { (right, left) } else { (left, right) };
         let Some(bits) = self.uniform_bits(right) else {

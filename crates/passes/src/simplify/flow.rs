@@ -3,6 +3,7 @@
 use super::facts::Uses;
 use super::merge::{Edge, Mark};
 use super::{Effort, Frame, Simplifier};
+use crate::jumps::dividers;
 use argotc_ir::{Arith, Control, Data, InstFlags, InstId, Memory, Op, Operands, Space, Value};
 use smallvec::SmallVec;
 
@@ -200,10 +201,7 @@ impl<'a> Simplifier<'a> {
         let (function, structure) = (frame.function, &frame.facts.structure);
         let mut values = self.map_operands(frame, id);
         let selector = values.remove(0);
-        let cases: SmallVec<[InstId; 8]> =
-            std::iter::successors(Some(structure.next_marker(id)), |&case| Some(structure.next_marker(case)))
-                .take_while(|&case| case != structure.end(id))
-                .collect();
+        let cases: SmallVec<[InstId; 8]> = dividers(structure, id).collect();
         self.expect_target(frame, id);
         if cases.len() == 1 || self.module.as_bits(selector).is_some() {
             let labelled = |label| cases.iter().position(|&case| function.operands(case).contains(&label));

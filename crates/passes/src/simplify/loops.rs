@@ -2,7 +2,7 @@
 
 use super::facts::Uses;
 use super::flow::{Ending, Outcome};
-use super::{Frame, Simplifier};
+use super::{Effort, Frame, Simplifier};
 use argotc_ir::{Control, Data, InstFlags, InstId, Memory, Op, Operands, TypeId, Value};
 use smallvec::SmallVec;
 
@@ -38,6 +38,9 @@ impl<'a> Simplifier<'a> {
         self.known.forget_all();
         let scope = self.enter();
         let parameters = self.parameters_for(&initial);
+        if self.effort == Effort::Differentiable {
+            self.keep_bound(frame, id);
+        }
         let arguments = self.receive(&values, &slots, &parameters);
         let ending = self.region(frame, id.0 + 1, &arguments);
         self.terminate(ending);
@@ -55,6 +58,15 @@ impl<'a> Simplifier<'a> {
         self.terminate_carrying(ending, Control::Repeat, opener, &slots);
         self.leave(scope);
         self.close()
+    }
+
+    /// Puts the `max_iterations` of an old loop first in the new one. Any other is dropped.
+    fn keep_bound(&mut self, frame: &Frame, opener: InstId) {
+        let mut body = (opener.0 + 1..).map(InstId);
+        let is_control = |id: &InstId| matches!(frame.function[*id].op, Op::Control(op) if op != Control::Param);
+        if let Some(id) = body.find(is_control).filter(|&id| frame.function[id].op == Control::MaxIterations.into()) {
+            self.push_control(Control::MaxIterations, frame.function.operands(id));
+        }
     }
 
     /// Turns a loop that never repeats into a block. The sweep reads a `shuffle` of one operand as a copy.

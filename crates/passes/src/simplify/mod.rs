@@ -39,6 +39,8 @@ const MAX_INSTRUCTIONS: usize = 1 << 23;
 pub enum Effort {
     /// Promotes variables and folds constants, which handles and constant operands need.
     Required,
+    /// As `Guarded`, and keeps what differentiation reads: `attach` and `max_iterations`.
+    Differentiable,
     /// Everything that keeps each operation under the conditions that guard it.
     Guarded,
     /// Also turns small branches into selects.
@@ -186,8 +188,10 @@ impl<'a> Simplifier<'a> {
         if !self.optimizes() {
             return self.push_flagged(op, ty, operands);
         }
+        let next = self.out.len();
         let id = self.available.find_or_push(&mut self.out, op, ty, operands, self.span);
-        self.out[id].flags |= self.flags;
+        let flags = &mut self.out[id].flags;
+        *flags = if id.0 as usize == next { self.flags } else { (*flags | self.flags) & InstFlags::PRECISE | (*flags & self.flags) };
         id.into()
     }
 
@@ -276,6 +280,7 @@ impl<'a> Simplifier<'a> {
         let (op, ty) = (frame.function[id].op, frame.function[id].ty);
         let mut operands = self.map_operands(frame, id);
         let value = match op {
+            Op::Control(Control::MaxIterations) => Value::NONE,
             Op::Memory(Memory::Variable) if frame.facts.uses(id).contains(Uses::PROMOTED) => self.promote(ty),
             Op::Memory(Memory::Variable) => self.push(op, ty, &[]),
             Op::Memory(Memory::Access) => self.access(ty, operands[0], operands[1]),

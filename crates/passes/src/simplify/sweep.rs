@@ -1,6 +1,7 @@
 //! Removes what has no effect: instructions, parameters, whole constructs, and variables that are never read.
 
 use super::Summaries;
+use crate::jumps::receiver;
 use argotc_base::IdVec;
 use argotc_ir::{Control, Data, Effects, Function, InstFlags, InstId, Memory, Op, Operands, Structure, Value};
 
@@ -235,23 +236,9 @@ impl Sweep<'_> {
         }
     }
 
-    /// The marker whose parameters receive what an instruction passes, and the position of the first such operand.
-    fn receiver(&self, id: InstId, markers: &Structure) -> Option<(InstId, usize)> {
-        let target = || self.function.operand(id, 0).as_inst();
-        let Op::Control(op) = self.function[id].op else { return None };
-        match op {
-            Control::Loop => Some((id, 0)),
-            Control::Switch => Some((markers.next_marker(id), 1)),
-            Control::Repeat => Some((target()?, 1)),
-            Control::Continue | Control::Fallthrough => Some((markers.next_marker(target()?), 1)),
-            Control::Exit => Some((markers.end(target()?), 1)),
-            _ => None,
-        }
-    }
-
     fn rebuild(&mut self) -> Function {
         let function = self.function;
-        let markers = Structure::of(function);
+        let structure = Structure::of(function);
         let mut out = function.without_body();
         let mut operands = Vec::new();
         for id in function.ids() {
@@ -264,7 +251,7 @@ impl Sweep<'_> {
             }
             operands.clear();
             let old = function.operands(id);
-            match self.receiver(id, &markers) {
+            match receiver(function, &structure, id) {
                 Some((marker, first)) => {
                     let passed = (marker.0 + 1..).zip(&old[first..]).filter(|&(to, _)| self.nodes[InstId(to)].live);
                     operands.extend(old[..first].iter().chain(passed.map(|(_, value)| value)));

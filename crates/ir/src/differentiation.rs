@@ -1,0 +1,84 @@
+//! The derivatives that lowering asks for.
+//!
+//! A derivative has the type of its value; the parts that are not floats are unused, except in a differentiable
+//! pointer type. For `f(p...) -> R`, where a parameter is a value or the address of a local:
+//!
+//! - The forward derivative is `(p..., t..., address of R's tangent) -> R`. Each `t` has the type of its `p`.
+//! - The backward derivative is `(p..., a..., adjoint of R)`, where each `a` is an address. For a value, it receives
+//!   the adjoint. For an address, it holds the adjoint of the final content, and receives that of the initial one.
+//!
+//! The last parameter is left out if `R` is `void`.
+
+use crate::{Builder, Function, FunctionId, Module, Space, TypeId};
+use argotc_base::FxHashMap;
+
+#[derive(Clone, Debug, Default)]
+pub struct Differentiation {
+    pub requests: Vec<DerivativeRequest>,
+    /// No derivative passes through a call of a function that has no rule.
+    pub rules: FxHashMap<FunctionId, DerivativeRule>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Direction {
+    Forward,
+    Backward,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct DerivativeRequest {
+    /// Has its parameters, and gets its body from the optimiser.
+    pub function: FunctionId,
+    pub of: FunctionId,
+    pub direction: Direction,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct DerivativeRule {
+    /// What is differentiated where no derivative is given: the function itself, or a substitute.
+    pub body: Option<FunctionId>,
+    pub forward: Option<FunctionId>,
+    pub backward: Option<FunctionId>,
+    /// For each parameter, then for the result. It may stop early.
+    pub operands: Vec<OperandRole>,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    pub struct OperandRole: u8 {
+        /// No derivative passes in or out.
+        const DETACHED = 1;
+        /// An address that the function does not write to.
+        const READ_ONLY = 2;
+        /// Of a differentiable pointer type: also in a backward derivative, its `a` holds its tangent.
+        const PAIRED = 4;
+    }
+}
+
+impl DerivativeRule {
+    pub fn role(&self, position: usize) -> OperandRole {
+        self.operands.get(position).copied().unwrap_or_default()
+    }
+}
+
+impl Module {
+    /// Starts a derivative of a function with these parameters and this result: writes all its parameters.
+    pub fn begin_derivative(&mut self, header: Function, parameters: &[TypeId], direction: Direction) -> Builder<'_> {
+        let (result, is_forward) = (header.result, direction == Direction::Forward);
+        let mut builder = Builder::new(self, header);
+        for &ty in parameters {
+            builder.param(ty);
+        }
+        for &ty in parameters {
+            let is_address = matches!(builder.module.pointee(ty), Some((_, Space::Function)));
+            let ty = if is_forward || is_address { ty } else { builder.module.pointer_type(ty, Space::Function) };
+            builder.param(ty);
+        }
+        if result != TypeId::VOID {
+            let ty = if is_forward { builder.module.pointer_type(result, Space::Function) } else { result };
+            builder.param(ty);
+        }
+        builder.function.result = if is_forward { result } else { TypeId::VOID };
+        builder
+    }
+}

@@ -1,0 +1,328 @@
+//! Automatic differentiation: gives a body to each function that `Module::differentiation` asks for.
+//!
+//! The function to differentiate is first made flat: all that it calls is inlined, but for the functions that have a
+//! derivative of their own or none at all, and its variables are promoted. Both directions work on that one body.
+
+mod bounds;
+mod forward;
+mod partials;
+mod reverse;
+mod tape;
+
+use crate::expand::expand_function;
+use crate::kinds::{Contents, Kinds};
+use crate::simplify::{Effort, Summaries, simplify};
+use argotc_base::{Code, Diagnostic, FxHashMap, Span};
+use argotc_ir::{
+    Builder, Control, Data, DerivativeRequest, DerivativeRule, Direction, Function, FunctionId, InstFlags, Linear, Math,
+    Module, Op, OperandRole, Operands, Rewriter, Space, Type, TypeId, Value,
+};
+
+const RECURSION: Code = Code(55201);
+/// Bounds the recursion over callees.
+const MAX_CALL_DEPTH: usize = 256;
+
+type Rules = FxHashMap<FunctionId, DerivativeRule>;
+
+pub fn differentiate(module: &mut Module) -> Result<(), Diagnostic> {
+    let argotc_ir::Differentiation { mut requests, mut rules } = std::mem::take(&mut module.differentiation);
+    if requests.is_empty() {
+        return Ok(());
+    }
+    for request in &requests {
+        rules.insert(request.function, DerivativeRule { body: Some(request.function), ..DerivativeRule::default() });
+    }
+    requests.reverse();
+    let (summaries, copies, copying, transposing) = Default::default();
+    let mut this = Differentiator { rules: &rules, requests, summaries, copies, copying, transposing };
+    while let Some(request) = this.requests.pop() {
+        this.derive(module, request)?;
+    }
+    let mut is_done = vec![false; module.functions.len()];
+    for id in module.live_functions() {
+        if module.functions[id].callees().any(|callee| !is_done[callee.0 as usize]) {
+            return Err(recursion(module.functions[id].span));
+        }
+        is_done[id.0 as usize] = true;
+    }
+    Ok(())
+}
+
+fn recursion(span: Span) -> Diagnostic {
+    Diagnostic::error(RECURSION, span, "this function calls itself through a derivative")
+}
+
+struct Differentiator<'a> {
+    rules: &'a Rules,
+    requests: Vec<DerivativeRequest>,
+    /// Knows only the copies, so that they alone are inlined.
+    summaries: Summaries,
+    copies: FxHashMap<(FunctionId, Direction), FunctionId>,
+    copying: Vec<FunctionId>,
+    /// The functions whose forward derivative is being copied to serve as their backward one.
+    transposing: Vec<FunctionId>,
+}
+
+/// The ops that are differentiated as their formulas.
+fn lacks_rule(op: Op, _: Type) -> bool {
+    matches!(op, Op::Math(Math::Lerp | Math::Smoothstep | Math::Ldexp))
+        || matches!(op, Op::Linear(op) if op != Linear::Dot)
+}
+
+impl Differentiator<'_> {
+    fn derive(&mut self, module: &mut Module, request: DerivativeRequest) -> Result<(), Diagnostic> {
+        let flat = self.stub(module, request.of);
+        let flat = self.copy(module, flat, request.direction)?;
+        simplify(module, flat, &mut self.summaries, Effort::Differentiable)?;
+        if expand_function(module, flat, lacks_rule)? {
+            simplify(module, flat, &mut self.summaries, Effort::Differentiable)?;
+        }
+        let flat = std::mem::take(&mut module.functions[flat]);
+        let name = module.functions[request.function].name;
+        let source = Source { function: &flat, rules: self.rules, of: request.of };
+        let mut derived = match request.direction {
+            Direction::Forward => forward::derive(module, &source, &mut self.summaries.kinds),
+            Direction::Backward => reverse::derive(module, &source, &mut self.summaries.kinds)?,
+        };
+        derived.name = name;
+        module.functions[request.function] = derived;
+        Ok(())
+    }
+
+    /// A function that only calls `of`, on copies of what its parameters point to, so that these can be promoted.
+    fn stub(&mut self, module: &mut Module, of: FunctionId) -> FunctionId {
+        let callee = &module.functions[of];
+        let types: Vec<TypeId> = callee.parameters().map(|id| callee[id].ty).collect();
+        let header = Function::new(callee.name, callee.result, callee.span);
+        let mut builder = Builder::new(module, header);
+        let parameters: Operands = types.into_iter().map(|ty| builder.param(ty)).collect();
+        let mut arguments = parameters.clone();
+        for argument in &mut arguments {
+            if holds_floats_locally(&builder, &mut self.summaries.kinds, *argument) {
+                let content = builder.load(*argument);
+                *argument = temporary(&mut builder, content);
+            }
+        }
+        let result = [builder.call(of, &arguments)];
+        for (position, (&parameter, &copy)) in parameters.iter().zip(&arguments).enumerate() {
+            if copy != parameter && !role(self.rules, of.into(), position).contains(OperandRole::READ_ONLY) {
+                let content = builder.load(copy);
+                builder.store(parameter, content);
+            }
+        }
+        builder.effect(Control::Return, &result[..usize::from(builder.function.result != TypeId::VOID)]);
+        let stub = builder.finish();
+        module.functions.push(stub)
+    }
+
+    /// A copy to inline, in which each call is of another copy, has a derivative of its own, or is `DETACHED`.
+    fn copy(&mut self, module: &mut Module, id: FunctionId, direction: Direction) -> Result<FunctionId, Diagnostic> {
+        if let Some(&copy) = self.copies.get(&(id, direction)) {
+            return Ok(copy);
+        }
+        let span = module.functions[id].span;
+        if self.copying.contains(&id) {
+            return Err(recursion(span));
+        } else if self.copying.len() > MAX_CALL_DEPTH {
+            let message = format!("differentiable functions call each other more than {MAX_CALL_DEPTH} deep");
+            return Err(Diagnostic::error(Code::LIMIT, span, message));
+        }
+        self.copying.push(id);
+        if let Some(position) = self.requests.iter().position(|request| request.function == id) {
+            let request = self.requests.remove(position);
+            self.derive(module, request)?;
+        }
+        let old = module.functions[id].clone();
+        let mut rewriter = Rewriter::new(module, &old);
+        for inst in old.ids() {
+            match old.operand(inst, 0).as_function() {
+                Some(callee) if old[inst].op == Control::Call.into() && !old[inst].flags.contains(InstFlags::DETACHED) => {
+                    rewriter.span = old[inst].span;
+                    let arguments = rewriter.operands(inst);
+                    let result = self.redirect(&mut rewriter, callee, &arguments[1..], direction)?;
+                    rewriter.bind(inst, result);
+                }
+                _ => _ = rewriter.copy(inst),
+            }
+        }
+        let copy = rewriter.finish();
+        let copy = module.functions.push(copy);
+        self.summaries.record(module, copy, true);
+        self.copying.pop();
+        self.copies.insert((id, direction), copy);
+        Ok(copy)
+    }
+
+    fn redirect(
+        &mut self,
+        builder: &mut Builder,
+        callee: FunctionId,
+        arguments: &[Value],
+        direction: Direction,
+    ) -> Result<Value, Diagnostic> {
+        let rule = self.rules.get(&callee).filter(|_| !self.transposing.contains(&callee));
+        let Some(rule) = rule.filter(|rule| rule.body.is_some() || rule.forward.is_some() || rule.backward.is_some()) else {
+            return Ok(detached_call(builder, callee, arguments));
+        };
+        let mut passed = Operands::from_slice(arguments);
+        for (position, argument) in passed.iter_mut().enumerate() {
+            if !rule.role(position).contains(OperandRole::DETACHED) {
+            } else if holds_floats_locally(builder, &mut self.summaries.kinds, *argument) {
+                let content = builder.load(*argument);
+                let content = self.attach(builder, content, Value::NONE);
+                *argument = temporary(builder, content);
+            } else {
+                *argument = self.attach(builder, *argument, Value::NONE);
+            }
+        }
+        let result = match (direction, rule.forward, rule.backward, rule.body) {
+            (Direction::Forward, Some(_), ..) | (Direction::Backward, _, Some(_), _) => builder.call(callee, &passed),
+            (Direction::Backward, Some(forward), ..) => self.transposed_call(builder, callee, forward, &passed)?,
+            (.., Some(body)) if body != callee && self.rules.contains_key(&body) && !self.copying.contains(&callee) => {
+                self.copying.push(callee);
+                let result = self.redirect(builder, body, &passed, direction)?;
+                self.copying.pop();
+                result
+            }
+            (.., Some(body)) => {
+                let copy = self.copy(builder.module, body, direction)?;
+                builder.call(copy, &passed)
+            }
+            (.., None) => detached_call(builder, callee, &passed),
+        };
+        for (position, (&argument, &copy)) in arguments.iter().zip(&passed).enumerate() {
+            if copy != argument && is_local(builder, copy) && !rule.role(position).contains(OperandRole::READ_ONLY) {
+                let content = builder.load(copy);
+                let content = self.attach(builder, content, Value::NONE);
+                builder.store(argument, content);
+            }
+        }
+        let is_detached = rule.role(arguments.len()).contains(OperandRole::DETACHED);
+        Ok(if is_detached { self.attach(builder, result, Value::NONE) } else { result })
+    }
+
+    fn attach(&mut self, builder: &mut Builder, value: Value, derivative_of: Value) -> Value {
+        if !self.summaries.kinds.holds_floats(builder.module, builder.type_of(value)) {
+            return value;
+        }
+        builder.apply(Data::Attach, &[value, derivative_of][..1 + usize::from(!derivative_of.is_none())])
+    }
+
+    /// A forward derivative is linear in its tangents. So it is called with tangents that are zero but vary as the
+    /// arguments do, and the tangents that it gives stand for the results' derivatives.
+    fn transposed_call(
+        &mut self,
+        builder: &mut Builder,
+        callee: FunctionId,
+        forward: FunctionId,
+        arguments: &[Value],
+    ) -> Result<Value, Diagnostic> {
+        self.transposing.push(callee);
+        let outer = (std::mem::take(&mut self.copies), std::mem::take(&mut self.copying));
+        let forward = self.copy(builder.module, forward, Direction::Backward)?;
+        (self.copies, self.copying) = outer;
+        self.transposing.pop();
+
+        let (mut passed, mut tangents) = (Operands::from_slice(arguments), Operands::from_slice(arguments));
+        for (position, &argument) in arguments.iter().enumerate() {
+            let is_address = holds_floats_locally(builder, &mut self.summaries.kinds, argument);
+            let value = if is_address { builder.load(argument) } else { argument };
+            if self.summaries.kinds.holds_floats(builder.module, builder.type_of(value)) {
+                let ty = builder.type_of(value);
+                let zero = zero_derivative(builder.module, &mut self.summaries.kinds, ty);
+                let pair = [self.attach(builder, value, Value::NONE), self.attach(builder, zero, value)];
+                [passed[position], tangents[position]] = if is_address { pair.map(|it| temporary(builder, it)) } else { pair };
+            }
+        }
+        let ty = builder.module.functions[callee].result;
+        let result_tangent = (ty != TypeId::VOID).then(|| builder.variable(ty));
+        let all: Operands = passed.iter().chain(&tangents).copied().chain(result_tangent).collect();
+        let result = builder.call(forward, &all);
+        for (position, &argument) in arguments.iter().enumerate() {
+            let is_written = !role(self.rules, callee.into(), position).contains(OperandRole::READ_ONLY);
+            if is_written && passed[position] != argument && is_local(builder, argument) {
+                let (content, tangent) = (builder.load(passed[position]), builder.load(tangents[position]));
+                let content = self.attach(builder, content, tangent);
+                builder.store(argument, content);
+            }
+        }
+        Ok(result_tangent.map_or(result, |tangent| {
+            let tangent = builder.load(tangent);
+            self.attach(builder, result, tangent)
+        }))
+    }
+}
+
+/// A flat function, and how to differentiate the calls that are left in it.
+struct Source<'a> {
+    function: &'a Function,
+    rules: &'a Rules,
+    of: FunctionId,
+}
+
+impl Source<'_> {
+    fn begin<'m>(&self, module: &'m mut Module, direction: Direction) -> Builder<'m> {
+        let types: Vec<TypeId> = self.function.parameters().map(|id| self.function[id].ty).collect();
+        module.begin_derivative(self.function.without_body(), &types, direction)
+    }
+
+    /// The derivative that a user gave for the function which `call` calls.
+    fn custom(&self, call: argotc_ir::InstId, direction: Direction) -> Option<FunctionId> {
+        let rule = self.rules.get(&self.function.operand(call, 0).as_function()?)?;
+        let custom = if direction == Direction::Forward { rule.forward } else { rule.backward };
+        custom.filter(|_| !self.function[call].flags.contains(InstFlags::DETACHED))
+    }
+
+    /// Whether an instruction that is not differentiated may write through its operand at `position`.
+    fn overwrites(&self, id: argotc_ir::InstId, position: usize) -> bool {
+        let callee = self.function.operand(id, 0);
+        match self.function[id].op {
+            Op::Control(Control::Call) => !role(self.rules, callee, position.max(1) - 1).contains(OperandRole::READ_ONLY),
+            op => op.effects().contains(argotc_ir::Effects::WRITES),
+        }
+    }
+}
+
+fn role(rules: &Rules, callee: Value, position: usize) -> OperandRole {
+    callee.as_function().and_then(|id| rules.get(&id)).map(|rule| rule.role(position)).unwrap_or_default()
+}
+
+fn detached_call(builder: &mut Builder, callee: FunctionId, arguments: &[Value]) -> Value {
+    let result = builder.call(callee, arguments);
+    builder.flag(result, InstFlags::DETACHED);
+    result
+}
+
+fn is_local(builder: &Builder, value: Value) -> bool {
+    matches!(builder.module.pointee(builder.type_of(value)), Some((_, Space::Function)))
+}
+
+/// Whether this is the address of a local that holds floats and can be copied.
+fn holds_floats_locally(builder: &Builder, kinds: &mut Kinds, value: Value) -> bool {
+    is_local(builder, value)
+        && kinds.contents(builder.module, builder.pointee(value).0) & (Contents::FLOAT | Contents::PINNED) == Contents::FLOAT
+}
+
+fn temporary(builder: &mut Builder, value: Value) -> Value {
+    let variable = builder.variable(builder.type_of(value));
+    builder.store(variable, value);
+    variable
+}
+
+/// Zero, with any handle in it undefined.
+fn zero_derivative(module: &mut Module, kinds: &mut Kinds, ty: TypeId) -> Value {
+    let contents = kinds.contents(module, ty);
+    match module.part_count(ty) {
+        _ if !contents.contains(Contents::HANDLE) => module.zero(ty),
+        Some(count) if contents.contains(Contents::FLOAT) => {
+            let parts: Vec<Value> = (0..count)
+                .map(|index| {
+                    let part = module.part_type(ty, index).unwrap_or(ty);
+                    zero_derivative(module, kinds, part)
+                })
+                .collect();
+            module.composite(ty, &parts)
+        }
+        _ => module.undef(ty),
+    }
+}
