@@ -9,8 +9,8 @@ use crate::kinds::is_aggregate;
 use crate::{Context, Pass};
 use argotc_base::{Diagnostic, IdVec};
 use argotc_ir::{
-    Compare, ConstId, ConstantKind, Global, InstFlags, InstId, Memory, Module, Op, Operands, Rewriter,
-    Scalar, Space, Type, TypeId, Value, ValueKind,
+    Compare, ConstId, ConstantKind, Global, InstFlags, InstId, Linear, Memory, Module, Op, Operands, Rewriter, Scalar,
+    Space, Type, TypeId, Value, ValueKind,
 };
 
 pub const STORAGE: Pass = Pass { name: "storage", run };
@@ -117,7 +117,9 @@ impl Splitter<'_, '_> {
             None if !self.is_columns(whole) => {
                 return Place { pointer: self.address(pointer, index, stored, space), stored, space, row: None };
             }
-            None if self.rewriter.module.part_count(stored).is_some() => return Place { stored, row: Some(index), ..place },
+            None if self.rewriter.module.part_count(stored).is_some() => {
+                return Place { stored, row: Some(index), ..place };
+            }
             None => (index, Value::index(0)),
         };
         let matrix = self.rewriter.pointee(pointer).0;
@@ -135,6 +137,17 @@ impl Splitter<'_, '_> {
             let integers = integers_for_bools(self.rewriter.module, count, bytes);
             let (stored, zero) = (self.load_leaf(integers, place.pointer), self.rewriter.module.zero(integers));
             return self.rewriter.compare(Compare::Ne, stored, zero);
+        }
+        if let Some((count, transposed)) = self.transposed(place) {
+            let column = column_of(self.rewriter.module, place.stored).0;
+            let columns: Operands = (0..count)
+                .map(|index| {
+                    let address = self.address(place.pointer, Value::index(index), column, place.space);
+                    self.load_leaf(column, address)
+                })
+                .collect();
+            let columns = self.rewriter.construct(transposed, &columns);
+            return self.rewriter.emit(Linear::Transpose, ty, &[columns]);
         }
         let Some(count) = self.parts_to_move(place, ty) else { return self.load_leaf(ty, place.pointer) };
         if let Some(length) = self.loop_length(ty) {
@@ -165,6 +178,15 @@ impl Splitter<'_, '_> {
         let ty = self.rewriter.type_of(value);
         if let (Type::StoredBool { bytes, .. }, None) = (self.rewriter.module[place.stored], place.row) {
             value = self.rewriter.convert(value, integer_of_size(bytes));
+        } else if let Some((count, transposed)) = self.transposed(place) {
+            let columns = self.rewriter.emit(Linear::Transpose, transposed, &[value]);
+            for index in (0..count).map(Value::index) {
+                let column = self.rewriter.extract(columns, index);
+                let stored = self.rewriter.type_of(column);
+                let pointer = self.address(place.pointer, index, stored, place.space);
+                self.store(Place { pointer, stored, ..place }, column);
+            }
+            return;
         } else if let Some(count) = self.parts_to_move(place, ty) {
             let mut store_part = |this: &mut Self, index| {
                 let (part, value) = (this.part(place, index), this.rewriter.extract(value, index));
@@ -178,6 +200,15 @@ impl Splitter<'_, '_> {
         }
         let store = self.rewriter.emit(Memory::Store, TypeId::VOID, &[place.pointer, value]);
         self.rewriter.flag(store, self.flags);
+    }
+
+    /// For an array of columns that the target can transpose: how many there are, and the matrix whose rows they are.
+    fn transposed(&mut self, place: Place) -> Option<(u32, TypeId)> {
+        let Type::StoredMatrix { element, rows, columns, .. } = self.rewriter.module[place.stored] else { return None };
+        let transposed = Type::Matrix { element, rows: columns, columns: rows };
+        let can_transpose = element.is_float() && rows.min(columns) > 1 && (self.has_matrix)(transposed);
+        (self.is_columns(place.stored) && can_transpose)
+            .then(|| (columns.into(), self.rewriter.module.intern_type(transposed)))
     }
 
     /// How many parts a value has, unless it can move whole.

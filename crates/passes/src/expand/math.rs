@@ -22,7 +22,8 @@ impl Expander<'_, '_> {
             (Arith::Mod, &[_, y]) => {
                 let remainder = self.apply(Rem, operands);
                 let signs = self.apply(Xor, &[remainder, y]);
-                let tests = [self.compare_with(Compare::Lt, signs, 0.0), self.compare_with(Compare::Ne, remainder, 0.0)];
+                let tests =
+                    [self.compare_with(Compare::Lt, signs, 0.0), self.compare_with(Compare::Ne, remainder, 0.0)];
                 let (is_wrong, moved) = (self.apply(And, &tests), self.apply(Add, &[remainder, y]));
                 self.select(is_wrong, moved, remainder)
             }
@@ -96,7 +97,8 @@ impl Expander<'_, '_> {
                 self.apply(Add, &terms)
             }
             (Math::Step, &[edge, value]) => {
-                let (below, zero, one) = (self.compare(Compare::Lt, value, edge), self.number(x, 0.0), self.number(x, 1.0));
+                let (below, zero, one) =
+                    (self.compare(Compare::Lt, value, edge), self.number(x, 0.0), self.number(x, 1.0));
                 self.select(below, zero, one)
             }
             (Math::Smoothstep, &[low, high, value]) => {
@@ -110,7 +112,8 @@ impl Expander<'_, '_> {
             (Math::Asinh | Math::Acosh, _) if element != Scalar::F64 => {
                 let square = self.apply(Mul, &[x, x]);
                 let radicand = self.with_number(Add, square, if op == Math::Asinh { 1.0 } else { -1.0 });
-                let terms = [self.apply(Math::Abs, &[x]), self.apply(Math::Sqrt, &[radicand])];
+                let magnitude = if op == Math::Asinh { self.apply(Math::Abs, &[x]) } else { x };
+                let terms = [magnitude, self.apply(Math::Sqrt, &[radicand])];
                 let sum = self.apply(Add, &terms);
                 let factors = [self.apply(Math::Sign, &[x]), self.apply(Math::Log, &[sum])];
                 self.apply(Mul, &factors)
@@ -151,7 +154,8 @@ impl Expander<'_, '_> {
         let field = self.apply(And, &[bits, mask]);
         let biased = self.with_number(Shr, field, mantissa_bits.into());
         let biased = self.convert(biased, Scalar::I32);
-        let (exponent, zero) = (self.with_number(Sub, biased, (half >> mantissa_bits) as f64), self.number(biased, 0.0));
+        let (exponent, zero) =
+            (self.with_number(Sub, biased, (half >> mantissa_bits) as f64), self.number(biased, 0.0));
         Some(self.select(is_zero, zero, exponent))
     }
 }

@@ -3,7 +3,8 @@
 use super::{Effort, Simplifier};
 use crate::kinds::is_handle;
 use argotc_ir::{
-    Arith, Compare, ConstantKind, Data, Image, InstFlags, Memory, Numbers, Op, Operands, Scalar, Type, TypeId, Value, float_from_bits, float_to_bits,
+    Arith, Compare, ConstantKind, Data, Image, InstFlags, Linear, Memory, Numbers, Op, Operands, Scalar, Type, TypeId,
+    Value, float_from_bits, float_to_bits,
 };
 
 impl Simplifier<'_> {
@@ -26,13 +27,16 @@ impl Simplifier<'_> {
                 operands[0] = self.uncast(handle);
                 return self.pure(op, ty, &operands);
             }
-            (Op::Arith(op @ (Arith::Mul | Arith::Div)), &[left, right]) if self.flags.contains(InstFlags::DERIVATIVE) => {
+            (Op::Arith(op @ (Arith::Mul | Arith::Div)), &[left, right])
+                if self.flags.contains(InstFlags::DERIVATIVE) =>
+            {
                 self.arithmetic(op, ty, left, right).or_else(|| self.module.fold(op.into(), ty, operands))
             }
             _ if operands.iter().all(|operand| operand.is_constant()) => self.module.fold(op, ty, operands),
             _ if !self.optimizes() => None,
             (Op::Arith(op), &[value]) => self.negation(op, ty, value),
             (Op::Arith(op), &[left, right]) => self.arithmetic(op, ty, left, right),
+            (Op::Linear(op), _) => self.transposition(op, ty, operands),
             (Op::Compare(op), &[left, right]) => self.comparison(op, ty, left, right),
             (Op::Data(op @ (Data::Convert | Data::Bitcast)), &[value]) => self.conversion(op, ty, value),
             _ => None,
@@ -82,7 +86,8 @@ impl Simplifier<'_> {
         }
         if let Some(truths) = Numbers::of_constant(self.module, condition) {
             let count = truths.columns as u32;
-            let lanes = (0..).zip(truths.lanes()).map(|(lane, &truth)| Value::index(lane + count * u32::from(truth == 0)));
+            let lanes =
+                (0..).zip(truths.lanes()).map(|(lane, &truth)| Value::index(lane + count * u32::from(truth == 0)));
             return self.shuffle(ty, &[yes, no].into_iter().chain(lanes).collect::<Operands>());
         }
         if let Some(&[opposite]) = self.defined_by(condition, Arith::Not) {
@@ -173,6 +178,19 @@ impl Simplifier<'_> {
             }
             _ => None,
         }
+    }
+
+    fn transposition(&mut self, op: Linear, ty: TypeId, operands: &[Value]) -> Option<Value> {
+        let original = |position: usize| self.defined_by(operands[position], Linear::Transpose).map(|inner| inner[0]);
+        let swapped = match op {
+            Linear::Transpose => return original(0),
+            Linear::MatMul if self.module.lanes(ty).is_none() => return None,
+            Linear::MatMul => {
+                original(0).map(|left| [operands[1], left]).or(original(1).map(|right| [right, operands[0]]))?
+            }
+            _ => return None,
+        };
+        Some(self.pure(op, ty, &swapped))
     }
 
     fn comparison(&mut self, op: Compare, ty: TypeId, left: Value, right: Value) -> Option<Value> {

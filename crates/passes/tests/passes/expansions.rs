@@ -70,7 +70,8 @@ fn operand(module: &mut Module, random: &mut Random, name: &str, width: u32) -> 
         numbers.bits[lane] = match numbers.element {
             Scalar::Bool => random.bits() & 1,
             element if element.is_float() => float_to_bits(element, random.between(-2.0, 2.0)),
-            element => element.truncate((random.bits() as i64 >> random.below(64) << random.below(64)) as u64),
+            element => element
+                .truncate((random.bits() as i64 >> random.below(64) << random.below(element.bits() as usize)) as u64),
         };
     }
     numbers.to_constant(module, ty)

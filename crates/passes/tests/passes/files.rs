@@ -19,8 +19,8 @@ fn each_file_gives_its_expected_code() {
     assert!(!inputs.is_empty());
     for path in inputs {
         let text = std::fs::read_to_string(&path).unwrap();
-let profile = if text.starts_with("// plain") { PLAIN } else { VULKAN };
-let source = argotc_ir::parse(&text, 1).expect(path.to_str().unwrap());
+        let profile = if text.starts_with("// plain") { PLAIN } else { VULKAN };
+        let source = argotc_ir::parse(&text, 1).expect(path.to_str().unwrap());
         let [_, actual] = [false, true].map(|optimize| {
             let mut module = source.clone();
             match run(&mut module, &profile, Options { optimize }) {

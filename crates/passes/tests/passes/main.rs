@@ -2,4 +2,6 @@
 
 mod expansions;
 mod files;
+mod meaning;
+mod programs;
 mod random;

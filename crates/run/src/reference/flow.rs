@@ -69,7 +69,7 @@ impl Machine<'_> {
 
     fn control(&mut self, op: Control, step: &Step, active: &mut Vec<usize>) -> Result {
         match (op, &step.detail) {
-            (Control::Param | Control::Block, _) => {}
+            (Control::Param | Control::Block | Control::MaxIterations, _) => {}
             (Control::Loop, _) => self.pass(&step.operands, self.position + 1, active),
             (Control::If, _) => {
                 for lane in std::mem::take(active) {

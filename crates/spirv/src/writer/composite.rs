@@ -59,6 +59,7 @@ impl Writer<'_> {
                     None => self.convert_cooperative(value, from, to, operation.ty),
                 }
             }
+            Data::Attach => unreachable!("the optimiser removes it"),
             Data::Bitcast => {
                 let (from, value) = (self.type_of(operands[0]), self.id(operands[0]));
                 match (self.module[from], self.module[operation.ty]) {
