@@ -26,6 +26,7 @@ pub enum ConstantKind {
         name: Symbol,
     },
     /// A pure operation on constants, of which at least one depends on a specialisation constant.
+    /// With `asm`, a declaration of an imported module that only SPIR-V has.
     Expression(Op, Box<[Value]>),
 }
 

@@ -16,6 +16,8 @@ pub struct EntryPoint {
     pub output_primitive: Option<Primitive>,
     /// Each with its number, or 0 if it takes none.
     pub modes: Vec<(Mode, u32)>,
+    /// An imported module's other execution modes, each as its words. Other targets cannot honour them.
+    pub spirv_modes: Vec<Vec<u32>>,
     /// Inputs and outputs that belong to the interface even if no code uses them.
     pub interface: Vec<GlobalId>,
 }
@@ -30,6 +32,7 @@ impl EntryPoint {
             input_primitive: None,
             output_primitive: None,
             modes: Vec::new(),
+            spirv_modes: Vec::new(),
             interface: Vec::new(),
         }
     }

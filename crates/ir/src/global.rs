@@ -24,6 +24,8 @@ pub struct Global {
     /// The user's semantic with its index, such as `TEXCOORD1`, or empty.
     pub semantic: Symbol,
     pub flags: GlobalFlags,
+    /// An imported module's other decorations, each as its words. Other targets cannot honour them.
+    pub spirv_decorations: Vec<Vec<u32>>,
     pub span: Span,
 }
 
@@ -42,6 +44,7 @@ impl Global {
             index: None,
             semantic: Symbol::EMPTY,
             flags: GlobalFlags::empty(),
+            spirv_decorations: Vec::new(),
             span,
         }
     }

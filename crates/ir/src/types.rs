@@ -67,6 +67,8 @@ pub enum Type {
         element: Scalar,
         length: Value,
     },
+    /// A type of an imported module that only SPIR-V has. The constant is the `asm` expression that declares it.
+    Spirv(Value),
 
     /// In memory only: one to four booleans of `bytes` bytes each, where any value but 0 is true.
     StoredBool {

@@ -15,7 +15,7 @@ pub const MALFORMED: Code = Code(90500);
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Box<Diagnostic>>;
 
-fn malformed(offset: usize, message: impl Display) -> Box<Diagnostic> {
+pub(crate) fn malformed(offset: usize, message: impl Display) -> Box<Diagnostic> {
     Box::new(Diagnostic::error(MALFORMED, Span::NONE, format!("malformed SPIR-V at word {offset}: {message}")))
 }
 
@@ -184,7 +184,7 @@ impl Context {
     }
 
     /// Checks `instruction` against the grammar, and shows each operand to `visit`.
-    pub fn decode(&mut self, instruction: Instruction, bound: u32, visit: &mut dyn FnMut(Operand)) -> Result {
+    pub fn decode(&mut self, instruction: Instruction, bound: u32, mut visit: impl FnMut(Operand)) -> Result {
         let entry = kind::OP.get(instruction.opcode).ok_or_else(|| instruction.error("the opcode is unknown"))?;
         let mut pattern = Pattern::new(entry);
         let mut rest = instruction.words;

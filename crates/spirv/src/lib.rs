@@ -3,9 +3,11 @@
 mod assembly;
 mod binary;
 pub mod grammar;
+mod import;
 mod spelling;
 mod writer;
 
 pub use assembly::{Ids, assemble, disassemble};
 pub use binary::{Binary, MALFORMED};
+pub use import::{ImportOptions, Imported, import, locate};
 pub use writer::{Options, write};

@@ -292,12 +292,22 @@ impl<'t> Parser<'t> {
                 "component" => global.component = Some(self.number()?),
                 "index" => global.index = Some(self.number()?),
                 "semantic" => global.semantic = self.string()?,
+                "spirv" => global.spirv_decorations.push(self.spirv_words()?),
                 other => return error(word.span, format!("a global has no attribute `{other}`")),
             }
         }
         global.flags = self.flags()?;
         self.module.replace_global(id, global);
         Ok(())
+    }
+
+    fn spirv_words(&mut self) -> Parsed<Vec<u32>> {
+        self.expect("(")?;
+        let mut words = vec![self.number()?];
+        while self.eat(",") {
+            words.push(self.number()?);
+        }
+        self.expect(")").and(Ok(words))
     }
 
     fn entry_point(&mut self) -> Parsed<()> {
@@ -313,6 +323,8 @@ impl<'t> Parser<'t> {
                 entry.input_primitive = Some(self.keyword(Primitive::from_name, "a primitive")?);
             } else if self.eat("output") {
                 entry.output_primitive = Some(self.keyword(Primitive::from_name, "a primitive")?);
+            } else if self.eat("spirv") {
+                entry.spirv_modes.push(self.spirv_words()?);
             } else if self.eat("interface") {
                 self.expect("(")?;
                 self.list(")", &mut |parser| {

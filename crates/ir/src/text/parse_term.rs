@@ -76,6 +76,10 @@ impl Parser<'_> {
             Ok(numeric)
         } else if let Some(opaque) = self.eat_keyword(Opaque::from_name) {
             Ok(Type::Opaque(opaque))
+        } else if self.eat("spirv") {
+            self.expect("<")?;
+            let declaration = self.constant()?;
+            self.expect(">").and(Ok(Type::Spirv(declaration)))
         } else if self.eat("void") {
             Ok(Type::Void)
         } else if self.eat("sampler") || self.eat("comparison_sampler") {

@@ -49,6 +49,11 @@ fn flags_text(flags: impl bitflags::Flags) -> String {
     flags.iter_names().map(|(name, _)| format!(" !{}", name.to_ascii_lowercase())).collect()
 }
 
+fn spirv_text(annotations: &[Vec<u32>]) -> String {
+    let words = |words: &Vec<u32>| words.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+    annotations.iter().map(|annotation| format!(" spirv({})", words(annotation))).collect()
+}
+
 fn binding_text(keyword: &str, binding: Option<Binding>) -> String {
     match binding {
         Some(Binding { class: BindingClass::Descriptor, set, index }) => format!(" {keyword} {set} {index}"),
@@ -149,7 +154,7 @@ impl<'m> Printer<'m> {
         if !self.module.names[global.semantic].is_empty() {
             text += &format!(" semantic {:?}", &self.module.names[global.semantic]);
         }
-        text + &flags_text(global.flags) + "\n"
+        text + &spirv_text(&global.spirv_decorations) + &flags_text(global.flags) + "\n"
     }
 
     fn entry_point(&mut self, entry: &EntryPoint) -> String {
@@ -166,6 +171,7 @@ impl<'m> Printer<'m> {
         for &(mode, number) in &entry.modes {
             text += &if number == 0 { format!(" {}", mode.name()) } else { format!(" {} {number}", mode.name()) };
         }
+        text += &spirv_text(&entry.spirv_modes);
         if !entry.interface.is_empty() {
             text += &format!(" interface({})", self.values(entry.interface.iter().map(|&id| id.into()), ", "));
         }

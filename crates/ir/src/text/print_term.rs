@@ -114,6 +114,7 @@ impl<'m> Terms<'m> {
             Type::Sampler { comparison: true } => "comparison_sampler".into(),
             Type::Sampler { comparison: false } => "sampler".into(),
             Type::Opaque(opaque) => opaque.name().into(),
+            Type::Spirv(declaration) => format!("spirv<{}>", self.constant(declaration)),
             Type::CoopMatrix { element, scope, rows, columns, usage } => {
                 let shape = self.constants(&[rows, columns]);
                 format!("coop_matrix<{}, {}, {shape}, {}>", element.name(), scope.name(), usage.name())

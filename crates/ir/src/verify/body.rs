@@ -98,7 +98,9 @@ impl Body<'_, '_> {
             let is_target = position == 0 && control.is_some_and(|op| op.is_jump() || op == Control::Call);
             if position == 2 && inst.op == Coop::Reduce.into() {
                 self.combiner(operand, self.type_of(operands[0]))?;
-            } else if position == 7 && inst.op == Coop::LoadTensor.into() {
+            } else if position == 7 && inst.op == Coop::LoadTensor.into()
+                || control == Some(Control::Asm) && operand.as_function().is_some()
+            {
                 self.callee(operand)?;
             } else if !is_target {
                 self.operand(operand).map_err(|problem| format!("has a wrong operand {position}: {problem}"))?;

@@ -127,6 +127,7 @@ impl Verifier<'_> {
                 Facts { has_handle: true, ..Facts::ABSTRACT }
             }
             Type::Opaque(_) => Facts::ABSTRACT,
+            Type::Spirv(declaration) => self.constant_depth(declaration).and(Ok(Facts::SCALAR))?,
             Type::CoopMatrix { rows, columns, .. } => {
                 self.extent(rows).and(self.extent(columns)).and(Ok(Facts::ABSTRACT))?
             }
@@ -201,7 +202,7 @@ impl Verifier<'_> {
             (ConstantKind::Expression(op, operands), _) => {
                 use Family::{Arith, Bits, Compare, Data, Linear, Math, Pack};
                 let is_pure = matches!(op.family(), Data | Arith | Compare | Bits | Math | Linear | Pack);
-                require(is_pure, "a constant's operation is not arithmetic")?;
+                require(is_pure || *op == crate::Control::Asm.into(), "a constant's operation is not arithmetic")?;
                 (*op, operands)
             }
             (&ConstantKind::Bits(bits) | &ConstantKind::Specialization { default: bits, .. }, Type::Scalar(scalar))

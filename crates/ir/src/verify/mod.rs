@@ -27,6 +27,12 @@ pub fn verify(module: &Module) -> Result<(), Box<Diagnostic>> {
     Verifier::new(module).module(&functions, &globals)
 }
 
+/// Whether `op` on these constants gives a `ty`, so that it is safe to evaluate.
+pub fn is_well_typed(module: &mut Module, op: crate::Op, ty: TypeId, operands: &[Value]) -> bool {
+    let types: Vec<TypeId> = operands.iter().map(|&operand| module.type_of_constant(operand)).collect();
+    Typing { module, operands, types: &types, declared: Some(ty) }.result(op).is_ok()
+}
+
 /// Also checks what nothing uses, as a pass may look at that too.
 pub(crate) fn verify_whole(module: &Module) -> Result<(), Box<Diagnostic>> {
     let mut verifier = Verifier::new(module);

@@ -31,7 +31,7 @@ pub fn disassemble(binary: &Binary, ids: Ids) -> Result<String> {
     for instruction in binary.instructions() {
         result.clear();
         operands.clear();
-        context.decode(instruction, binary.bound(), &mut |operand| {
+        context.decode(instruction, binary.bound(), |operand| {
             if let Operand::Word(kind::ID_RESULT, _) = operand {
                 push_operand(&mut result, operand, &names);
                 result.push_str(" = ");

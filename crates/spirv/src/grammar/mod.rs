@@ -69,7 +69,11 @@ impl Kind {
 
     pub fn get(self, value: u32) -> Option<Entry> {
         let entries = &ENTRIES[self.table().2.clone()];
-        entries.binary_search_by_key(&value, |entry| entry[0]).ok().map(|index| Entry(&entries[index]))
+        // Values count up from 0 with few gaps, so a common entry lies at or shortly before its own value.
+        let near = &entries[..entries.len().min(value as usize + 1)];
+        let gap = near.last()?[0].checked_sub(value)? as usize;
+        let near = &near[(near.len() - 1).saturating_sub(gap)..];
+        near.binary_search_by_key(&value, |entry| entry[0]).ok().map(|index| Entry(&near[index]))
     }
 
     /// Looks up a name, or an older spelling of one.

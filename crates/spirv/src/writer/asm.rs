@@ -26,7 +26,9 @@ impl Writer<'_> {
         let Asm::Spirv(instructions) = &self.module.asm[index as usize] else {
             return self.unsupported("`__intrinsic_asm`");
         };
-        self.leave_loop_header();
+        if instructions.iter().any(|instruction| &self.module.names[instruction.opcode] == "OpLabel") {
+            self.leave_loop_header();
+        }
         let mut block = Block { arguments: &operation.operands[1..], ids: FxHashMap::default() };
         for instruction in instructions {
             self.span = instruction.span.or(self.span);
@@ -161,7 +163,10 @@ impl Writer<'_> {
             op::NAME | op::MEMBER_NAME => &mut self.names,
             op::STRING | op::SOURCE | op::SOURCE_EXTENSION => &mut self.strings,
             op::VARIABLE if words[2] == crate::grammar::storage_class::FUNCTION => &mut self.body.variables,
-            op::VARIABLE => &mut self.declarations,
+            op::VARIABLE | op::UNTYPED_VARIABLE_KHR => {
+                self.asm_variables.push(words[1]);
+                &mut self.declarations
+            }
             _ if name.contains("Decorate") => &mut self.annotations,
             _ if name.starts_with("OpType") || name.starts_with("OpSpecConstant") => &mut self.declarations,
             op::LABEL => {
@@ -169,8 +174,7 @@ impl Writer<'_> {
                 &mut self.body.code
             }
             op::KILL | op::TERMINATE_INVOCATION | op::UNREACHABLE | op::ABORT_KHR => {
-                self.body.label = 0;
-                &mut self.body.code
+                return self.terminate(opcode, &words);
             }
             _ => &mut self.body.code,
         };

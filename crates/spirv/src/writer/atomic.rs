@@ -11,7 +11,10 @@ impl Writer<'_> {
         let Some(scope) = scope else { return self.default_scope(space) };
         let scope = self.known(scope);
         match Scope::ALL.get(scope as usize) {
-            // Vulkan has nothing wider than a device.
+            Some(Scope::Device) if self.options.vulkan_memory_model => {
+                self.requirements.capability(capability::VULKAN_MEMORY_MODEL_DEVICE_SCOPE);
+            }
+            // GLSL450's device is the Vulkan model's queue family, and Vulkan has nothing wider.
             Some(Scope::Device | Scope::CrossDevice) => return self.default_scope(Space::Device),
             Some(Scope::QueueFamily) => self.requirements.capability(capability::VULKAN_MEMORY_MODEL),
             _ => {}
@@ -89,11 +92,7 @@ impl Writer<'_> {
         let ordering = Ordering::ALL.get(ordering as usize).copied().unwrap_or(Ordering::Relaxed);
         let acquire = op != Atomic::Store && !matches!(ordering, Ordering::Relaxed | Ordering::Release);
         let release = op != Atomic::Load && !matches!(ordering, Ordering::Relaxed | Ordering::Acquire);
-        let classes = match space {
-            Space::Workgroup | Space::TaskPayload => semantics::WORKGROUP_MEMORY,
-            Space::Image => semantics::IMAGE_MEMORY,
-            _ => semantics::UNIFORM_MEMORY,
-        };
+        let classes = semantics::UNIFORM_MEMORY | semantics::WORKGROUP_MEMORY | semantics::IMAGE_MEMORY;
         let scope = self.memory_scope(operation.optional(value_count + 2), space);
         let mut words = Words::from_slice(&[self.id(pointer), scope, self.semantics(acquire, release, classes)]);
         if op == Atomic::CompareExchange {

@@ -98,6 +98,7 @@ impl Writer<'_> {
         let lanes = |ty| self.module.lanes(ty).map(|(element, _)| element);
         let from = operands.first().and_then(|&first| lanes(self.module.type_of_constant(first)));
         match (op, from, lanes(result)) {
+            (Op::Control(_), ..) => true,
             (Op::Compare(Compare::Any | Compare::All), ..) => false,
             (Op::Arith(_) | Op::Compare(_), Some(from), _) => !from.is_float(),
             (Op::Data(Data::Select), _, to) => to.is_some(),

@@ -58,6 +58,9 @@ impl Writer<'_> {
                 interface.push(variable);
             }
         }
+        if self.minor >= 4 {
+            interface.extend_from_slice(&self.asm_variables);
+        }
         let head = [spelling::stage(entry.stage), self.function_ids[entry.function]];
         self.requirements.uses(kind::EXECUTION_MODEL, head[0]);
         self.entry_points.push_with_string(op::ENTRY_POINT, &head, &self.module.names[entry.name], &interface);
@@ -65,6 +68,7 @@ impl Writer<'_> {
 
     fn execution_modes(&mut self, entry: &EntryPoint, uses: Uses, interlocks: bool) {
         let mut modes = uses.modes;
+        modes.extend(entry.spirv_modes.iter().map(|words| Words::from_slice(words)));
         let mut add = |words: &[u32]| modes.push(Words::from_slice(words));
         let lacks = |range: std::ops::RangeInclusive<Mode>| !entry.modes.iter().any(|(mode, _)| range.contains(mode));
         let has = |builtin| uses.globals.iter().any(|&id| self.module.globals[id].builtin == Some(builtin));

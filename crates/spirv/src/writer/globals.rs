@@ -60,6 +60,11 @@ impl Writer<'_> {
         if is_descriptor && matches!(self.module[global.ty], Type::Array { length, .. } if length.is_none()) {
             self.requirements.capability(capability::RUNTIME_DESCRIPTOR_ARRAY);
         }
+        for words in &global.spirv_decorations {
+            let takes_string = matches!(words[0], decoration::USER_SEMANTIC | decoration::USER_TYPE_GOOGLE);
+            self.requirements.uses(kind::DECORATION, words[0]);
+            self.annotations.push(if takes_string { op::DECORATE_STRING } else { op::DECORATE }, &[id], words);
+        }
         let flags = self.written_flags(global, stages);
         for &(_, decoration) in spelling::FLAGS.iter().filter(|(flag, _)| flags.contains(*flag)) {
             self.decorate(id, decoration, &[]);

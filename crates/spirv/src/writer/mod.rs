@@ -53,6 +53,9 @@ pub struct Options {
     pub precise: bool,
     /// Spells hit objects in SPV_NV_shader_invocation_reorder even where the cross-vendor extension would do.
     pub nvidia_reordering: bool,
+    /// Declared whether or not the code needs them.
+    pub capabilities: Vec<u32>,
+    pub extensions: Vec<String>,
 }
 
 impl Default for Options {
@@ -63,6 +66,8 @@ impl Default for Options {
             demote_to_helper: false,
             precise: false,
             nvidia_reordering: false,
+            capabilities: Vec::new(),
+            extensions: Vec::new(),
         }
     }
 }
@@ -153,6 +158,8 @@ struct Writer<'a> {
     /// Whether operations now become specialisation constants instead of code.
     specializing: bool,
     globals: IdVec<GlobalId, u32>,
+    /// The globals that assembly declares.
+    asm_variables: Vec<u32>,
     function_ids: IdVec<FunctionId, u32>,
     body: function::Body<'a>,
 }
@@ -161,6 +168,8 @@ impl<'a> Writer<'a> {
     fn new(module: &'a Module, options: &'a Options, none: &'a Function, minor: u8, vulkan_model: bool) -> Writer<'a> {
         let mut requirements = Requirements::new(minor);
         requirements.capability(capability::SHADER);
+        options.capabilities.iter().for_each(|&capability| requirements.capability(capability));
+        options.extensions.iter().for_each(|name| requirements.extension(name));
         if vulkan_model {
             requirements.capability(capability::VULKAN_MEMORY_MODEL);
         }
@@ -189,6 +198,7 @@ impl<'a> Writer<'a> {
             constants: vec![Default::default(); module.constants.items().len()].into(),
             specializing: false,
             globals: vec![0; module.globals.len()].into(),
+            asm_variables: Vec::new(),
             function_ids: vec![0; module.functions.len()].into(),
             body: function::Body::new(none),
         }

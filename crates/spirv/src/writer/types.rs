@@ -152,6 +152,7 @@ impl Writer<'_> {
             }
             Type::Image(image) => self.image_type(image),
             Type::SampledImage(image) => self.sampled_image_type(image),
+            Type::Spirv(declaration) => self.id(declaration),
             Type::Sampler { .. } => self.declare(op::TYPE_SAMPLER, None, &[]),
             Type::Opaque(Opaque::AccelerationStructure) => self.declare(op::TYPE_ACCELERATION_STRUCTURE_KHR, None, &[]),
             Type::Opaque(Opaque::RayQuery) => self.declare(op::TYPE_RAY_QUERY_KHR, None, &[]),

@@ -1,0 +1,162 @@
+//! Sends each instruction of a block to the code that reads it.
+
+use super::{Importer, Meaning, Source, inverse, inverse_by_class};
+use crate::binary::{Instruction, Result};
+use crate::grammar::{decoration, op};
+use crate::spelling;
+use argotc_ir::{
+    Atomic, Control, Derivative, InstFlags, InstId, Memory, Pipeline, Ray, RayQuery, Reduce, Scalar, Subgroup, TypeId, Value,
+};
+
+impl Importer<'_> {
+    pub(super) fn flag(&mut self, value: Value, flags: InstFlags) {
+        if let Some(id) = value.as_inst() {
+            self.body.function[id].flags |= flags;
+        }
+    }
+
+    pub(super) fn instruction(&mut self, instruction: Instruction) -> Result {
+        self.at(instruction);
+        let (source, first) = (self.index.source(instruction), self.body.function.len() as u32);
+        let value = match source.opcode {
+            op::LINE | op::NO_LINE | op::NOP | op::SELECTION_MERGE | op::LOOP_MERGE | op::UNDEF => return Ok(()),
+            op::LIFETIME_START | op::LIFETIME_STOP | op::ASSUME_TRUE_KHR => return Ok(()),
+            op::ACCESS_CHAIN | op::IN_BOUNDS_ACCESS_CHAIN | op::PTR_ACCESS_CHAIN | op::COPY_OBJECT => {
+                match self.pointer(source)? {
+                    Meaning::Global(value) | Meaning::Local(value, _) => value,
+                    part => {
+                        self.bind(source.id, part);
+                        return Ok(());
+                    }
+                }
+            }
+            _ => self.operation(source)?,
+        };
+        if source.id == 0 || value.is_none() {
+            return Ok(());
+        }
+        let has = |which| self.index.has(source.id, which);
+        if self.precise_by_default || has(decoration::NO_CONTRACTION) || has(decoration::FP_FAST_MATH_MODE) {
+            (first..self.body.function.len() as u32).for_each(|id| self.flag(InstId(id).into(), InstFlags::PRECISE));
+        }
+        self.define(source.id, value)
+    }
+
+    /// `Value::NONE` if it gives nothing.
+    pub(super) fn operation(&mut self, source: Source) -> Result<Value> {
+        let ty = if source.ty == 0 { TypeId::VOID } else { self.ty(source.ty)? };
+        let value = match self.stateful_operation(source, ty)? {
+            Some(value) => value,
+            None => match self.pure_operation(source, ty)? {
+                Some(value) => value,
+                None => self.rare_operation(source, ty)?,
+            },
+        };
+        // An address or an image has more in its type here than in SPIR-V.
+        match self.module.scalar_of(ty) {
+            _ if ty == TypeId::VOID => Ok(Value::NONE),
+            Some(_) => self.as_type(value, ty),
+            None => Ok(value),
+        }
+    }
+
+    /// What `OpSpecConstantOp` can do too.
+    pub(super) fn pure_operation(&mut self, source: Source, ty: TypeId) -> Result<Option<Value>> {
+        match self.composite(source, ty)? {
+            None => self.arithmetic(source, ty),
+            value => Ok(value),
+        }
+    }
+
+    fn stateful_operation(&mut self, source: Source, ty: TypeId) -> Result<Option<Value>> {
+        let args = source.args;
+        Ok(Some(match source.opcode {
+            op::LOAD => self.read_load(source)?,
+            op::STORE => self.read_store(source)?,
+            op::COPY_MEMORY => self.copy_memory(source)?,
+            op::PHI => self.load(self.body.phi_variables[&source.id])?,
+            op::VARIABLE => {
+                let variable = self.emit(Memory::Variable, ty, &[])?;
+                if let Some(&initializer) = args.get(1) {
+                    let value = self.value(initializer)?;
+                    self.effect(Memory::Store, &[variable, value])?;
+                }
+                variable
+            }
+            op::FUNCTION_CALL => {
+                let mut operands = self.values(&args[1..])?;
+                operands.insert(0, self.function_value(args[0])?);
+                self.emit(Control::Call, ty, &operands)?
+            }
+            op::EXT_INST | op::EXT_INST_WITH_FORWARD_REFS_KHR => self.extended(source, ty)?,
+            op::SAMPLED_IMAGE..=op::IMAGE_QUERY_SAMPLES
+            | op::IMAGE_SPARSE_SAMPLE_IMPLICIT_LOD..=op::IMAGE_SPARSE_TEXELS_RESIDENT
+            | op::IMAGE_SPARSE_READ
+            | op::IMAGE_TEXEL_POINTER => self.image(source, ty)?,
+            _ => return Ok(None),
+        }))
+    }
+
+    fn rare_operation(&mut self, source: Source, ty: TypeId) -> Result<Value> {
+        let Source { opcode, args, .. } = source;
+        let plain: Option<argotc_ir::Op> = match opcode {
+            op::EMIT_STREAM_VERTEX => Some(Pipeline::EmitVertex.into()),
+            op::END_STREAM_PRIMITIVE => Some(Pipeline::EndPrimitive.into()),
+            op::READ_CLOCK_KHR => Some(Memory::Clock.into()),
+            // The IR takes only a `u64`.
+            op::CONVERT_U_TO_ACCELERATION_STRUCTURE_KHR if self.options.for_spirv => None,
+            _ => (inverse(Derivative::ALL, spelling::derivative, opcode).map(Into::into))
+                .or_else(|| inverse(Pipeline::ALL, spelling::pipeline, opcode).map(Into::into))
+                .or_else(|| inverse(Ray::ALL, spelling::ray, opcode).map(Into::into))
+                .or_else(|| inverse(RayQuery::ALL, spelling::ray_query, opcode).map(Into::into)),
+        };
+        if let Some(op) = plain {
+            let operands = self.values(args)?;
+            return self.emit(op, ty, &operands);
+        }
+        if let Some((op, class)) = inverse_by_class(Atomic::ALL, spelling::atomic, opcode) {
+            return self.atomic(op, class, source);
+        }
+        if let Some((op, class)) = inverse_by_class(Reduce::ALL, spelling::reduce, opcode) {
+            return self.reduce(op, class, source);
+        }
+        if let Some(op) = inverse(Subgroup::ALL, spelling::subgroup, opcode) {
+            return self.subgroup(op, &args[usize::from(spelling::subgroup_has_scope(op))..], ty);
+        }
+        match opcode {
+            op::ATOMIC_I_INCREMENT => self.atomic(Atomic::Add, None, source),
+            op::ATOMIC_I_DECREMENT => self.atomic(Atomic::Sub, None, source),
+            op::ATOMIC_COMPARE_EXCHANGE_WEAK => self.atomic(Atomic::CompareExchange, None, source),
+            op::CONTROL_BARRIER | op::MEMORY_BARRIER => self.barrier(args),
+            op::EXPECT_KHR | op::FREEZE_KHR | op::ARITHMETIC_FENCE_EXT => self.value(args[0]),
+            op::ARRAY_LENGTH => {
+                let block = self.value(args[0])?;
+                self.emit(Memory::ArrayLength, TypeId::U32, &[block])
+            }
+            op::COOPERATIVE_MATRIX_LOAD_KHR..=op::COOPERATIVE_MATRIX_LENGTH_KHR => self.cooperative(source, ty),
+            _ if self.options.for_spirv => self.foreign(source),
+            op::SUBGROUP_BALLOT_KHR => self.subgroup(Subgroup::Ballot, args, ty),
+            op::SUBGROUP_FIRST_INVOCATION_KHR => self.subgroup(Subgroup::BroadcastFirst, args, ty),
+            op::SUBGROUP_ALL_KHR => self.subgroup(Subgroup::All, args, ty),
+            op::SUBGROUP_ANY_KHR => self.subgroup(Subgroup::Any, args, ty),
+            op::SUBGROUP_ALL_EQUAL_KHR => self.subgroup(Subgroup::AllEqual, args, ty),
+            op::SUBGROUP_READ_INVOCATION_KHR => self.subgroup(Subgroup::Broadcast, args, ty),
+            op::S_DOT..=op::SU_DOT_ACC_SAT => self.integer_dot(source, ty),
+            op::FMA_KHR => {
+                let operands = self.values(args)?;
+                self.apply(argotc_ir::Math::Fma, &operands)
+            }
+            op::PTR_EQUAL | op::PTR_NOT_EQUAL => {
+                let mut addresses = self.values(args)?;
+                for address in &mut addresses {
+                    if self.pointee(*address)?.1 != argotc_ir::Space::Device {
+                        return self.foreign(source);
+                    }
+                    *address = self.emit(argotc_ir::Data::Bitcast, TypeId::scalar(Scalar::U64), &[*address])?;
+                }
+                self.compare(if opcode == op::PTR_EQUAL { argotc_ir::Compare::Eq } else { argotc_ir::Compare::Ne }, &addresses)
+            }
+            _ => self.foreign(source),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Reads a SPIR-V module into the IR.
+//!
+//! One pass checks every instruction against the grammar and notes where ids are defined. Types, constants, globals
+//! and functions are then translated when first used, and the IR's verifier checks the outcome. A span in the
+//! result is the offset of an instruction in words: see [`locate`].
+
+mod arithmetic;
+mod builder;
+mod composite;
+mod constants;
+mod control;
+mod entry_points;
+mod extended;
+mod foreign;
+mod function;
+mod globals;
+mod image;
+mod index;
+mod instruction;
+mod interface;
+mod memory;
+mod parallel;
+mod types;
+
+use crate::binary::{Binary, Instruction, MALFORMED, Result};
+use crate::grammar::kind;
+use argotc_base::{Code, Diagnostic, FxHashMap, Span};
+use argotc_ir::{FunctionId, MAX_NESTING, Module, TypeId, Value};
+use index::Index;
+use std::fmt::Display;
+
+#[derive(Clone, Copy, Default)]
+pub struct ImportOptions<'a> {
+    /// Specialisation constants to fix: the id, and the value as the user wrote it.
+    pub specializations: &'a [(u32, String)],
+    /// Keeps instructions that the IR lacks as they are, even where it could expand them.
+    pub for_spirv: bool,
+}
+
+pub struct Imported {
+    pub module: Module,
+    /// The specialisation constants that are still open, used or not.
+    pub specializations: Vec<Value>,
+    /// Writes the module again for the same environment.
+    pub options: crate::Options,
+}
+
+pub fn import(binary: &Binary, options: ImportOptions) -> Result<Imported> {
+    let read = || -> Result<Imported> {
+        let index = Index::of(binary)?;
+        let mut importer = Importer::new(&index, options);
+        let specializations = importer.specialization_constants()?;
+        importer.entry_points()?;
+        importer.all_resources()?;
+        while let Some((id, function)) = importer.pending.pop() {
+            importer.function(id, function)?;
+        }
+        let Importer { module, .. } = importer;
+        argotc_ir::verify(&module).map_err(|error| Diagnostic { code: MALFORMED, notes: Vec::new(), ..*error })?;
+        Ok(Imported { module, specializations, options: index.environment })
+    };
+    read().map_err(|mut diagnostic| {
+        locate(binary, &mut diagnostic);
+        diagnostic
+    })
+}
+
+/// Turns the spans of a diagnostic about an imported module into words.
+pub fn locate(binary: &Binary, diagnostic: &mut Diagnostic) {
+    let offset = std::mem::take(&mut diagnostic.span).start as usize;
+    if let Some(instruction) = binary.instructions().find(|instruction| instruction.offset == offset) {
+        let what = if diagnostic.code == MALFORMED { "malformed SPIR-V " } else { "" };
+        let name = kind::OP.describe(instruction.opcode);
+        diagnostic.message = format!("{what}at word {offset}: {name}: {}", diagnostic.message);
+    }
+    diagnostic.notes.iter_mut().for_each(|note| note.span = Span::NONE);
+}
+
+/// What an id has become.
+#[derive(Clone, Copy, Default)]
+enum Meaning {
+    #[default]
+    Unread,
+    /// The type of a value.
+    Type(TypeId),
+    /// A constant, a global or a function.
+    Global(Value),
+    /// A value that is visible while its region is open.
+    Local(Value, u32),
+    /// A pointer into an input or output that became several globals: its place in `Importer::parts`.
+    Part(u32),
+    Block(u32),
+}
+
+/// An instruction, or the operation of an `OpSpecConstantOp` or an `OpExtInst`. The grammar has been checked, so
+/// the operands that it requires are there.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    opcode: u32,
+    /// 0 where there is none, as for `id`.
+    ty: u32,
+    id: u32,
+    args: &'a [u32],
+}
+
+struct Importer<'a> {
+    index: &'a Index<'a>,
+    options: ImportOptions<'a>,
+    module: Module,
+    /// By the number of a definition.
+    meanings: Vec<Meaning>,
+    /// Types with layout, by id and matrix layout.
+    stored: FxHashMap<(u32, types::MatrixLayout), TypeId>,
+    /// Functions that are named and not yet read.
+    pending: Vec<(u32, FunctionId)>,
+    nodes: Vec<interface::Node>,
+    parts: Vec<interface::Part>,
+    body: function::Body,
+    /// Whether operations now become constant expressions instead of code.
+    specializing: bool,
+    precise_by_default: bool,
+    span: Span,
+    depth: u32,
+    /// How much more may be built. A few words can ask for a great deal, such as a copy of a huge array.
+    fuel: usize,
+}
+
+impl<'a> Importer<'a> {
+    fn new(index: &'a Index<'a>, options: ImportOptions<'a>) -> Importer<'a> {
+        Importer {
+            index,
+            options,
+            module: Module::default(),
+            meanings: vec![Meaning::Unread; index.definitions.len()],
+            stored: FxHashMap::default(),
+            pending: Vec::new(),
+            nodes: Vec::new(),
+            parts: Vec::new(),
+            body: function::Body::default(),
+            specializing: false,
+            precise_by_default: false,
+            span: Span::NONE,
+            depth: 0,
+            fuel: 500_000 + 16 * index.binary.words().len(),
+        }
+    }
+
+    fn at(&mut self, instruction: Instruction) {
+        self.span = Span::new(instruction.offset as u32, instruction.end() as u32);
+    }
+
+    fn malformed<T>(&self, message: impl Display) -> Result<T> {
+        Err(Box::new(Diagnostic::error(MALFORMED, self.span, message.to_string())))
+    }
+
+    fn unsupported<T>(&self, what: impl Display) -> Result<T> {
+        Err(Box::new(Diagnostic::unsupported(self.span, what)))
+    }
+
+    fn over_limit<T>(&self, message: impl Display) -> Result<T> {
+        Err(Box::new(Diagnostic::error(Code::LIMIT, self.span, message.to_string())))
+    }
+
+    fn spend(&mut self, amount: usize) -> Result {
+        match self.fuel.checked_sub(amount) {
+            Some(left) => self.fuel = left,
+            None => return self.over_limit("the module expands to too much code for its size"),
+        }
+        Ok(())
+    }
+
+    fn meaning(&self, id: u32) -> Meaning {
+        self.meanings[self.index.number(id)]
+    }
+
+    fn bind(&mut self, id: u32, meaning: Meaning) {
+        self.meanings[self.index.number(id)] = meaning;
+    }
+
+    fn name(&mut self, id: u32) -> argotc_base::Symbol {
+        self.index.name(id).map_or(argotc_base::Symbol::EMPTY, |name| self.module.names.intern(&name))
+    }
+
+    /// Translates the definition of `id` in the middle of something else.
+    fn within<T>(&mut self, id: u32, read: impl FnOnce(&mut Self, Source<'a>) -> Result<T>) -> Result<T> {
+        let (outer, definition) = (self.span, self.index.definition(id));
+        if self.depth >= MAX_NESTING {
+            return self.over_limit(format_args!("%{id} holds itself, or is nested more than {MAX_NESTING} deep"));
+        }
+        if definition.offset != 0 {
+            self.at(definition);
+        }
+        self.depth += 1;
+        let result = read(self, self.index.source(definition))?;
+        (self.span, self.depth) = (outer, self.depth - 1);
+        Ok(result)
+    }
+}
+
+/// Finds the operation that a table of `spelling` gives `code` to.
+fn inverse<T: Copy>(all: &[T], spell: fn(T) -> u32, code: u32) -> Option<T> {
+    all.iter().copied().find(|&operation| spell(operation) == code)
+}
+
+/// Also gives the class of operands that the code demands, unless it takes integers of either signedness.
+fn inverse_by_class<T: Copy>(all: &[T], spell: fn(T) -> [u32; 4], code: u32) -> Option<(T, Option<usize>)> {
+    all.iter().find_map(|&operation| {
+        let codes = spell(operation);
+        let class = codes.iter().position(|&other| other == code)?;
+        let is_shared = codes[class + 1..].contains(&code);
+        Some((operation, (!is_shared).then_some(class)))
+    })
+}
