@@ -12,6 +12,8 @@ pub struct Job<'a> {
     pub settings: &'a CodeSettings,
     pub target: &'a TargetRequest,
     pub sources: &'a SourceMap,
+    /// What SPIR-V input was written for.
+    pub environment: Option<argotc_spirv::Options>,
 }
 
 impl Job<'_> {
@@ -32,16 +34,18 @@ impl Job<'_> {
         self.run_passes(&mut module, &argotc_passes::VULKAN)?;
         let has = |names: &[&str]| self.target.profile.names().any(|name| names.contains(&name));
         let asked = self.target.profile.version("spirv").map(|(_, minor)| minor as u8);
-        let defaults = argotc_spirv::Options::default();
+        let defaults = self.environment.clone().unwrap_or_default();
         let options = argotc_spirv::Options {
             minor_version: asked.unwrap_or(defaults.minor_version),
-            vulkan_memory_model: has(&["vk_mem_model", "spvVulkanMemoryModelKHR", "SPV_KHR_vulkan_memory_model"]),
-            demote_to_helper: has(&[
-                "spvDemoteToHelperInvocation",
-                "spvDemoteToHelperInvocationEXT",
-                "SPV_EXT_demote_to_helper_invocation",
-            ]),
-            nvidia_reordering: has(&["spvShaderInvocationReorderNV"]),
+            vulkan_memory_model: defaults.vulkan_memory_model
+                || has(&["vk_mem_model", "spvVulkanMemoryModelKHR", "SPV_KHR_vulkan_memory_model"]),
+            demote_to_helper: defaults.demote_to_helper
+                || has(&[
+                    "spvDemoteToHelperInvocation",
+                    "spvDemoteToHelperInvocationEXT",
+                    "SPV_EXT_demote_to_helper_invocation",
+                ]),
+            nvidia_reordering: defaults.nvidia_reordering || has(&["spvShaderInvocationReorderNV"]),
             precise: self.settings.precise,
             ..defaults
         };

@@ -1,8 +1,9 @@
 //! The way from input files to code, which the command line and the library share.
 
-use crate::backend;
 use crate::settings::{CodeSettings, Entry, Input, Settings, TargetRequest};
+use crate::spirv_input::SpirvInput;
 use crate::warnings::WarningPolicy;
+use crate::{Format, backend};
 use argotc_base::{Code, Diagnostic, FileId, SourceMap, Span, decode};
 use argotc_layout::ProgramLayout;
 use argotc_syntax::{FileSystem, PreprocessOptions, Syntax};
@@ -18,6 +19,7 @@ pub type Result<T = ()> = std::result::Result<T, Failed>;
 enum Content {
     Source,
     Ir(Box<argotc_ir::Module>),
+    Spirv(SpirvInput),
 }
 
 #[derive(Clone)]
@@ -44,8 +46,10 @@ impl Reflection {
 /// A program for one target, before any pass.
 pub struct Lowered {
     pub module: argotc_ir::Module,
-    /// Only source has one.
+    /// The IR's text form has none.
     pub reflection: Option<Reflection>,
+    /// What SPIR-V input was written for.
+    pub environment: Option<argotc_spirv::Options>,
 }
 
 pub struct Product {
@@ -89,6 +93,9 @@ impl Compilation {
     pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
         self.warnings.apply(&mut self.syntax.diagnostics, &self.syntax.warning_regions);
         self.reported.append(&mut self.syntax.diagnostics);
+        if let Content::Spirv(input) = &self.content {
+            self.reported.iter_mut().for_each(|diagnostic| argotc_spirv::locate(&input.binary, diagnostic));
+        }
         std::mem::take(&mut self.reported)
     }
 
@@ -118,11 +125,11 @@ impl Compilation {
     /// Reads and checks the inputs.
     pub fn load(&mut self, settings: &Settings, files: &dyn FileSystem) -> Result {
         for input in &settings.inputs {
-            let Some(module) = self.load_ir(input, files)? else { continue };
+            let Some(content) = self.load_ir(input, files)? else { continue };
             if settings.inputs.len() > 1 {
                 return Err(self.fail(Diagnostic::unsupported(Span::NONE, "linking SPIR-V or IR with other inputs")));
             }
-            self.content = Content::Ir(Box::new(module));
+            self.content = content;
             return self.checkpoint();
         }
         for input in &settings.inputs {
@@ -133,16 +140,28 @@ impl Compilation {
     }
 
     /// `None` if the input is source.
-    fn load_ir(&mut self, input: &Input, files: &dyn FileSystem) -> Result<Option<argotc_ir::Module>> {
-        let module = match input.path.extension().and_then(|extension| extension.to_str()) {
+    fn load_ir(&mut self, input: &Input, files: &dyn FileSystem) -> Result<Option<Content>> {
+        let content = match input.path.extension().and_then(|extension| extension.to_str()) {
             Some("ir") => {
                 let file = self.read_text(input, files)?;
                 argotc_ir::parse(self.sources().text(file), self.sources().start(file))
+                    .map(|module| Content::Ir(module.into()))
+            }
+            Some("spv") => {
+                let bytes = input.contents.as_deref().map_or_else(|| files.read(&input.path), |bytes| Ok(bytes.into()));
+                let binary = argotc_spirv::Binary::from_bytes(&bytes.map_err(|error| self.cannot_read(input, error))?);
+                self.syntax.dependencies.extend(input.contents.is_none().then(|| input.path.clone()));
+                binary.map(|binary| Content::Spirv(SpirvInput { binary, format: Format::Spirv }))
+            }
+            Some("spvasm" | "spv-asm") => {
+                let file = self.read_text(input, files)?;
+                let binary = argotc_spirv::assemble(self.sources().text(file), self.sources().start(file));
+                binary.map(|binary| Content::Spirv(SpirvInput { binary, format: Format::SpirvAsm }))
             }
             Some("slang-module") => Err(Diagnostic::unsupported(Span::NONE, "slangc's `.slang-module` format").into()),
             _ => return Ok(None),
         };
-        module.map(Some).map_err(|error| self.fail(*error))
+        content.map(Some).map_err(|error| self.fail(*error))
     }
 
     /// The IR of `entries`, or with none, of all that the input marks.
@@ -154,7 +173,12 @@ impl Compilation {
             }
             Content::Ir(module) => {
                 let module = select_entry_points((**module).clone(), entries).map_err(|error| self.fail(*error))?;
-                Lowered { module, reflection: None }
+                Lowered { module, reflection: None, environment: None }
+            }
+            Content::Spirv(input) => {
+                let imported = input.import(code, target.format).map_err(|error| self.fail(*error))?;
+                let module = select_entry_points(imported.module, entries).map_err(|error| self.fail(*error))?;
+                Lowered { module, reflection: None, environment: Some(imported.options) }
             }
         };
         for entry in &mut lowered.module.entry_points {
@@ -164,8 +188,13 @@ impl Compilation {
     }
 
     pub fn compile(&mut self, code: &CodeSettings, target: &TargetRequest, entries: &[Entry]) -> Result<Product> {
-        let Lowered { module, reflection } = self.lower(code, target, entries)?;
-        let job = backend::Job { settings: code, target, sources: &self.syntax.sources };
+        if let Content::Spirv(input) = &self.content
+            && let Some(code) = input.converted(code, target.format, entries)
+        {
+            return code.map(|code| Product { code, reflection: None }).map_err(|error| self.fail(*error));
+        }
+        let Lowered { module, reflection, environment } = self.lower(code, target, entries)?;
+        let job = backend::Job { settings: code, target, sources: &self.syntax.sources, environment };
         let code = job.generate(module, &mut self.syntax.diagnostics).map_err(|error| self.fail(*error))?;
         self.checkpoint().map(|()| Product { code, reflection })
     }

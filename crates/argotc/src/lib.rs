@@ -15,6 +15,7 @@ mod format;
 mod guard;
 mod report;
 mod settings;
+mod spirv_input;
 mod warnings;
 
 pub use api::{Module, Options, Output, Request};

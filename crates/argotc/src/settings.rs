@@ -125,6 +125,8 @@ pub struct CodeSettings {
     pub msvc_bit_fields: bool,
     /// Execution modes for denormals, with the width of the float.
     pub denormals: Vec<(argotc_ir::Mode, u32)>,
+    /// `-spec-constant`: the id, and the value as it was written.
+    pub specializations: Vec<(u32, String)>,
     /// `-<tool>-path`, by the tool's name.
     pub tool_paths: Vec<(String, PathBuf)>,
     /// `-X<tool>`, by the tool's name.
@@ -148,6 +150,7 @@ impl Default for CodeSettings {
             preserve_params: false,
             msvc_bit_fields: false,
             denormals: Vec::new(),
+            specializations: Vec::new(),
             tool_paths: Vec::new(),
             tool_arguments: Vec::new(),
         }

@@ -135,7 +135,7 @@ impl<'m> Shapes<'m> {
         let module = self.constants.module;
         let rows_of = |row, rows: u8, stride: u32| Shape::repeat(row, Some(rows.into()), stride as usize);
         Ok(match module[ty] {
-            Type::Void => Shape::nothing(),
+            Type::Void | Type::Spirv(_) => Shape::nothing(),
             Type::Scalar(element) => Shape::number(element),
             Type::Vector { element, count } => Shape::vector(Shape::number(element), count, 0),
             Type::StridedVector { element, count, stride } => Shape::vector(Shape::number(element), count, stride),

@@ -98,6 +98,7 @@ options! {
         "-g1" | "-gminimal" ("") "Write source lines." => r.settings.code.debug_level = 1;
         "-g" | "-g2" | "-g3" | "-gstandard" | "-gmaximal" ("") "Write full debug information." => r.settings.code.debug_level = 2;
         "-fp-mode" | "-floating-point-mode" ("<mode>") "`precise` forbids reordering and fusing float arithmetic; `fast` and `default` allow it." => r.settings.code.precise = r.choice("precise, fast or default", |mode| matches!(mode, "precise" | "fast" | "default").then_some(mode == "precise"))?;
+        "-spec-constant" ("<id>=<value>") "Fix a specialisation constant of SPIR-V input." => r.choice("`ID=VALUE`", |text| text.split_once('=').and_then(|(id, value)| Some((id.parse().ok()?, value.into())))).map(|fixed| r.settings.code.specializations.push(fixed))?;
         "-denorm-mode-fp16" ("<mode>") "`any`, `preserve` or `ftz`, for 16-bit denormals." => r.denormals(16)?;
         "-denorm-mode-fp32" ("<mode>") "The same for 32 bits." => r.denormals(32)?;
         "-denorm-mode-fp64" ("<mode>") "The same for 64 bits." => r.denormals(64)?;

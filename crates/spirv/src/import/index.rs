@@ -2,7 +2,7 @@
 
 use super::Source;
 use crate::binary::{Binary, Context, HEADER_WORDS, Instruction, Operand, Result, split_string};
-use crate::grammar::{Category, Entry, built_in, addressing_model, decoration, kind, memory_model, op};
+use crate::grammar::{Category, Entry, addressing_model, built_in, capability, decoration, kind, memory_model, op};
 use argotc_base::{Diagnostic, Span};
 
 /// In place of a member's index, for a decoration of the id itself.
@@ -137,7 +137,10 @@ impl<'a> Index<'a> {
                 annotate(*target, *member, Some(*which), rest);
             }
             (op::MEMBER_NAME, [target, member, name @ ..]) => annotate(*target, *member, None, name),
-            (op::CAPABILITY, &[capability]) => self.environment.capabilities.push(capability),
+            (op::CAPABILITY, &[capability]) => {
+                self.environment.capabilities.push(capability);
+                self.environment.nvidia_reordering |= capability == capability::SHADER_INVOCATION_REORDER_NV;
+            }
             (op::EXTENSION, name) => self.environment.extensions.push(split_string(name).0),
             (op::TYPE_UNTYPED_POINTER_KHR, _) => self.has_untyped_pointers = true,
             (op::ENTRY_POINT, _) => self.entry_points.push(instruction),
@@ -154,7 +157,9 @@ impl<'a> Index<'a> {
 
     fn leads_to_image(&self, ty: u32) -> bool {
         let inner = |ty: &u32| match (self.definition(*ty).opcode, self.definition(*ty).words) {
-            (op::TYPE_POINTER, &[_, _, inner]) | (op::TYPE_ARRAY | op::TYPE_RUNTIME_ARRAY, &[_, inner, ..]) => Some(inner),
+            (op::TYPE_POINTER, &[_, _, inner]) | (op::TYPE_ARRAY | op::TYPE_RUNTIME_ARRAY, &[_, inner, ..]) => {
+                Some(inner)
+            }
             _ => None,
         };
         std::iter::successors(Some(ty), inner).take(8).any(|ty| self.definition(ty).opcode == op::TYPE_IMAGE)
@@ -179,7 +184,11 @@ impl<'a> Index<'a> {
         for group in groups {
             for target in group.words[1..].chunks(if group.opcode == op::GROUP_DECORATE { 1 } else { 2 }) {
                 let (target, member) = (target[0], target.get(1).copied().unwrap_or(WHOLE));
-                added.extend(self.annotations(group.words[0], WHOLE).map(|&copy| Annotation { target, member, ..copy }));
+                added.extend(self.annotations(group.words[0], WHOLE).map(|&copy| Annotation {
+                    target,
+                    member,
+                    ..copy
+                }));
                 if added.len() > 16 * self.binary.words().len() {
                     return Err(group.error("the group applies too many decorations"));
                 }
@@ -192,7 +201,8 @@ impl<'a> Index<'a> {
 
     /// Producers mark any of the index, the address and the handle. This carries the mark back to the address.
     fn trace_non_uniform(&mut self) {
-        let marked = self.annotations.iter().filter(|annotation| annotation.decoration == Some(decoration::NON_UNIFORM));
+        let marked =
+            self.annotations.iter().filter(|annotation| annotation.decoration == Some(decoration::NON_UNIFORM));
         let mut pending: Vec<u32> = marked.map(|annotation| annotation.target).collect();
         while let Some(id) = pending.pop() {
             let (number, source) = (self.number(id), self.source(self.definition(id)));
