@@ -1,7 +1,7 @@
 //! Constants. They are interned, so equal constants are equal values.
 
 use crate::{ConstId, Module, Op, Scalar, Type, TypeId, Value, ValueKind};
-use argotc_base::Symbol;
+use argotc_base::{FxHashMap, Symbol};
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Constant {
@@ -164,6 +164,34 @@ impl Module {
     pub fn as_u32(&self, value: Value) -> Option<u32> {
         let (scalar, bits) = self.as_bits(value).filter(|(scalar, _)| !scalar.is_float())?;
         scalar.extend(bits).try_into().ok()
+    }
+
+    /// The same for what a scalar constant is while specialisation constants keep their defaults.
+    pub fn default_u32(&self, value: Value) -> Option<u32> {
+        let (scalar, bits) = self.default_bits(value, &mut Default::default())?;
+        scalar.extend(bits).try_into().ok().filter(|_| !scalar.is_float())
+    }
+
+    fn default_bits(&self, value: Value, known: &mut FxHashMap<Value, (Scalar, u64)>) -> Option<(Scalar, u64)> {
+        if let Some(bits) = self.as_bits(value).or_else(|| known.get(&value).copied()) {
+            return Some(bits);
+        }
+        let Type::Scalar(scalar) = self[self.type_of_constant(value)] else { return None };
+        let bits = match self.constant(value)? {
+            &ConstantKind::Specialization { default, .. } => default,
+            ConstantKind::Expression(op, operands) => {
+                let lanes: Vec<_> = operands.iter().map(|&it| self.default_bits(it, known)).collect::<Option<_>>()?;
+                let bits: Vec<u64> = lanes.iter().map(|lane| lane.1).collect();
+                match (op, &bits[..]) {
+                    (Op::Data(crate::Data::Select), &[condition, yes, no]) => [no, yes][usize::from(condition != 0)],
+                    (Op::Data(crate::Data::Bitcast), &[same]) => same,
+                    _ => crate::evaluate(*op, lanes.first()?.0, scalar, &bits)?,
+                }
+            }
+            _ => return None,
+        };
+        known.insert(value, (scalar, bits));
+        Some((scalar, bits))
     }
 
     pub fn as_string(&self, value: Value) -> Option<&str> {

@@ -4,10 +4,12 @@ mod assembly;
 mod binary;
 pub mod grammar;
 mod import;
+mod reflect;
 mod spelling;
 mod writer;
 
 pub use assembly::{Ids, assemble, disassemble};
 pub use binary::{Binary, MALFORMED};
 pub use import::{ImportOptions, Imported, import, locate};
+pub use reflect::reflect;
 pub use writer::{Options, write};

@@ -44,34 +44,47 @@ impl Importer<'_> {
             op::BITCAST => match self.value(args[0]).map(|value| (value, self.type_of(value)))? {
                 (value, from) if from == ty => Ok(value),
                 (value, from) if self.differ_in_sign(from, ty) => self.as_type(value, ty),
-                (_, from) if matches!(self.module[from], Type::CoopMatrix { .. } | Type::CoopVector { .. }) => return Ok(None),
+                (_, from) if matches!(self.module[from], Type::CoopMatrix { .. } | Type::CoopVector { .. }) => {
+                    return Ok(None);
+                }
                 (value, _) => self.emit(Data::Bitcast, ty, &[value]),
             },
             op::SHIFT_LEFT_LOGICAL | op::SHIFT_RIGHT_LOGICAL | op::SHIFT_RIGHT_ARITHMETIC => {
                 let (op, class) = inverse_by_class(Arith::ALL, spelling::arith, opcode).unwrap_or((Arith::Shl, None));
                 let value = self.alike(&args[..1], class)?[0];
-                let amount = self.value(args[1]).and_then(|amount| self.convert(amount, self.element(self.type_of(value))?))?;
+                let amount =
+                    self.value(args[1]).and_then(|amount| self.convert(amount, self.element(self.type_of(value))?))?;
                 self.apply(op, &[value, amount])
             }
             op::S_NEGATE..=op::F_MOD | op::LOGICAL_OR..=op::LOGICAL_NOT | op::BITWISE_OR..=op::NOT => {
                 let Some((op, class)) = inverse_by_class(Arith::ALL, spelling::arith, opcode) else { return Ok(None) };
                 let mut operands = self.values(args)?;
                 for operand in &mut operands {
-                    *operand = if class.is_none() { self.as_type(*operand, ty) } else { self.as_class(*operand, class) }?;
+                    *operand =
+                        if class.is_none() { self.as_type(*operand, ty) } else { self.as_class(*operand, class) }?;
                 }
                 self.apply(op, &operands)
             }
-            op::ANY..=op::IS_INF | op::LOGICAL_EQUAL | op::LOGICAL_NOT_EQUAL | op::I_EQUAL..=op::F_UNORD_GREATER_THAN_EQUAL => {
-                self.comparison(source, ty)
-            }
-            op::VECTOR_TIMES_SCALAR..=op::DOT | op::TRANSPOSE if !matches!(self.module[ty], Type::CoopVector { .. }) => {
+            op::ANY..=op::IS_INF
+            | op::LOGICAL_EQUAL
+            | op::LOGICAL_NOT_EQUAL
+            | op::I_EQUAL..=op::F_UNORD_GREATER_THAN_EQUAL => self.comparison(source, ty),
+            op::VECTOR_TIMES_SCALAR..=op::DOT | op::TRANSPOSE
+                if !matches!(self.module[ty], Type::CoopVector { .. }) =>
+            {
                 self.linear(source, ty)
             }
             op::I_ADD_CARRY..=op::S_MUL_EXTENDED => self.wide_arithmetic(source, ty),
             op::BIT_FIELD_INSERT..=op::BIT_COUNT => self.bit_operation(source, ty),
             _ => return Ok(None),
         };
-        value.map(Some)
+        let value = value?;
+        match (self.module[self.type_of(value)], self.module[ty]) {
+            (Type::CoopMatrix { usage: from, .. }, Type::CoopMatrix { usage: to, .. }) if from != to => {
+                self.emit(Coop::ConvertUse, ty, &[value]).map(Some)
+            }
+            _ => Ok(Some(value)),
+        }
     }
 
     /// Rounds to a half, whose denormals count as zero.
@@ -114,7 +127,9 @@ impl Importer<'_> {
             op::TRANSPOSE => self.emit(Linear::Transpose, ty, &operands),
             op::DOT => self.emit(Linear::Dot, ty, &operands),
             op::VECTOR_TIMES_SCALAR => self.scale(operands[0], operands[1]),
-            op::MATRIX_TIMES_SCALAR if matches!(self.module[ty], Type::CoopMatrix { .. }) => self.apply(Coop::Scale, &operands),
+            op::MATRIX_TIMES_SCALAR if matches!(self.module[ty], Type::CoopMatrix { .. }) => {
+                self.apply(Coop::Scale, &operands)
+            }
             op::MATRIX_TIMES_SCALAR | op::OUTER_PRODUCT => {
                 let is_outer = source.opcode == op::OUTER_PRODUCT;
                 let mut rows = self.parts_of(operands[usize::from(is_outer)])?;
@@ -198,7 +213,8 @@ impl Importer<'_> {
         // Saturates by keeping the accumulator within what the product leaves of the range.
         let accumulator = self.value(source.args[2]).and_then(|value| self.convert(value, sum))?;
         let highest = u64::MAX >> (64 - sum.bits() + u32::from(signed[0]));
-        let (zero, mut limits) = (self.module.scalar(sum, 0), [!highest, highest].map(|bits| self.module.scalar(sum, bits)));
+        let (zero, mut limits) =
+            (self.module.scalar(sum, 0), [!highest, highest].map(|bits| self.module.scalar(sum, bits)));
         for (limit, side) in limits.iter_mut().zip([Math::Min, Math::Max]) {
             let reach = self.apply(side, &[dot, zero])?;
             *limit = self.apply(Arith::Sub, &[*limit, reach])?;

@@ -79,7 +79,9 @@ impl Importer<'_> {
         if self.element(from)? == element {
             return Ok(value);
         }
-        if let Some((scalar, bits)) = self.module.as_bits(value).filter(|(scalar, _)| scalar.is_integer() && element.is_integer()) {
+        if let Some((scalar, bits)) =
+            self.module.as_bits(value).filter(|(scalar, _)| scalar.is_integer() && element.is_integer())
+        {
             return Ok(self.module.scalar(element, scalar.extend(bits) as u64));
         }
         let to = self.module.with_scalar(from, element);
@@ -154,7 +156,11 @@ impl Importer<'_> {
     pub(super) fn construct(&mut self, ty: TypeId, parts: &[Value]) -> Result<Value> {
         let expected = if let Type::CoopMatrix { .. } = self.module[ty] { Some(1) } else { self.module.part_count(ty) };
         if expected.is_some_and(|count| count as usize != parts.len()) {
-            return self.malformed(format_args!("`{}` does not have {} parts", type_name(&self.module, ty), parts.len()));
+            return self.malformed(format_args!(
+                "`{}` does not have {} parts",
+                type_name(&self.module, ty),
+                parts.len()
+            ));
         }
         for (index, &part) in (0..).zip(parts) {
             let wanted = self.part_type(ty, Value::index(index))?;

@@ -28,7 +28,9 @@ impl Importer<'_> {
                 let operands = self.values(&args[..2])?;
                 self.insert(operands[1], &path, operands[0])
             }
-            op::VECTOR_EXTRACT_DYNAMIC => self.values(args).and_then(|operands| self.emit(Data::Extract, ty, &operands)),
+            op::VECTOR_EXTRACT_DYNAMIC => {
+                self.values(args).and_then(|operands| self.emit(Data::Extract, ty, &operands))
+            }
             op::VECTOR_INSERT_DYNAMIC => {
                 let operands = self.values(args)?;
                 self.insert(operands[0], &operands[2..], operands[1])
@@ -55,7 +57,9 @@ impl Importer<'_> {
             return self.malformed("it names a lane that neither vector has");
         }
         if self.specializing {
-            let pick = |lane| if lane < first { self.extract(operands[0], lane) } else { self.extract(operands[1], lane - first) };
+            let pick = |lane| {
+                if lane < first { self.extract(operands[0], lane) } else { self.extract(operands[1], lane - first) }
+            };
             let picked = lanes.map(pick).collect::<Result<Operands>>()?;
             return self.construct(ty, &picked);
         }

@@ -27,7 +27,9 @@ impl Importer<'_> {
     /// Reads them all, so that a value for one that does not exist is noticed.
     pub(super) fn specialization_constants(&mut self) -> Result<Vec<Value>> {
         let index = self.index;
-        let exists = |wanted| index.specializations.iter().any(|&id| index.decoration(id, WHOLE, decoration::SPEC_ID) == Some(wanted));
+        let exists = |wanted| {
+            index.specializations.iter().any(|&id| index.decoration(id, WHOLE, decoration::SPEC_ID) == Some(wanted))
+        };
         if let Some((id, _)) = self.options.specializations.iter().find(|(id, _)| !exists(*id)) {
             let message = format!("the module has no specialisation constant with the id {id}");
             return Err(Box::new(Diagnostic::error(BAD_SPECIALIZATION, Span::NONE, message)));
@@ -79,7 +81,8 @@ impl Importer<'_> {
                 Ok(if source.opcode == op::CONSTANT_NULL { self.module.zero(ty) } else { self.module.undef(ty) })
             }
             op::CONSTANT_COMPOSITE | op::SPEC_CONSTANT_COMPOSITE => {
-                let (ty, parts) = (self.ty(source.ty)?, args.iter().map(|&id| self.constant(id)).collect::<Result<Operands>>()?);
+                let (ty, parts) =
+                    (self.ty(source.ty)?, args.iter().map(|&id| self.constant(id)).collect::<Result<Operands>>()?);
                 self.construct(ty, &parts)
             }
             op::CONSTANT_COMPOSITE_REPLICATE_EXT | op::SPEC_CONSTANT_COMPOSITE_REPLICATE_EXT => {
@@ -94,9 +97,10 @@ impl Importer<'_> {
                     None => self.unsupported(format_args!("{} in a constant", kind::OP.describe(source.opcode))),
                 }
             }
-            op::CONSTANT_SIZE_OF_EXT | op::CONSTANT_DATA_KHR | op::SPEC_CONSTANT_DATA_KHR | op::UNTYPED_VARIABLE_KHR => {
-                self.foreign_declaration(source)
-            }
+            op::CONSTANT_SIZE_OF_EXT
+            | op::CONSTANT_DATA_KHR
+            | op::SPEC_CONSTANT_DATA_KHR
+            | op::UNTYPED_VARIABLE_KHR => self.foreign_declaration(source),
             _ => Ok(Value::NONE),
         }
     }
@@ -107,16 +111,20 @@ impl Importer<'_> {
             Type::Scalar(scalar) if (scalar == Scalar::Bool) == source.args.is_empty() => scalar,
             _ => return self.wrong_type(ty, "another type"),
         };
-        let is_specialized = matches!(source.opcode, op::SPEC_CONSTANT | op::SPEC_CONSTANT_TRUE | op::SPEC_CONSTANT_FALSE);
-        let Some(id) = is_specialized.then(|| self.index.decoration(source.id, WHOLE, decoration::SPEC_ID)).flatten() else {
+        let is_specialized =
+            matches!(source.opcode, op::SPEC_CONSTANT | op::SPEC_CONSTANT_TRUE | op::SPEC_CONSTANT_FALSE);
+        let Some(id) = is_specialized.then(|| self.index.decoration(source.id, WHOLE, decoration::SPEC_ID)).flatten()
+        else {
             return Ok(self.module.scalar(scalar, bits));
         };
         let Some((_, text)) = self.options.specializations.iter().rfind(|(other, _)| *other == id) else {
             let kind = ConstantKind::Specialization { id, default: scalar.truncate(bits), name: self.name(source.id) };
             return Ok(self.module.intern_constant(ty, kind));
         };
-        let message = || format!("specialisation constant {id} has the type {}, and `{text}` is not one", scalar.name());
-        let bits = parse_value(scalar, text).ok_or_else(|| Diagnostic::error(BAD_SPECIALIZATION, Span::NONE, message()))?;
+        let message =
+            || format!("specialisation constant {id} has the type {}, and `{text}` is not one", scalar.name());
+        let bits =
+            parse_value(scalar, text).ok_or_else(|| Diagnostic::error(BAD_SPECIALIZATION, Span::NONE, message()))?;
         Ok(self.module.scalar(scalar, bits))
     }
 }

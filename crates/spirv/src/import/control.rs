@@ -4,7 +4,10 @@ use super::{Importer, Meaning};
 use crate::binary::{Instruction, Result};
 use crate::grammar::{loop_control, op, selection_control};
 use argotc_base::FxHashMap;
-use argotc_ir::{Atomic, Compare, Control, Math, InstFlags, MAX_CONSTRUCT_NESTING, Memory, Operands, Pipeline, Ray, Type, TypeId, Value};
+use argotc_ir::{
+    Atomic, Compare, Control, InstFlags, MAX_CONSTRUCT_NESTING, Math, Memory, Operands, Pipeline, Ray, Type, TypeId,
+    Value,
+};
 use smallvec::SmallVec;
 
 /// Blocks are named by their place in `Body::blocks`.
@@ -37,12 +40,13 @@ type Claim = (BlockId, Option<(Control, usize)>);
 fn is_terminator(opcode: u32) -> bool {
     matches!(
         opcode,
-        op::BRANCH..=op::UNREACHABLE
-            | op::TERMINATE_INVOCATION
-            | op::IGNORE_INTERSECTION_KHR
-            | op::TERMINATE_RAY_KHR
-            | op::EMIT_MESH_TASKS_EXT
-            | op::ABORT_KHR
+        op::BRANCH
+            ..=op::UNREACHABLE
+                | op::TERMINATE_INVOCATION
+                | op::IGNORE_INTERSECTION_KHR
+                | op::TERMINATE_RAY_KHR
+                | op::EMIT_MESH_TASKS_EXT
+                | op::ABORT_KHR
     )
 }
 
@@ -75,7 +79,9 @@ impl<'a> Importer<'a> {
                     self.bind(instruction.words[0], Meaning::Block(self.body.blocks.len() as u32));
                     current = Some(Block { start: instruction.end(), ..Block::default() });
                 }
-                (op::LABEL | op::FUNCTION_PARAMETER, Some(_)) => return self.malformed("the block before it has not ended"),
+                (op::LABEL | op::FUNCTION_PARAMETER, Some(_)) => {
+                    return self.malformed("the block before it has not ended");
+                }
                 (_, None) => return self.malformed("it is in no block"),
                 (op::SELECTION_MERGE | op::LOOP_MERGE, Some(block)) => block.merge = instruction.offset,
                 (opcode, Some(block)) if is_terminator(opcode) => {
@@ -123,7 +129,9 @@ impl<'a> Importer<'a> {
         let labels: SmallVec<[u32; 4]> = match terminator.opcode {
             op::BRANCH => terminator.words.into(),
             op::BRANCH_CONDITIONAL => terminator.words[1..3].into(),
-            op::SWITCH => std::iter::once(terminator.words[1]).chain(self.cases(terminator).map(|case| case.1)).collect(),
+            op::SWITCH => {
+                std::iter::once(terminator.words[1]).chain(self.cases(terminator).map(|case| case.1)).collect()
+            }
             _ => SmallVec::new(),
         };
         labels.into_iter().map(|label| self.block(label)).collect()
@@ -210,7 +218,9 @@ impl<'a> Importer<'a> {
         // Nothing leaves the IR's continuing region, so code that does goes at the end of the body.
         let in_body = exits_late && continuing != header;
         let onward = match in_body {
-            true => self.begin(Control::Block, &[], InstFlags::empty()).map(|block| self.claim(continuing, Control::Exit, block))?,
+            true => self
+                .begin(Control::Block, &[], InstFlags::empty())
+                .map(|block| self.claim(continuing, Control::Exit, block))?,
             false => self.claim(continuing, Control::Continue, this),
         };
         self.read_block(header)?.map_or(Ok(()), |next| self.region(next))?;
@@ -245,7 +255,9 @@ impl<'a> Importer<'a> {
         match (terminator.opcode, merge.map(|merge| self.block(merge.words[0])).transpose()?) {
             (op::BRANCH, _) => Ok(Some(successors[0])),
             (op::BRANCH_CONDITIONAL, None) if successors[0] == successors[1] => Ok(Some(successors[0])),
-            (op::BRANCH_CONDITIONAL, None) => self.read_conditional_jump(terminator.words[0], [successors[0], successors[1]]),
+            (op::BRANCH_CONDITIONAL, None) => {
+                self.read_conditional_jump(terminator.words[0], [successors[0], successors[1]])
+            }
             (op::SWITCH, None) => self.malformed("it has no merge instruction"),
             (op::BRANCH_CONDITIONAL, Some(after)) if successors[0] != successors[1] => {
                 let condition = self.value(terminator.words[0])?;
@@ -355,7 +367,13 @@ impl<'a> Importer<'a> {
     }
 
     /// `targets` has the default first.
-    fn read_switch(&mut self, switch: Instruction<'a>, targets: &[BlockId], after: BlockId, flags: InstFlags) -> Result {
+    fn read_switch(
+        &mut self,
+        switch: Instruction<'a>,
+        targets: &[BlockId],
+        after: BlockId,
+        flags: InstFlags,
+    ) -> Result {
         let selector = self.value(switch.words[0])?;
         let Type::Scalar(scalar) = self.module[self.type_of(selector)] else {
             return self.wrong_type(self.type_of(selector), "an integer");
@@ -382,7 +400,11 @@ impl<'a> Importer<'a> {
     }
 
     /// Puts each case just before the one that it falls into, and names that one.
-    fn order_cases(&mut self, cases: &[(BlockId, Operands)], places: &FxHashMap<BlockId, usize>) -> Result<Vec<(usize, Option<usize>)>> {
+    fn order_cases(
+        &mut self,
+        cases: &[(BlockId, Operands)],
+        places: &FxHashMap<BlockId, usize>,
+    ) -> Result<Vec<(usize, Option<usize>)>> {
         let (mut next, mut fallen_into) = (vec![None; cases.len()], vec![false; cases.len()]);
         let is_shared = |(target, labels): &(BlockId, Operands)| {
             let block = &self.body.blocks[*target as usize];
@@ -406,6 +428,10 @@ impl<'a> Importer<'a> {
         let chains = (0..cases.len()).filter(|&place| !fallen_into[place]);
         let order = chains.flat_map(|first| std::iter::successors(Some(first), |&place| next[place]));
         let order: Vec<_> = order.take(cases.len() + 1).map(|place| (place, next[place])).collect();
-        if order.len() == cases.len() { Ok(order) } else { self.malformed("its cases fall into each other in no single order") }
+        if order.len() == cases.len() {
+            Ok(order)
+        } else {
+            self.malformed("its cases fall into each other in no single order")
+        }
     }
 }

@@ -64,7 +64,11 @@ impl Importer<'_> {
         self.spend(entry.interface.len() / 64)
     }
 
-    fn set_workgroup_size(&mut self, entry: &mut EntryPoint, size: impl Fn(&mut Self, usize) -> Result<Value>) -> Result {
+    fn set_workgroup_size(
+        &mut self,
+        entry: &mut EntryPoint,
+        size: impl Fn(&mut Self, usize) -> Result<Value>,
+    ) -> Result {
         self.specializing = true;
         for axis in 0..3 {
             entry.workgroup_size[axis] = size(self, axis).and_then(|size| self.convert(size, Scalar::U32))?;

@@ -26,7 +26,9 @@ impl Importer<'_> {
             Some(kind::DEBUG_PRINTF) => self.values(args).and_then(|operands| self.effect(Memory::Printf, &operands)),
             Some(kind::DEBUG_BREAK) => self.effect(Memory::DebugBreak, &[]),
             _ if name.starts_with("NonSemantic.") => Ok(Value::NONE),
-            Some(_) if name == "SPV_AMD_shader_trinary_minmax" && !self.options.for_spirv => self.trinary(instruction, args),
+            Some(_) if name == "SPV_AMD_shader_trinary_minmax" && !self.options.for_spirv => {
+                self.trinary(instruction, args)
+            }
             _ => self.foreign(source),
         }
     }

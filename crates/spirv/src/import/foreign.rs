@@ -38,7 +38,8 @@ impl Importer<'_> {
         let definition = self.index.source(self.index.definition(id));
         let value = match definition.opcode {
             op::EXT_INST_IMPORT => {
-                let (set, name) = (self.module.names.intern("set"), self.module.names.intern(&split_string(definition.args).0));
+                let (set, name) =
+                    (self.module.names.intern("set"), self.module.names.intern(&split_string(definition.args).0));
                 self.add_asm(block, op::EXT_INST_IMPORT, vec![AsmOperand::Id(set), AsmOperand::String(name)]);
                 return Ok(AsmOperand::Id(set));
             }
@@ -97,7 +98,10 @@ impl Importer<'_> {
             return self.malformed("it cannot stand in a function");
         }
         let (mut block, ty) = (Block::default(), if source.ty == 0 { TypeId::VOID } else { self.ty(source.ty)? });
-        if self.has_layout(source.ty) && self.module.pointee(ty).is_none() && self.index.definition(source.ty).opcode != op::TYPE_UNTYPED_POINTER_KHR {
+        if self.has_layout(source.ty)
+            && self.module.pointee(ty).is_none()
+            && self.index.definition(source.ty).opcode != op::TYPE_UNTYPED_POINTER_KHR
+        {
             let stored = AsmOperand::Id(self.module.names.intern("stored"));
             let operands = self.asm_operands(&mut block, &stored)?;
             self.add_asm(&mut block, source.opcode, operands);

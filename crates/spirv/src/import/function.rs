@@ -78,7 +78,8 @@ impl Importer<'_> {
 
     pub(super) fn define(&mut self, id: u32, value: Value) -> Result {
         self.bind(id, Meaning::Local(value, self.body.region));
-        if let Some(inst) = value.as_inst().filter(|&inst| self.body.function[inst].name == argotc_base::Symbol::EMPTY) {
+        if let Some(inst) = value.as_inst().filter(|&inst| self.body.function[inst].name == argotc_base::Symbol::EMPTY)
+        {
             self.body.function[inst].name = self.name(id);
         }
         if !self.body.spills.is_empty()
@@ -113,7 +114,8 @@ impl Importer<'_> {
     /// A value whose region has ended.
     fn recover(&mut self, id: u32, source: Source) -> Result<Meaning> {
         let ty = self.ty(source.ty)?;
-        let is_handle = matches!(self.module[ty], Type::Image(_) | Type::SampledImage(_) | Type::Sampler { .. } | Type::Opaque(_));
+        let is_handle =
+            matches!(self.module[ty], Type::Image(_) | Type::SampledImage(_) | Type::Sampler { .. } | Type::Opaque(_));
         let value = match source.opcode {
             op::ACCESS_CHAIN | op::IN_BOUNDS_ACCESS_CHAIN | op::PTR_ACCESS_CHAIN | op::COPY_OBJECT => {
                 return self.within(id, Self::pointer);

@@ -31,7 +31,9 @@ impl Importer<'_> {
     /// `arrayed` says that its outermost array has an element for each vertex, unless it belongs to a patch.
     pub(super) fn read_global(&mut self, source: Source, arrayed: bool) -> Result<Meaning> {
         let pointer = self.ty(source.ty)?;
-        let (Some((ty, space)), &[_, _, pointee]) = (self.module.pointee(pointer), self.index.definition(source.ty).words) else {
+        let (Some((ty, space)), &[_, _, pointee]) =
+            (self.module.pointee(pointer), self.index.definition(source.ty).words)
+        else {
             return self.wrong_type(pointer, "a pointer");
         };
         let mut global = Global::new(self.name(source.id), space, ty, self.span);
@@ -45,12 +47,16 @@ impl Importer<'_> {
             Space::Input | Space::Output if is_struct => return self.split(global, pointee, arrayed),
             Space::Storage | Space::Uniform if is_struct => self.adopt_member_flags(&mut global, element),
             Space::Handle if !self.index.moves_images => global.ty = self.restrict_usage(ty, global.flags),
-            Space::Workgroup if self.index.has(element, decoration::BLOCK) && self.index.has(source.id, decoration::ALIASED) => {
+            Space::Workgroup
+                if self.index.has(element, decoration::BLOCK) && self.index.has(source.id, decoration::ALIASED) =>
+            {
                 return self.unsupported("workgroup blocks that share their memory");
             }
             Space::Workgroup => global.spirv_decorations.clear(),
             // `OpTraceNV` and `OpExecuteCallableNV` name these by their location.
-            Space::RayPayload | Space::CallableData if global.location.is_some() && self.index.binary.minor_version() < 4 => {
+            Space::RayPayload | Space::CallableData
+                if global.location.is_some() && self.index.binary.minor_version() < 4 =>
+            {
                 global.flags |= GlobalFlags::KEEP;
             }
             _ => {}
@@ -72,7 +78,13 @@ impl Importer<'_> {
                 (decoration::BINDING, Some(index)) => global.binding.get_or_insert(unbound).index = index,
                 (decoration::DESCRIPTOR_SET, Some(set)) => global.binding.get_or_insert(unbound).set = set,
                 // The writer works out the first three, and the last names another variable.
-                (decoration::ALIASED_POINTER | decoration::RESTRICT_POINTER | decoration::NON_UNIFORM | decoration::COUNTER_BUFFER, _) => {}
+                (
+                    decoration::ALIASED_POINTER
+                    | decoration::RESTRICT_POINTER
+                    | decoration::NON_UNIFORM
+                    | decoration::COUNTER_BUFFER,
+                    _,
+                ) => {}
                 _ => match spelling::FLAGS.iter().find(|(_, other)| *other == which) {
                     Some(&(flag, _)) => global.flags |= flag,
                     None if super::foreign::takes_ids(crate::grammar::kind::DECORATION, which) => {}
@@ -115,7 +127,9 @@ impl Importer<'_> {
 
     pub(super) fn function_value(&mut self, id: u32) -> Result<Value> {
         match self.meaning(id) {
-            _ if self.index.definition(id).opcode != op::FUNCTION => self.malformed(format_args!("%{id} is not a function")),
+            _ if self.index.definition(id).opcode != op::FUNCTION => {
+                self.malformed(format_args!("%{id} is not a function"))
+            }
             Meaning::Global(function) => Ok(function),
             _ => {
                 let function = self.module.functions.push(Default::default());

@@ -19,8 +19,15 @@ struct Extras {
 impl Importer<'_> {
     fn extras(&mut self, words: &[u32]) -> Result<Extras> {
         let (none, flags) = (Value::NONE, InstFlags::empty());
-        let mut extras =
-            Extras { bias: none, level: none, gradients: [none; 2], offset: none, sample: none, min_level: none, flags };
+        let mut extras = Extras {
+            bias: none,
+            level: none,
+            gradients: [none; 2],
+            offset: none,
+            sample: none,
+            min_level: none,
+            flags,
+        };
         let mut ids = words.iter().skip(1);
         for bit in bits(words.first().copied().unwrap_or(0)) {
             let count = kind::IMAGE_OPERANDS.get(bit).map_or(0, |entry| entry.operands().count());
@@ -75,9 +82,14 @@ impl Importer<'_> {
         match opcode {
             op::SAMPLED_IMAGE => {
                 let sampler = self.value(args[1])?;
+                // SPIR-V lets the two types disagree on whether the image holds depth.
+                let ty = self.module.intern_type(Type::SampledImage(image));
                 self.emit(Image::Combine, ty, &[handle, sampler])
             }
-            op::IMAGE => self.emit(Image::OfCombined, ty, &[handle]),
+            op::IMAGE => {
+                let ty = self.module.intern_type(Type::Image(image));
+                self.emit(Image::OfCombined, ty, &[handle])
+            }
             op::IMAGE_TEXEL_POINTER => {
                 let sample = if image.multisampled { self.value(args[2])? } else { Value::NONE };
                 let operands = [handle, self.texel_coordinate(args[1], image)?, sample];
@@ -122,7 +134,14 @@ impl Importer<'_> {
         self.pair(ty, [code, texel])
     }
 
-    fn read_texel(&mut self, source: Source, handle: Value, image: ImageType, ty: TypeId, residency: Value) -> Result<Value> {
+    fn read_texel(
+        &mut self,
+        source: Source,
+        handle: Value,
+        image: ImageType,
+        ty: TypeId,
+        residency: Value,
+    ) -> Result<Value> {
         let Source { opcode, args, .. } = source;
         let (four, none) = (self.module.vector_type(image.element, 4), Value::NONE);
         let lanes = image.dimensions() + u32::from(image.arrayed);
@@ -141,7 +160,8 @@ impl Importer<'_> {
                     return self.unsupported("a gather with a bias or a level");
                 }
                 let (compare, component) = if opcode == op::IMAGE_GATHER { (none, third) } else { (third, none) };
-                let operands = [handle, none, self.coordinate(args[1], lanes)?, compare, extras.offset, component, residency];
+                let operands =
+                    [handle, none, self.coordinate(args[1], lanes)?, compare, extras.offset, component, residency];
                 self.emit_image(Image::Gather, four, &operands, extras.flags)?
             }
             _ => {
@@ -161,7 +181,12 @@ impl Importer<'_> {
                     }
                 }
                 let operands = [handle, none, coordinate, compare, offset, bias, level, dx, dy, min_level, residency];
-                self.emit_image(Image::Sample, if compares { TypeId::scalar(image.element) } else { four }, &operands, flags)?
+                self.emit_image(
+                    Image::Sample,
+                    if compares { TypeId::scalar(image.element) } else { four },
+                    &operands,
+                    flags,
+                )?
             }
         };
         let (element, count) = self.lanes(ty)?;

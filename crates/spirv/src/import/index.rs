@@ -114,6 +114,7 @@ impl<'a> Index<'a> {
             index.apply_groups(&groups)?;
         }
         index.trace_non_uniform();
+        index.environment.workgroup_size_builtin = index.workgroup_size.is_some();
         Ok(index)
     }
 

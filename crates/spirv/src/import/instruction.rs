@@ -5,7 +5,8 @@ use crate::binary::{Instruction, Result};
 use crate::grammar::{decoration, op};
 use crate::spelling;
 use argotc_ir::{
-    Atomic, Control, Derivative, InstFlags, InstId, Memory, Pipeline, Ray, RayQuery, Reduce, Scalar, Subgroup, TypeId, Value,
+    Atomic, Control, Derivative, InstFlags, InstId, Memory, Pipeline, Ray, RayQuery, Reduce, Scalar, Subgroup, TypeId,
+    Value,
 };
 
 impl Importer<'_> {
@@ -75,6 +76,7 @@ impl Importer<'_> {
             op::STORE => self.read_store(source)?,
             op::COPY_MEMORY => self.copy_memory(source)?,
             op::PHI => self.load(self.body.phi_variables[&source.id])?,
+            op::VARIABLE if self.module.pointee(ty).is_some_and(|(held, _)| held == TypeId::VOID) => Value::NONE,
             op::VARIABLE => {
                 let variable = self.emit(Memory::Variable, ty, &[])?;
                 if let Some(&initializer) = args.get(1) {
@@ -154,7 +156,10 @@ impl Importer<'_> {
                     }
                     *address = self.emit(argotc_ir::Data::Bitcast, TypeId::scalar(Scalar::U64), &[*address])?;
                 }
-                self.compare(if opcode == op::PTR_EQUAL { argotc_ir::Compare::Eq } else { argotc_ir::Compare::Ne }, &addresses)
+                self.compare(
+                    if opcode == op::PTR_EQUAL { argotc_ir::Compare::Eq } else { argotc_ir::Compare::Ne },
+                    &addresses,
+                )
             }
             _ => self.foreign(source),
         }

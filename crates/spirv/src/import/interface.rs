@@ -27,7 +27,8 @@ pub(super) struct Part {
 impl Importer<'_> {
     /// `global` is the whole variable, and `ty` the id of its type.
     pub(super) fn split(&mut self, mut global: Global, mut ty: u32, arrayed: bool) -> Result<Meaning> {
-        let is_patch = global.flags.contains(GlobalFlags::PATCH) || self.index.decoration(self.innermost(ty), 0, decoration::PATCH).is_some();
+        let is_patch = global.flags.contains(GlobalFlags::PATCH)
+            || self.index.decoration(self.innermost(ty), 0, decoration::PATCH).is_some();
         let arrayed = arrayed && !is_patch || global.flags.contains(GlobalFlags::PER_VERTEX);
         let (mut vertices, mut length, whole) = (None, None, global.ty);
         let initializer = std::mem::replace(&mut global.initializer, Value::NONE);
@@ -94,7 +95,7 @@ impl Importer<'_> {
             Type::Vector { element, count } => vector(element, count),
             Type::Matrix { element, rows, columns } => u32::from(rows) * vector(element, columns),
             Type::Array { element, length, .. } => {
-                self.default_length(length).unwrap_or(1).saturating_mul(self.locations(element))
+                self.module.default_u32(length).unwrap_or(1).saturating_mul(self.locations(element))
             }
             _ => 1,
         }
@@ -141,7 +142,8 @@ impl Importer<'_> {
             &Node::Leaf(id) => self.leaf_pointer(id, vertex).and_then(|pointer| self.load(pointer)),
             Node::Parts(ty, children) => {
                 let (ty, children) = (*ty, children.clone());
-                let parts = children.into_iter().map(|child| self.load_node(child, vertex)).collect::<Result<Operands>>()?;
+                let parts =
+                    children.into_iter().map(|child| self.load_node(child, vertex)).collect::<Result<Operands>>()?;
                 self.construct(ty, &parts)
             }
         }
@@ -168,7 +170,8 @@ impl Importer<'_> {
     pub(super) fn load_part(&mut self, part: u32) -> Result<Value> {
         let part = self.parts[part as usize].clone();
         if let Some(array) = part.vertices {
-            let vertices = (0..self.part_count(array)?).map(|vertex| self.load_node(part.node, Some(Value::index(vertex))));
+            let vertices =
+                (0..self.part_count(array)?).map(|vertex| self.load_node(part.node, Some(Value::index(vertex))));
             let vertices = vertices.collect::<Result<Operands>>()?;
             return self.construct(array, &vertices);
         }
@@ -197,6 +200,10 @@ impl Importer<'_> {
         for &index in path.iter().take(path.len().saturating_sub(1)) {
             levels.push(self.extract_at(levels[levels.len() - 1], index)?);
         }
-        levels.iter().zip(path).rev().try_fold(value, |part, (&level, &index)| self.apply(Data::Insert, &[level, index, part]))
+        levels
+            .iter()
+            .zip(path)
+            .rev()
+            .try_fold(value, |part, (&level, &index)| self.apply(Data::Insert, &[level, index, part]))
     }
 }

@@ -45,7 +45,8 @@ impl Importer<'_> {
 
     fn is_descriptor_array(&self, pointer: Value) -> bool {
         self.module.pointee(self.type_of(pointer)).is_some_and(|(ty, space)| {
-            matches!(space, Space::Handle | Space::Uniform | Space::Storage) && matches!(self.module[ty], Type::Array { stride: 0, .. })
+            matches!(space, Space::Handle | Space::Uniform | Space::Storage)
+                && matches!(self.module[ty], Type::Array { stride: 0, .. })
         })
     }
 
@@ -55,12 +56,15 @@ impl Importer<'_> {
         let Some((&mask, mut rest)) = words.split_first() else { return Ok((access, words)) };
         let space = self.pointee(pointer)?.1;
         access.flags.set(InstFlags::VOLATILE, mask & memory_access::VOLATILE != 0);
-        for bit in [memory_access::ALIGNED, memory_access::MAKE_POINTER_AVAILABLE, memory_access::MAKE_POINTER_VISIBLE] {
+        for bit in [memory_access::ALIGNED, memory_access::MAKE_POINTER_AVAILABLE, memory_access::MAKE_POINTER_VISIBLE]
+        {
             match (mask & bit, rest) {
                 (0, _) | (_, []) => continue,
                 (memory_access::ALIGNED, _) if space == Space::Device => access.alignment = self.module.u32(rest[0]),
                 // Barriers are enough for workgroup memory.
-                (memory_access::MAKE_POINTER_AVAILABLE | memory_access::MAKE_POINTER_VISIBLE, _) if space != Space::Workgroup => {
+                (memory_access::MAKE_POINTER_AVAILABLE | memory_access::MAKE_POINTER_VISIBLE, _)
+                    if space != Space::Workgroup =>
+                {
                     access.scope = self.known(rest[0]).map(|scope| self.module.u32(scope))?;
                 }
                 _ => {}
@@ -75,10 +79,15 @@ impl Importer<'_> {
     fn passes_volatile_member(&self, mut pointer: u32) -> bool {
         for _ in 0..argotc_ir::MAX_NESTING {
             let chain = self.index.source(self.index.definition(pointer));
-            let (op::ACCESS_CHAIN | op::IN_BOUNDS_ACCESS_CHAIN, &[base, ..]) = (chain.opcode, chain.args) else { break };
+            let (op::ACCESS_CHAIN | op::IN_BOUNDS_ACCESS_CHAIN, &[base, ..]) = (chain.opcode, chain.args) else {
+                break;
+            };
             if let &[_, _, block] = self.index.definition(self.index.type_of(base)).words
                 && let Some(&member) = chain.args.get(1).and_then(|&index| self.index.definition(index).words.get(2))
-                && self.index.decorations(block, member).any(|(which, _)| matches!(which, decoration::COHERENT | decoration::VOLATILE))
+                && self
+                    .index
+                    .decorations(block, member)
+                    .any(|(which, _)| matches!(which, decoration::COHERENT | decoration::VOLATILE))
             {
                 return true;
             }
@@ -93,7 +102,8 @@ impl Importer<'_> {
         if space == Space::Device && self.passes_volatile_member(id) {
             access.flags |= InstFlags::VOLATILE;
         }
-        let mut operands: argotc_ir::Operands = [pointer].into_iter().chain(value).chain([access.alignment, access.scope]).collect();
+        let mut operands: argotc_ir::Operands =
+            [pointer].into_iter().chain(value).chain([access.alignment, access.scope]).collect();
         while operands.last() == Some(&Value::NONE) {
             operands.pop();
         }
@@ -109,7 +119,8 @@ impl Importer<'_> {
     }
 
     pub(super) fn is_untyped(&self, pointer: u32) -> bool {
-        self.index.has_untyped_pointers && self.index.definition(self.index.type_of(pointer)).opcode == op::TYPE_UNTYPED_POINTER_KHR
+        self.index.has_untyped_pointers
+            && self.index.definition(self.index.type_of(pointer)).opcode == op::TYPE_UNTYPED_POINTER_KHR
     }
 
     fn load_from(&mut self, id: u32, words: &[u32]) -> Result<Value> {

@@ -71,9 +71,8 @@ impl Importer<'_> {
         let last = self.values(&source.args[3..])?.pop().unwrap_or(Value::NONE);
         match kind {
             group_operation::CLUSTERED_REDUCE => self.apply(op, &[value, Value::index(0), last]),
-            group_operation::PARTITIONED_REDUCE_EXT.. => {
-                self.apply(op, &[value, Value::index(kind - group_operation::PARTITIONED_REDUCE_EXT), Value::NONE, last])
-            }
+            group_operation::PARTITIONED_REDUCE_EXT.. => self
+                .apply(op, &[value, Value::index(kind - group_operation::PARTITIONED_REDUCE_EXT), Value::NONE, last]),
             _ => self.apply(op, &[value, Value::index(kind)]),
         }
     }
@@ -89,7 +88,11 @@ impl Importer<'_> {
                 let mask = args.get(3).copied().unwrap_or(0);
                 let class = |bit| if mask & bit == 0 { UNSIGNED } else { SIGNED };
                 let mut operands = self.values(&args[..3])?;
-                let bits = [matrix::MATRIX_A_SIGNED_COMPONENTS_KHR, matrix::MATRIX_B_SIGNED_COMPONENTS_KHR, matrix::MATRIX_C_SIGNED_COMPONENTS_KHR];
+                let bits = [
+                    matrix::MATRIX_A_SIGNED_COMPONENTS_KHR,
+                    matrix::MATRIX_B_SIGNED_COMPONENTS_KHR,
+                    matrix::MATRIX_C_SIGNED_COMPONENTS_KHR,
+                ];
                 for (operand, bit) in operands.iter_mut().zip(bits) {
                     if self.element(self.type_of(*operand))?.is_integer() {
                         *operand = self.as_class(*operand, Some(class(bit)))?;
@@ -98,7 +101,8 @@ impl Importer<'_> {
                 operands.push(self.module.bool(mask & matrix::SATURATING_ACCUMULATION_KHR != 0));
                 let element = self.element(ty)?;
                 let signed = class(matrix::MATRIX_RESULT_SIGNED_COMPONENTS_KHR) == SIGNED;
-                let element = Scalar::integer(element.bits(), signed).filter(|_| element.is_integer()).unwrap_or(element);
+                let element =
+                    Scalar::integer(element.bits(), signed).filter(|_| element.is_integer()).unwrap_or(element);
                 let result = self.module.with_scalar(ty, element);
                 self.emit(Coop::MulAdd, result, &operands)
             }
@@ -106,7 +110,9 @@ impl Importer<'_> {
                 let is_load = source.opcode == op::COOPERATIVE_MATRIX_LOAD_KHR;
                 let (leading, rest) = args.split_at(if is_load { 1 } else { 2 });
                 let mut operands = self.values(leading)?;
-                if self.options.for_spirv && self.module.lanes(self.pointee(operands[0]).map_or(ty, |pair| pair.0)).is_none() {
+                if self.options.for_spirv
+                    && self.module.lanes(self.pointee(operands[0]).map_or(ty, |pair| pair.0)).is_none()
+                {
                     return self.foreign(source);
                 }
                 while let argotc_ir::Type::Array { .. } = self.module[self.pointee(operands[0])?.0] {

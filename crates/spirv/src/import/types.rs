@@ -7,8 +7,8 @@ use crate::grammar::{decoration, fp_encoding, kind, op, storage_class};
 use crate::spelling;
 use argotc_base::Symbol;
 use argotc_ir::{
-    ConstantKind, Dim, Field, ImageFormat, ImageType, ImageUsage, MatrixUse, Opaque, Scalar, Scope, Space, Struct,
-    StructLayout, Type, TypeId, Value,
+    Dim, Field, ImageFormat, ImageType, ImageUsage, MatrixUse, Opaque, Scalar, Scope, Space, Struct, StructLayout,
+    Type, TypeId, Value,
 };
 
 /// A member's `MatrixStride`, and whether it is `RowMajor`.
@@ -48,11 +48,16 @@ impl Importer<'_> {
 
     fn scalar_type(&mut self, id: u32) -> Result<Scalar> {
         let ty = self.ty(id)?;
-        if let Type::Scalar(scalar) = self.module[ty] { Ok(scalar) } else { self.malformed(format_args!("%{id} is not a scalar type")) }
+        if let Type::Scalar(scalar) = self.module[ty] {
+            Ok(scalar)
+        } else {
+            self.malformed(format_args!("%{id} is not a scalar type"))
+        }
     }
 
     fn numbered<T: Copy>(&self, all: &[T], number: u32, what: &str) -> Result<T> {
-        all.get(number as usize).map_or_else(|| self.malformed(format_args!("{number} is not {what}")), |&item| Ok(item))
+        all.get(number as usize)
+            .map_or_else(|| self.malformed(format_args!("{number} is not {what}")), |&item| Ok(item))
     }
 
     fn read_type(&mut self, source: Source) -> Result<TypeId> {
@@ -183,7 +188,9 @@ impl Importer<'_> {
 
     fn read_pointer(&mut self, class: u32, pointee: u32) -> Result<TypeId> {
         let space = match class {
-            storage_class::UNIFORM if self.index.has(self.innermost(pointee), decoration::BUFFER_BLOCK) => Space::Storage,
+            storage_class::UNIFORM if self.index.has(self.innermost(pointee), decoration::BUFFER_BLOCK) => {
+                Space::Storage
+            }
             storage_class::HIT_OBJECT_ATTRIBUTE_EXT => Space::HitObjectAttribute,
             _ => match inverse(Space::ALL, spelling::space, class) {
                 Some(space) => space,
@@ -236,7 +243,8 @@ impl Importer<'_> {
                 return self.malformed(format_args!("member {member} has no offset"));
             };
             let transposed = decoration(decoration::ROW_MAJOR).is_some();
-            let part = self.stored_type(part, decoration(decoration::MATRIX_STRIDE).map(|stride| (stride, transposed)))?;
+            let part =
+                self.stored_type(part, decoration(decoration::MATRIX_STRIDE).map(|stride| (stride, transposed)))?;
             let (size, alignment) = self.extent(part);
             layout.size = layout.size.max(offset.saturating_add(size));
             layout.alignment = layout.alignment.max(alignment);
@@ -255,14 +263,6 @@ impl Importer<'_> {
         Ok(ty)
     }
 
-    /// A length with specialisation constants at their defaults, where that is plain to see.
-    pub(super) fn default_length(&self, length: Value) -> Option<u32> {
-        match self.module.constant(length) {
-            Some(&ConstantKind::Specialization { default, .. }) => Some(default as u32),
-            _ => self.module.as_u32(length),
-        }
-    }
-
     /// The size and the scalar alignment of a type with layout.
     fn extent(&self, ty: TypeId) -> (u32, u32) {
         match self.module[ty] {
@@ -272,7 +272,7 @@ impl Importer<'_> {
                 (stride.saturating_mul(if transposed { columns } else { rows }.into()), element.bytes())
             }
             Type::Array { element, length, stride } => {
-                (stride.saturating_mul(self.default_length(length).unwrap_or(0)), self.extent(element).1)
+                (stride.saturating_mul(self.module.default_u32(length).unwrap_or(0)), self.extent(element).1)
             }
             Type::Struct(id) => self.module.structs[id].layout.map_or((0, 1), |layout| (layout.size, layout.alignment)),
             _ => (8, 8),

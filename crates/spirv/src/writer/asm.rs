@@ -29,6 +29,10 @@ impl Writer<'_> {
         if instructions.iter().any(|instruction| &self.module.names[instruction.opcode] == "OpLabel") {
             self.leave_loop_header();
         }
+        if self.specializing {
+            // The operand of a decoration must be declared before its target.
+            self.ids(&operation.operands[1..]);
+        }
         let mut block = Block { arguments: &operation.operands[1..], ids: FxHashMap::default() };
         for instruction in instructions {
             self.span = instruction.span.or(self.span);

@@ -167,7 +167,7 @@ impl Writer<'_> {
         self.declare(op::UNDEF, Some(declared.id), &[])
     }
 
-    fn zero(&mut self, ty: TypeId) -> u32 {
+    pub(super) fn zero(&mut self, ty: TypeId) -> u32 {
         let declared = self.declared(ty);
         self.type_state.narrow_computed |= declared.narrow;
         let parts: Words = match self.module[ty] {

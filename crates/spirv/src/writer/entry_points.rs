@@ -5,7 +5,10 @@ use super::{Words, Writer};
 use crate::grammar::{built_in, capability, decoration, execution_mode as mode, kind, op};
 use crate::spelling;
 use argotc_base::{IdVec, Stage};
-use argotc_ir::{Builtin, ConstantKind, EntryPoint, FunctionId, GlobalFlags, GlobalId, Mode, Pipeline, Scalar, Space};
+use argotc_ir::{
+    Builtin, ConstantKind, Data, EntryPoint, FunctionId, GlobalFlags, GlobalId, Mode, Op, Pipeline, Scalar, Space,
+    TypeId, Value,
+};
 use smallvec::SmallVec;
 
 impl Writer<'_> {
@@ -120,23 +123,30 @@ impl Writer<'_> {
         }
     }
 
+    fn without_sign_change(&self, size: Value) -> Value {
+        match self.module.constant(size) {
+            Some(ConstantKind::Expression(Op::Data(Data::Convert | Data::Bitcast), from))
+                if self.type_of(from[0]) == TypeId::I32 =>
+            {
+                from[0]
+            }
+            _ => size,
+        }
+    }
+
     fn workgroup_size(&mut self, entry: &EntryPoint) -> [u32; 4] {
         if let [Some(x), Some(y), Some(z)] = entry.workgroup_size.map(|size| self.module.as_u32(size)) {
             return [mode::LOCAL_SIZE, x, y, z];
         }
-        let ids = entry.workgroup_size.map(|size| self.static_constant(size));
-        // `LocalSizeId` takes a device feature. The older way is a built-in that holds for the whole module.
-        let unsigned = entry.workgroup_size.iter().all(|&size| self.element_of(size) == Scalar::U32);
-        if self.minor >= 6 || self.module.entry_points.len() > 1 || !unsigned {
-            return [mode::LOCAL_SIZE_ID, ids[0], ids[1], ids[2]];
+        if self.module.entry_points.len() > 1 || self.minor >= 2 && !self.options.workgroup_size_builtin {
+            let [x, y, z] = entry.workgroup_size.map(|size| self.static_constant(self.without_sign_change(size)));
+            return [mode::LOCAL_SIZE_ID, x, y, z];
         }
+        let ids = entry.workgroup_size.map(|size| self.static_constant(size));
         let ty = self.vector_type(Scalar::U32, 3);
         let size = self.declare(op::SPEC_CONSTANT_COMPOSITE, Some(ty), &ids);
         self.decorate(size, decoration::BUILT_IN, &[built_in::WORKGROUP_SIZE]);
-        let [x, y, z] = entry.workgroup_size.map(|size| match self.module.constant(size) {
-            Some(&ConstantKind::Specialization { default, .. }) => (default as u32).max(1),
-            _ => self.module.as_u32(size).unwrap_or(1),
-        });
+        let [x, y, z] = entry.workgroup_size.map(|size| self.module.default_u32(size).unwrap_or(1).max(1));
         [mode::LOCAL_SIZE, x, y, z]
     }
 }

@@ -20,7 +20,11 @@ impl Writer<'_> {
             let global = &self.module.globals[id];
             let ty = self.ty(self.module.type_of_constant(id.into()));
             let initializer = Some(global.initializer).filter(|&value| self.has_static_initializer(value));
-            let initializer = initializer.map(|value| self.id(value));
+            let initializer = initializer.map(|value| match global.space {
+                // Zeros are all that it can start with, and they must be spelled so.
+                Space::Workgroup => self.zero(global.ty),
+                _ => self.id(value),
+            });
             self.globals[id] = self.fresh();
             let head = [ty, self.globals[id], self.storage_class(global.space)];
             self.declarations.push(op::VARIABLE, &head, initializer.as_slice());

@@ -152,7 +152,10 @@ impl Writer<'_> {
 
     fn store(&mut self, operation: &Operation) -> u32 {
         let (pointer, value) = (operation.operands[0], operation.operands[1]);
-        let (pointee, places, id) = (self.pointee(pointer).0, self.places(pointer), self.id(value));
+        let ((pointee, space), places) = (self.pointee(pointer), self.places(pointer));
+        // What the next stage or the host reads does not then depend on the driver.
+        let is_seen_undefined = self.module.is_undef(value) && !matches!(space, Space::Function | Space::Private);
+        let id = if is_seen_undefined { self.zero(self.type_of(value)) } else { self.id(value) };
         let stored = self.transfer(id, pointee, self.type_of(value), Direction::Store);
         let ty = self.place_type(pointee, &places);
         let alignment = operation.optional(2).filter(|_| places.len() == 1);
@@ -238,9 +241,18 @@ impl Writer<'_> {
             if *self.type_state.strides.entry(ty).or_insert(stride) == stride {
                 return self.emit(op::PTR_ACCESS_CHAIN, ty, &words);
             }
+            let (pointee, class) = (self.ty(self.pointee(operation.operands[0]).0), self.storage_class(space));
+            if space != Space::Device {
+                let (other, is_new) = self.declare_variant(op::TYPE_POINTER, None, &[class, pointee], stride);
+                if is_new {
+                    self.decorate(other, decoration::ARRAY_STRIDE, &[stride]);
+                }
+                let base = self.emit(op::ACCESS_CHAIN, other, &words[..1]);
+                return self.emit(op::PTR_ACCESS_CHAIN, ty, &[base, words[1]]);
+            }
         }
         if space != Space::Device {
-            return self.unsupported("stepping through a buffer by several strides");
+            return self.unsupported("stepping through a buffer by a stride that is not a constant");
         }
         let (long, step) = (self.scalar_type(Scalar::U64), self.id(stride));
         let count = self.convert(words[1], self.element_of(operation.operands[1]), Scalar::U64, 1);

@@ -53,6 +53,8 @@ pub struct Options {
     pub precise: bool,
     /// Spells hit objects in SPV_NV_shader_invocation_reorder even where the cross-vendor extension would do.
     pub nvidia_reordering: bool,
+    /// States a specialised workgroup size by a built-in, not by `LocalSizeId`, which takes a device feature.
+    pub workgroup_size_builtin: bool,
     /// Declared whether or not the code needs them.
     pub capabilities: Vec<u32>,
     pub extensions: Vec<String>,
@@ -66,6 +68,7 @@ impl Default for Options {
             demote_to_helper: false,
             precise: false,
             nvidia_reordering: false,
+            workgroup_size_builtin: false,
             capabilities: Vec::new(),
             extensions: Vec::new(),
         }
