@@ -2,6 +2,7 @@
 
 use crate::Format;
 use crate::settings::{CodeSettings, TargetRequest};
+use crate::toolchain::{self, Artifact};
 use argotc_base::{Code, Diagnostic, SourceMap, Span};
 use argotc_ir::Module;
 use argotc_spirv::{Binary, Ids};
@@ -18,15 +19,30 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     pub fn generate(&self, module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
-        Ok(match self.target.format {
+        Ok(self.artifact(self.target.format, module, warnings)?.bytes)
+    }
+
+    fn artifact(&self, format: Format, module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Artifact> {
+        if let Some((source, tool)) = toolchain::maker_of(format) {
+            return tool.run(&self.artifact(source, module, warnings)?, self.settings, self.sources, warnings);
+        }
+        let bytes: Vec<u8> = match format {
+            Format::Metal => return self.metal(module),
             Format::Ir => argotc_ir::print(&module).into(),
             Format::Spirv => self.vulkan(module, warnings)?.to_bytes(),
             Format::SpirvAsm => argotc_spirv::disassemble(&self.vulkan(module, warnings)?, Ids::Names)?.into(),
             other => return Err(Diagnostic::unsupported(Span::NONE, format!("code for `{}`", other.name())).into()),
-        })
+        };
+        Ok(bytes.into())
     }
 
-    fn run_passes(&self, module: &mut Module, profile: &argotc_passes::Profile) -> Result<()> {
+    /// With `-g`, and for another compiler, whose messages then name the user's lines.
+    pub fn text_options(&self) -> argotc_text::Options<'_> {
+        let wants_lines = self.settings.debug_level > 0 || toolchain::maker_of(self.target.format).is_some();
+        argotc_text::Options { line_directives: wants_lines.then_some(self.sources) }
+    }
+
+    pub fn run_passes(&self, module: &mut Module, profile: &argotc_passes::Profile) -> Result<()> {
         Ok(argotc_passes::run(module, profile, argotc_passes::Options { optimize: self.settings.optimize })?)
     }
 

@@ -184,6 +184,10 @@ impl Compilation {
         for entry in &mut lowered.module.entry_points {
             entry.modes.extend(&code.denormals);
         }
+        if target.format.target() == argotc_base::Target::Metal {
+            argotc_passes::bind_for_metal(&mut lowered.module, &code.metal_bindings)
+                .map_err(|error| self.fail(error))?;
+        }
         Ok(lowered)
     }
 

@@ -13,9 +13,11 @@ mod compilation;
 mod flags;
 mod format;
 mod guard;
+mod metal;
 mod report;
 mod settings;
 mod spirv_input;
+mod toolchain;
 mod warnings;
 
 pub use api::{Module, Options, Output, Request};

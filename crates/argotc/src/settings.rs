@@ -127,6 +127,7 @@ pub struct CodeSettings {
     pub denormals: Vec<(argotc_ir::Mode, u32)>,
     /// `-spec-constant`: the id, and the value as it was written.
     pub specializations: Vec<(u32, String)>,
+    pub metal_bindings: argotc_passes::MetalBindings,
     /// `-<tool>-path`, by the tool's name.
     pub tool_paths: Vec<(String, PathBuf)>,
     /// `-X<tool>`, by the tool's name.
@@ -151,6 +152,7 @@ impl Default for CodeSettings {
             msvc_bit_fields: false,
             denormals: Vec::new(),
             specializations: Vec::new(),
+            metal_bindings: Default::default(),
             tool_paths: Vec::new(),
             tool_arguments: Vec::new(),
         }

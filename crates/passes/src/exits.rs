@@ -57,7 +57,9 @@ impl Survey {
             match (function[id].op, function.operand(id, 0).as_inst()) {
                 (Op::Control(op), _) if op.is_opener() => open.push(id),
                 (Op::Control(Control::End), _) => _ = open.pop(),
-                (Op::Control(op @ (Control::Exit | Control::Continue)), Some(target)) if open.last() != Some(&target) => {
+                (Op::Control(op @ (Control::Exit | Control::Continue)), Some(target))
+                    if open.last() != Some(&target) =>
+                {
                     if function[target].op == Control::If.into() {
                         survey.left_from_inside.insert(target);
                     }

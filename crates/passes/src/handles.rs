@@ -133,7 +133,11 @@ impl<'a> Choices<'a> {
             (Op::Data(Data::Select), _) if position > 0 => vec![id],
             (op, Some((marker, first))) if position >= first => {
                 let after = |marker: InstId| InstId(marker.0 + 1 + (position - first) as u32);
-                if op == Control::Switch.into() { dividers(structure, id).map(after).collect() } else { vec![after(marker)] }
+                if op == Control::Switch.into() {
+                    dividers(structure, id).map(after).collect()
+                } else {
+                    vec![after(marker)]
+                }
             }
             _ => Vec::new(),
         };

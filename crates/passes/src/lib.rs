@@ -5,22 +5,25 @@
 
 mod autodiff;
 mod counting;
-mod jumps;
 mod exits;
 mod expand;
 mod handles;
+mod jumps;
 mod kinds;
+mod metal;
 mod optimize;
 mod pipeline;
 mod private;
 mod simplify;
 mod storage;
+mod subgroups;
 mod vulkan;
 
 pub use exits::EXITS;
 pub use expand::EXPAND;
-pub use storage::STORAGE;
 pub use handles::HANDLES;
+pub use metal::{BUFFER_SIZES_SLOT, METAL, MetalBindings, MetalSlot, bind_for_metal};
 pub use optimize::{OPTIMIZE, TIDY};
 pub use pipeline::{Context, Options, Pass, Profile, run};
+pub use storage::STORAGE;
 pub use vulkan::VULKAN;

@@ -48,7 +48,9 @@ pub fn localize_private_globals(module: &mut Module, entry: FunctionId) -> bool 
             }
             variables[id.0 as usize] = variable;
         }
-        let Op::Memory(op @ (Memory::Access | Memory::Load | Memory::Store)) = rewriter.old[inst].op else { return None };
+        let Op::Memory(op @ (Memory::Access | Memory::Load | Memory::Store)) = rewriter.old[inst].op else {
+            return None;
+        };
         let mut operands = rewriter.operands(inst);
         operands[0] = operands[0].as_global().and_then(|id| variables[id.0 as usize].present()).unwrap_or(operands[0]);
         Some(match op {

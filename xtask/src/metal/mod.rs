@@ -3,6 +3,7 @@
 mod attributes;
 pub mod check;
 mod declaration;
+pub mod device;
 mod stand_in;
 mod tokens;
 mod translate;

@@ -21,7 +21,8 @@ impl Version {
     }
 }
 
-const LANGUAGE: [&str; 10] = [
+const LANGUAGE: [&str; 11] = [
+    "-fPIC",
     "-cl-std=clc++2021",
     "-cl-no-stdinc",
     "-nostdinc",
@@ -119,7 +120,7 @@ impl StandIn {
         name: &str,
         source: &str,
         epilogue: &dyn Fn(&Translation) -> Result<String>,
-        arguments: &[&std::ffi::OsStr],
+        arguments: &[String],
     ) -> Result {
         let translation = translate(source);
         if !translation.errors.is_empty() {
@@ -127,13 +128,16 @@ impl StandIn {
             return Err(lines.collect::<Vec<_>>().join("\n").into());
         }
         let file = tempfile::Builder::new().suffix(".clcpp").tempfile()?;
-        std::fs::write(&file, format!("#line 1 {name:?}\n{}\n{}", translation.source, epilogue(&translation)?))?;
+        std::fs::write(
+            &file,
+            format!("{}#line 1 {name:?}\n{}\n{}", translation.settings, translation.source, epilogue(&translation)?),
+        )?;
         let mut command = self.clang();
         command.args(["-ferror-limit=5", "-fno-caret-diagnostics", "-fshow-overloads=best", "-include-pch"]);
         succeed(command.arg(&self.header).arg(file.path()).args(arguments))
     }
 
     pub fn check(&self, name: &str, source: &str) -> Result {
-        self.compile(name, source, &|_| Ok(String::new()), &["-fsyntax-only".as_ref()])
+        self.compile(name, source, &|_| Ok(String::new()), &["-fsyntax-only".into()])
     }
 }

@@ -21,9 +21,11 @@ const MISSING_FROM_METAL: [&str; 9] =
     ["goto", "new", "delete", "virtual", "try", "throw", "typeid", "dynamic_cast", "thread_local"];
 
 pub struct Translation {
+    /// Goes before the source. The macro `SPECIALIZATION_CONSTANT_N` sets the function constant N.
+    pub settings: String,
     pub source: String,
-    /// For each kernel, its name and a call that passes the arguments of the running thread.
-    pub kernel_calls: Vec<(String, String)>,
+    /// For each kernel, a call that passes the arguments of the running thread.
+    pub kernel_calls: Vec<String>,
     /// Lines and messages.
     pub errors: Vec<(usize, String)>,
 }
@@ -31,19 +33,25 @@ pub struct Translation {
 struct Translator<'s> {
     tokens: Tokens<'s>,
     structs: HashMap<&'s str, Vec<Declaration<'s>>>,
-    kernel_calls: Vec<(String, String)>,
+    kernel_calls: Vec<String>,
+    function_constants: Vec<String>,
     errors: Vec<(usize, String)>,
 }
 
 pub fn translate(source: &str) -> Translation {
     let tokens = Tokens::of(source);
-    let mut translator = Translator { tokens, structs: HashMap::new(), kernel_calls: Vec::new(), errors: Vec::new() };
+    let (structs, kernel_calls, function_constants, errors) = Default::default();
+    let mut translator = Translator { tokens, structs, kernel_calls, function_constants, errors };
     translator.expressions();
     for declaration in Declaration::parse_all(&translator.tokens, 0..translator.tokens.last()) {
         translator.top_level(&declaration);
     }
-    let Translator { tokens, kernel_calls, errors, .. } = translator;
-    Translation { source: tokens.into_source(), kernel_calls, errors }
+    let Translator { tokens, kernel_calls, function_constants, errors, .. } = translator;
+    let settings = function_constants.iter().map(|id| {
+        let name = format!("SPECIALIZATION_CONSTANT_{id}");
+        format!("#ifdef {name}\n#define __SETTING_{id} true, {name}\n#else\n#define __SETTING_{id} false\n#endif\n")
+    });
+    Translation { settings: settings.collect(), source: tokens.into_source(), kernel_calls, errors }
 }
 
 impl<'s> Translator<'s> {
@@ -147,12 +155,12 @@ impl<'s> Translator<'s> {
             None if specifiers.contains(&"constexpr") => {}
             None => self.error(variable.name, "a variable outside functions must be `constant`"),
         }
-        if variable.attribute("function_constant").is_some() {
-            let ty = self.tokens.text(variable.name - 1);
-            self.tokens.0[variable.range.end - 1].before += &format!(" = metal::__unset_constant<{ty}>()");
-            self.tokens.0[variable.range.end - 1].after += &format!(
-                " static_assert(metal::__shape<{ty}>::count, \"a function constant is a scalar or a vector\");"
-            );
+        if let Some(id) = variable.attribute("function_constant").and_then(|attribute| attribute.argument.as_ref()) {
+            let [ty, name] = [variable.name - 1, variable.name].map(|at| self.tokens.text(at));
+            let semicolon = &mut self.tokens.0[variable.range.end - 1];
+            semicolon.before += &format!(" = metal::__function_constant<{ty}>(__SETTING_{id})");
+            semicolon.after += &format!(" const __global bool {name}__is_set = metal::__is_set(__SETTING_{id});");
+            self.function_constants.push(id.clone());
         }
     }
 
@@ -315,7 +323,7 @@ impl<'s> Translator<'s> {
         if stage == place::KERNEL {
             let name = self.tokens.text(function.name);
             let arguments: Vec<String> = parameters.iter().map(|parameter| self.argument(parameter)).collect();
-            self.kernel_calls.push((name.to_string(), format!("{name}({})", arguments.join(", "))));
+            self.kernel_calls.push(format!("{name}({})", arguments.join(", ")));
         }
     }
 

@@ -108,6 +108,10 @@ options! {
         "-default-image-format-unknown" ("") "Do not guess the format of a writable texture from its element." => r.settings.code.unknown_image_format = true;
         "-preserve-params" ("") "Keep parameters that no code uses." => r.settings.code.preserve_params = true;
     }
+    "Metal from SPIR-V" {
+        "-metal-bind" ("<set>:<binding>=<slot>") "Choose a descriptor's slot. A combined image takes `<texture>,<sampler>`, and `push=<slot>` places the push constants." => r.choice("<set>:<binding>=<slot>[,<sampler>] or push=<slot>", crate::metal::parse_slot).map(|slot| r.settings.code.metal_bindings.chosen.push(slot))?;
+        "-metal-argument-buffers" ("") "Make each descriptor set an argument buffer, in the buffer slot of its number." => r.settings.code.metal_bindings.argument_buffers = true;
+    }
     "Other tools" {
         "-<tool>-path" ("<path>") "Where a tool such as `dxc` or `metal` is. By default it is looked for on `PATH`." => r.text().and_then(|tool| r.path().map(|path| r.settings.code.tool_paths.push((tool, path))))?;
         "-X<tool>" ("<argument>") "Pass an argument to a tool. `-X<tool>... a b -X.` passes several." => r.tool_arguments()?;

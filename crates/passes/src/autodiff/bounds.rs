@@ -15,22 +15,28 @@ pub fn most_repeats(module: &mut Module, function: &Function, structure: &Struct
     }
     let continuing = structure.next_marker(opener);
     let is_jump = |id: InstId, op: Control| function[id].op == op.into() && function.operand(id, 0) == opener.into();
-    let continues: Vec<InstId> = (first.0..continuing.0).map(InstId).filter(|&id| is_jump(id, Control::Continue)).collect();
+    let continues: Vec<InstId> =
+        (first.0..continuing.0).map(InstId).filter(|&id| is_jump(id, Control::Continue)).collect();
     let simulation = Simulation { function, opener, continuing, continues: &continues };
     let mut id = first;
     while id < *continues.first()? {
         if function[id].op == Control::If.into() {
             let leaves = |marker: InstId| {
                 let last = InstId(structure.next_marker(marker).0 - 1);
-                function[last].op == Control::Exit.into() && function.operand(last, 0) <= opener.into() && last < continues[0]
+                function[last].op == Control::Exit.into()
+                    && function.operand(last, 0) <= opener.into()
+                    && last < continues[0]
             };
             let skips = |marker: InstId| {
-                (marker.0..structure.next_marker(marker).0).map(InstId).any(|jump| function.operand(jump, 0) == id.into())
+                (marker.0..structure.next_marker(marker).0)
+                    .map(InstId)
+                    .any(|jump| function.operand(jump, 0) == id.into())
             };
             for (marker, when) in [(id, true), (structure.next_marker(id), false)] {
                 if leaves(marker)
                     && !skips(marker)
-                    && let Some(count) = simulation.run(module, function.operand(id, 0), when, InstId(structure.end(opener).0 - 1))
+                    && let Some(count) =
+                        simulation.run(module, function.operand(id, 0), when, InstId(structure.end(opener).0 - 1))
                 {
                     return Some(count);
                 }
@@ -59,7 +65,10 @@ impl Simulation<'_> {
             if (module.as_u32(truth)? != 0) == when {
                 return Some(count);
             }
-            state = passed.iter().map(|&next| self.evaluate(module, &state, next, MAX_DEPTH).unwrap_or(Value::NONE)).collect();
+            state = passed
+                .iter()
+                .map(|&next| self.evaluate(module, &state, next, MAX_DEPTH).unwrap_or(Value::NONE))
+                .collect();
         }
         None
     }
@@ -76,8 +85,11 @@ impl Simulation<'_> {
             return self.evaluate(module, state, passed, depth).filter(|_| is_same);
         }
         let depth = depth.checked_sub(1)?;
-        let operands: Operands =
-            function.operands(id).iter().map(|&operand| self.evaluate(module, state, operand, depth)).collect::<Option<_>>()?;
+        let operands: Operands = function
+            .operands(id)
+            .iter()
+            .map(|&operand| self.evaluate(module, state, operand, depth))
+            .collect::<Option<_>>()?;
         module.fold(function[id].op, function[id].ty, &operands)
     }
 }

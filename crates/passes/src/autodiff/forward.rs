@@ -6,8 +6,8 @@ use crate::jumps::receiver;
 use crate::kinds::Kinds;
 use argotc_base::IdVec;
 use argotc_ir::{
-    Arith, Builder, Control, Coop, CoopVector, Data, Derivative, Direction, Function, InstId, Linear, Memory, Module, Op,
-    Operands, Structure, TypeId, Value,
+    Arith, Builder, Control, Coop, CoopVector, Data, Derivative, Direction, Function, InstId, Linear, Memory, Module,
+    Op, Operands, Structure, TypeId, Value,
 };
 
 struct Forward<'a> {
@@ -108,12 +108,16 @@ impl Forward<'_> {
         let first_type = operands.first().map_or(TypeId::VOID, |&first| self.builder.type_of(first));
         let terms: Operands = match op {
             Op::Data(Data::Attach) => return self.tangent(old.operand(id, 1)),
-            Op::Data(Data::Construct) | Op::CoopVector(CoopVector::Fill) => return self.linear_in(id, operands, &|_| true),
+            Op::Data(Data::Construct) | Op::CoopVector(CoopVector::Fill) => {
+                return self.linear_in(id, operands, &|_| true);
+            }
             Op::Data(Data::Insert) => return self.linear_in(id, operands, &|position| position != 1),
             Op::Data(Data::Select) => return self.linear_in(id, operands, &|position| position != 0),
             Op::Data(Data::Shuffle) => return self.linear_in(id, operands, &|position| position < 2),
             Op::Data(Data::Convert) if !is_float(self, ty) || !is_float(self, first_type) => return None,
-            Op::Memory(Memory::Access | Memory::Load | Memory::Store) if !is_local(&self.builder, operands[0]) => return None,
+            Op::Memory(Memory::Access | Memory::Load | Memory::Store) if !is_local(&self.builder, operands[0]) => {
+                return None;
+            }
             Op::Derivative(Derivative::Fwidth | Derivative::FwidthCoarse | Derivative::FwidthFine) => return None,
             Op::Data(Data::Extract | Data::Convert)
             | Op::Memory(Memory::Access | Memory::Load | Memory::NonUniform)

@@ -14,8 +14,8 @@ use crate::kinds::{Contents, Kinds};
 use crate::simplify::{Effort, Summaries, simplify};
 use argotc_base::{Code, Diagnostic, FxHashMap, Span};
 use argotc_ir::{
-    Builder, Control, Data, DerivativeRequest, DerivativeRule, Direction, Function, FunctionId, InstFlags, Linear, Math,
-    Module, Op, OperandRole, Operands, Rewriter, Space, Type, TypeId, Value,
+    Builder, Control, Data, DerivativeRequest, DerivativeRule, Direction, Function, FunctionId, InstFlags, Linear,
+    Math, Module, Op, OperandRole, Operands, Rewriter, Space, Type, TypeId, Value,
 };
 
 const RECURSION: Code = Code(55201);
@@ -136,7 +136,9 @@ impl Differentiator<'_> {
         let mut rewriter = Rewriter::new(module, &old);
         for inst in old.ids() {
             match old.operand(inst, 0).as_function() {
-                Some(callee) if old[inst].op == Control::Call.into() && !old[inst].flags.contains(InstFlags::DETACHED) => {
+                Some(callee)
+                    if old[inst].op == Control::Call.into() && !old[inst].flags.contains(InstFlags::DETACHED) =>
+                {
                     rewriter.span = old[inst].span;
                     let arguments = rewriter.operands(inst);
                     let result = self.redirect(&mut rewriter, callee, &arguments[1..], direction)?;
@@ -161,7 +163,8 @@ impl Differentiator<'_> {
         direction: Direction,
     ) -> Result<Value, Diagnostic> {
         let rule = self.rules.get(&callee).filter(|_| !self.transposing.contains(&callee));
-        let Some(rule) = rule.filter(|rule| rule.body.is_some() || rule.forward.is_some() || rule.backward.is_some()) else {
+        let Some(rule) = rule.filter(|rule| rule.body.is_some() || rule.forward.is_some() || rule.backward.is_some())
+        else {
             return Ok(detached_call(builder, callee, arguments));
         };
         let mut passed = Operands::from_slice(arguments);
@@ -231,7 +234,8 @@ impl Differentiator<'_> {
                 let ty = builder.type_of(value);
                 let zero = zero_derivative(builder.module, &mut self.summaries.kinds, ty);
                 let pair = [self.attach(builder, value, Value::NONE), self.attach(builder, zero, value)];
-                [passed[position], tangents[position]] = if is_address { pair.map(|it| temporary(builder, it)) } else { pair };
+                [passed[position], tangents[position]] =
+                    if is_address { pair.map(|it| temporary(builder, it)) } else { pair };
             }
         }
         let ty = builder.module.functions[callee].result;
@@ -277,7 +281,9 @@ impl Source<'_> {
     fn overwrites(&self, id: argotc_ir::InstId, position: usize) -> bool {
         let callee = self.function.operand(id, 0);
         match self.function[id].op {
-            Op::Control(Control::Call) => !role(self.rules, callee, position.max(1) - 1).contains(OperandRole::READ_ONLY),
+            Op::Control(Control::Call) => {
+                !role(self.rules, callee, position.max(1) - 1).contains(OperandRole::READ_ONLY)
+            }
             op => op.effects().contains(argotc_ir::Effects::WRITES),
         }
     }
@@ -300,7 +306,8 @@ fn is_local(builder: &Builder, value: Value) -> bool {
 /// Whether this is the address of a local that holds floats and can be copied.
 fn holds_floats_locally(builder: &Builder, kinds: &mut Kinds, value: Value) -> bool {
     is_local(builder, value)
-        && kinds.contents(builder.module, builder.pointee(value).0) & (Contents::FLOAT | Contents::PINNED) == Contents::FLOAT
+        && kinds.contents(builder.module, builder.pointee(value).0) & (Contents::FLOAT | Contents::PINNED)
+            == Contents::FLOAT
 }
 
 fn temporary(builder: &mut Builder, value: Value) -> Value {

@@ -24,7 +24,14 @@ struct Formula<'a, 'm> {
 }
 
 /// `seed` times the derivative of `result` by the operand at `position`, unless that is zero.
-pub fn partial(builder: &mut Builder, op: Op, operands: &[Value], result: Value, position: usize, seed: Value) -> Option<Value> {
+pub fn partial(
+    builder: &mut Builder,
+    op: Op,
+    operands: &[Value],
+    result: Value,
+    position: usize,
+    seed: Value,
+) -> Option<Value> {
     let mut formula = Formula { builder, seed };
     match op {
         Op::Arith(op) => formula.arithmetic(op, operands, result, position),

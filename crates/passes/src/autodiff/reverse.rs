@@ -34,7 +34,12 @@ pub(super) fn derive(module: &mut Module, source: &Source, kinds: &mut Kinds) ->
     write(module, source, kinds, &mut outline)
 }
 
-fn write(module: &mut Module, source: &Source, kinds: &mut Kinds, outline: &mut Outline) -> Result<Function, Diagnostic> {
+fn write(
+    module: &mut Module,
+    source: &Source,
+    kinds: &mut Kinds,
+    outline: &mut Outline,
+) -> Result<Function, Diagnostic> {
     let old = source.function;
     let mut tape = Tape::new(source.begin(module, Direction::Backward), source, kinds, outline)?;
     tape.sweep_forward();
@@ -304,7 +309,9 @@ impl Reverse<'_> {
     fn propagate(&mut self, id: InstId, seed: Value) {
         let (op, ty, operands) = (self.old[id].op, self.old[id].ty, self.old.operands(id));
         match (op, operands) {
-            (Op::Data(Data::Attach), &[_, source]) | (Op::Memory(Memory::NonUniform), &[source]) => self.accumulate(source, seed),
+            (Op::Data(Data::Attach), &[_, source]) | (Op::Memory(Memory::NonUniform), &[source]) => {
+                self.accumulate(source, seed)
+            }
             (Op::Memory(Memory::Load), _) => {
                 if let Some(address) = self.shadow(operands[0]) {
                     self.add_at(address, seed);
@@ -322,7 +329,8 @@ impl Reverse<'_> {
             }
             (Op::Data(Data::Insert), &[whole, index, part]) => {
                 let (index, zero) = (self.tape.primal(index), self.zero(self.type_of(part)));
-                let (taken, rest) = (self.tape.builder.extract(seed, index), self.tape.builder.apply(op, &[seed, index, zero]));
+                let (taken, rest) =
+                    (self.tape.builder.extract(seed, index), self.tape.builder.apply(op, &[seed, index, zero]));
                 self.accumulate(part, taken);
                 self.accumulate(whole, rest);
             }

@@ -111,8 +111,12 @@ impl<'a> Tape<'a> {
             let mut ty = ty;
             for opener in outline.loops(id) {
                 let bound = outline.bounds[&opener].ok_or_else(|| {
-                    Diagnostic::error(UNBOUNDED_LOOP, old[opener].span, "a backward derivative needs a bound on this loop")
-                        .with_help("give the loop `[MaxIters(count)]` or `[ForceUnroll]`")
+                    Diagnostic::error(
+                        UNBOUNDED_LOOP,
+                        old[opener].span,
+                        "a backward derivative needs a bound on this loop",
+                    )
+                    .with_help("give the loop `[MaxIters(count)]` or `[ForceUnroll]`")
                 })?;
                 ty = builder.module.array_type(ty, bound.saturating_add(1));
             }
@@ -159,7 +163,8 @@ impl<'a> Tape<'a> {
         old.parameters().for_each(|id| self.values[id] = id.into());
         for id in old.ids().skip(old.parameters().len()) {
             self.builder.span = old[id].span;
-            let operands: Operands = old.operands(id).iter().map(|&it| it.as_inst().map_or(it, |id| self.values[id])).collect();
+            let operands: Operands =
+                old.operands(id).iter().map(|&it| it.as_inst().map_or(it, |id| self.values[id])).collect();
             let control = if let Op::Control(op) = old[id].op { Some(op) } else { None };
             match control {
                 Some(Control::Param | Control::Return) => continue,
@@ -228,8 +233,11 @@ impl<'a> Tape<'a> {
         if self.restored[id].is_none() {
             let (function, inst) = (self.source.function, self.source.function[id]);
             self.restored[id] = if self.is_recomputed(id, depth) {
-                let operands: Operands =
-                    function.operands(id).iter().map(|&operand| self.restore(operand, depth.saturating_sub(1))).collect();
+                let operands: Operands = function
+                    .operands(id)
+                    .iter()
+                    .map(|&operand| self.restore(operand, depth.saturating_sub(1)))
+                    .collect();
                 let value = self.builder.emit(inst.op, inst.ty, &operands);
                 self.builder.flag(value, inst.flags);
                 value

@@ -98,7 +98,8 @@ impl Expander<'_, '_> {
     }
 
     fn product(&mut self, ty: TypeId, left: Value, right: Value) -> Value {
-        let is_matrix = |this: &Self, value| matches!(this.builder.module[this.builder.type_of(value)], Type::Matrix { .. });
+        let is_matrix =
+            |this: &Self, value| matches!(this.builder.module[this.builder.type_of(value)], Type::Matrix { .. });
         let parts = self.parts(left);
         if !is_matrix(self, left) {
             let rows = self.parts(right);
@@ -137,7 +138,11 @@ impl Expander<'_, '_> {
             let others: Vec<usize> = columns.iter().copied().filter(|&other| other != column).collect();
             let rest = self.minor(elements, &rows[1..], &others);
             let term = self.apply(Mul, &[elements[rows[0]][column], rest]);
-            total = if position == 0 { term } else { self.apply(if position % 2 == 0 { Add } else { Sub }, &[total, term]) };
+            total = if position == 0 {
+                term
+            } else {
+                self.apply(if position % 2 == 0 { Add } else { Sub }, &[total, term])
+            };
         }
         total
     }

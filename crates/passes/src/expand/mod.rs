@@ -10,8 +10,8 @@ use crate::kinds::is_aggregate;
 use crate::{Context, Pass};
 use argotc_base::Diagnostic;
 use argotc_ir::{
-    Arith, Builder, Compare, ConstantKind, Control, Data, Derivative, Family, FunctionId, Image, InstFlags, InstId, Math, Module, Op,
-    Operands, Rewriter, Scalar, Type, TypeId, Value,
+    Arith, Builder, Compare, ConstantKind, Control, Data, Derivative, Family, FunctionId, Image, InstFlags, InstId,
+    Math, Module, Op, Operands, Rewriter, Scalar, Type, TypeId, Value,
 };
 
 pub const EXPAND: Pass = Pass { name: "expand", run };
@@ -32,7 +32,9 @@ fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
 pub fn expand_function(module: &mut Module, id: FunctionId, lacks: fn(Op, Type) -> bool) -> Result<bool, Diagnostic> {
     let function = &module.functions[id];
     let is_lacking = |&inst: &InstId| {
-        needs_expanding(module, lacks, function[inst].op, function.operands(inst), &|value| module.type_of(function, value))
+        needs_expanding(module, lacks, function[inst].op, function.operands(inst), &|value| {
+            module.type_of(function, value)
+        })
     };
     let mut lacking = function.ids().filter(is_lacking).collect::<Vec<_>>().into_iter().peekable();
     if lacking.peek().is_none() {
@@ -87,7 +89,8 @@ impl Expander<'_, '_> {
                 return value;
             }
             let subject = operands.first().map_or(ty, |&operand| self.builder.type_of(operand));
-            let what = format!("`{}` of `{}` on this target", op.name(), argotc_ir::type_name(self.builder.module, subject));
+            let what =
+                format!("`{}` of `{}` on this target", op.name(), argotc_ir::type_name(self.builder.module, subject));
             self.refused.get_or_insert(Diagnostic::unsupported(self.builder.span, what));
         }
         let value = self.builder.emit(op, ty, operands);
@@ -98,7 +101,9 @@ impl Expander<'_, '_> {
     fn expand(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Option<Value> {
         let first = self.builder.type_of(*operands.first()?);
         match op {
-            Op::Data(Data::Select) if self.builder.module.lanes(ty).is_none() => return Some(self.branch(ty, operands)),
+            Op::Data(Data::Select) if self.builder.module.lanes(ty).is_none() => {
+                return Some(self.branch(ty, operands));
+            }
             Op::Data(op @ (Data::Extract | Data::Insert)) => return Some(self.index_in_memory(op, first, operands)),
             Op::Image(Image::Gather) => return self.gather_each(ty, operands),
             _ => {}
@@ -110,7 +115,8 @@ impl Expander<'_, '_> {
             Op::Data(op) => matches!(op, Data::Convert | Data::Select),
             _ => !matches!(op.family(), Family::Linear | Family::Pack) && self.builder.module.lanes(ty).is_some(),
         };
-        let lane_type = Type::Scalar(if op == Data::Select.into() { self.builder.module.scalar_of(ty)? } else { element });
+        let lane_type =
+            Type::Scalar(if op == Data::Select.into() { self.builder.module.scalar_of(ty)? } else { element });
         if is_by_lane && self.builder.module.part_count(ty).is_some() && !(self.lacks)(op, lane_type) {
             return self.by_lane(op, ty, operands);
         }
@@ -217,8 +223,10 @@ impl Expander<'_, '_> {
     fn through(&mut self, other: Scalar, op: Op, ty: TypeId, operands: &[Value]) -> Value {
         let element = |this: &Self, value| this.builder.module.scalar_of(this.builder.type_of(value));
         let own = element(self, operands[0]);
-        let operands: Operands =
-            operands.iter().map(|&it| if element(self, it) == own { self.convert_all(it, other) } else { it }).collect();
+        let operands: Operands = operands
+            .iter()
+            .map(|&it| if element(self, it) == own { self.convert_all(it, other) } else { it })
+            .collect();
         match own.filter(|_| self.builder.module.scalar_of(ty) == own) {
             Some(own) => {
                 let ty = self.builder.module.with_scalar(ty, other);
@@ -255,7 +263,8 @@ impl Expander<'_, '_> {
 
     /// With four offsets, each lane is the last texel of the footprint at its offset.
     fn gather_each(&mut self, ty: TypeId, operands: &[Value]) -> Option<Value> {
-        let offsets = *operands.get(GATHER_OFFSET).filter(|&&it| is_aggregate(self.builder.module[self.builder.type_of(it)]))?;
+        let offsets =
+            *operands.get(GATHER_OFFSET).filter(|&&it| is_aggregate(self.builder.module[self.builder.type_of(it)]))?;
         let mut operands = Operands::from_slice(operands);
         let texels: Operands = (self.parts(offsets).into_iter())
             .map(|offset| {

@@ -191,7 +191,11 @@ impl<'a> Simplifier<'a> {
         let next = self.out.len();
         let id = self.available.find_or_push(&mut self.out, op, ty, operands, self.span);
         let flags = &mut self.out[id].flags;
-        *flags = if id.0 as usize == next { self.flags } else { (*flags | self.flags) & InstFlags::PRECISE | (*flags & self.flags) };
+        *flags = if id.0 as usize == next {
+            self.flags
+        } else {
+            (*flags | self.flags) & InstFlags::PRECISE | (*flags & self.flags)
+        };
         id.into()
     }
 

@@ -153,7 +153,7 @@ impl Metal<'_> {
 
     fn float_atomic(&self, printer: &mut Printer, op: Atomic, operation: Operation, is_device: bool) {
         let (name, updated) = match op {
-            Atomic::Add | Atomic::Sub if is_device && self.version >= Version(3, 0) => {
+            Atomic::Add | Atomic::Sub if is_device && self.uses(Version(3, 0)) => {
                 return self.native_atomic(printer, op, operation, Scalar::F32, "$");
             }
             Atomic::Add => ("fetch_add_float", "old + operand"),

@@ -16,6 +16,8 @@ pub struct Signature<'a, 'm> {
     pub parameters: Vec<String>,
     /// The attribute and name of each built-in parameter.
     built_ins: Vec<(&'static str, String)>,
+    /// The resources that have a parameter.
+    pub bound: Vec<GlobalId>,
     pub prologue: Vec<String>,
 }
 
@@ -192,8 +194,8 @@ pub fn print(metal: &Metal, printer: &mut Printer, entry: &EntryPoint) {
         check_stage(printer, entry);
     }
     let has_interlock = metal.ops.contains(Pipeline::BeginInterlock);
-    let (parameters, built_ins, prologue) = Default::default();
-    let mut signature = Signature { metal, entry, has_interlock, parameters, built_ins, prologue };
+    let (parameters, built_ins, bound, prologue) = Default::default();
+    let mut signature = Signature { metal, entry, has_interlock, parameters, built_ins, bound, prologue };
     let used = printer.globals_of(entry.function);
     let mut globals: Vec<GlobalId> = used.iter().chain(&entry.interface).copied().collect();
     globals.sort_unstable();

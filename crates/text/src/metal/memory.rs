@@ -3,7 +3,7 @@
 use super::{Metal, Version};
 use crate::expression::{Operation, Precedence};
 use crate::printer::{Printer, emit};
-use argotc_ir::{Function, GlobalFlags, GlobalId, InstFlags, Memory, MemoryClasses, Scope, Space, Type, Value};
+use argotc_ir::{Function, GlobalFlags, GlobalId, InstFlags, Memory, MemoryClasses, Op, Scope, Space, Type, Value};
 
 /// The global that `pointer` points into, if only `access` instructions lie between.
 pub fn root_global(function: &Function, mut pointer: Value) -> Option<GlobalId> {
@@ -70,7 +70,8 @@ impl Metal<'_> {
     fn is_volatile(&self, printer: &Printer, access: Operation) -> bool {
         let pointer = access.operands[0];
         let root = root_global(printer.current.function, pointer).map(|global| self.module.globals[global].flags);
-        let is_marked = access.flags.intersects(InstFlags::VOLATILE | InstFlags::COHERENT)
+        let is_marked = matches!(access.op, Op::Memory(Memory::LoadCoherent | Memory::StoreCoherent))
+            || access.flags.intersects(InstFlags::VOLATILE | InstFlags::COHERENT)
             || root.is_some_and(|flags| flags.intersects(GlobalFlags::VOLATILE | GlobalFlags::COHERENT));
         is_marked
             && matches!(self.space_of(printer, pointer), Space::Storage | Space::Device | Space::Workgroup)
@@ -117,8 +118,8 @@ impl Metal<'_> {
         let operands = operation.operands;
         let number = |index: usize| self.module.as_u32(operands[index]).unwrap_or(0);
         match op {
-            Memory::Load => return self.load(printer, operation),
-            Memory::Store => {
+            Memory::Load | Memory::LoadCoherent => return self.load(printer, operation),
+            Memory::Store | Memory::StoreCoherent => {
                 self.accessed(printer, operation);
                 printer.template(" = $1", operation);
             }
@@ -161,7 +162,7 @@ impl Metal<'_> {
 
     /// Before 3.2 the only fence that waits for no other SIMD-group is that group's barrier.
     pub fn fence(&self, printer: &mut Printer, scope: u32, classes: MemoryClasses) {
-        let has_fence = self.version >= Version(3, 2);
+        let has_fence = self.uses(Version(3, 2));
         printer.push(if has_fence { "atomic_thread_fence(" } else { "simdgroup_barrier(" });
         self.memory_flags(printer, classes);
         if has_fence {

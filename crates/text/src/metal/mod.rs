@@ -24,6 +24,7 @@ use argotc_ir::{
     TypeId, Value,
 };
 use rustc_hash::FxHashSet;
+use std::cell::Cell;
 
 /// A version of the language: major and minor.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -37,6 +38,8 @@ impl Version {
 struct Metal<'m> {
     module: &'m Module,
     version: Version,
+    /// The lowest version that has all that was printed.
+    needed: Cell<Version>,
     padding: Padding<'m>,
     /// Those of every function that is printed.
     ops: OpSet,
@@ -48,25 +51,36 @@ struct Metal<'m> {
     mesh_globals: FxHashSet<GlobalId>,
 }
 
-pub fn print(module: &Module, version: Version, options: crate::Options) -> Result<String, Diagnostic> {
+/// Uses nothing newer than `version`. Gives the source, and the lowest version that compiles it.
+pub fn print(module: &Module, version: Version, options: crate::Options) -> Result<(String, Version), Diagnostic> {
     let functions = module.live_functions();
     let mut ops = OpSet::default();
     functions.iter().for_each(|&id| ops.include(module.functions[id].ops()));
     let metal = Metal {
         module,
         version,
+        needed: Cell::new(Version::OLDEST),
         padding: Padding::of(module),
         ops,
         interpolants: varying::interpolants(module, &functions),
         sizing_constants: constant::sizing_constants(module),
         mesh_globals: mesh::globals(module),
     };
-    printer::print(module, &metal, options, "#include <metal_stdlib>\nusing namespace metal;\n")
+    let source = printer::print(module, &metal, options, "#include <metal_stdlib>\nusing namespace metal;\n")?;
+    Ok((source, metal.needed.get()))
 }
 
 impl Metal<'_> {
+    /// Whether `version` may be used. If so, it is taken to be.
+    fn uses(&self, version: Version) -> bool {
+        if version <= self.version {
+            self.needed.set(self.needed.get().max(version));
+        }
+        version <= self.version
+    }
+
     fn require(&self, printer: &mut Printer, version: Version, what: &str) {
-        if self.version < version {
+        if !self.uses(version) {
             let Version(major, minor) = version;
             let error =
                 Diagnostic::error(Code::UNSUPPORTED, printer.span, format!("{what} needs Metal {major}.{minor}"));

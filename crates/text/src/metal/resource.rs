@@ -1,7 +1,7 @@
 //! Globals as parameters: of helper functions, and with their bindings, of entry points.
 
 use super::Metal;
-use super::entry_point::Signature;
+use super::entry_point::{Signature, name_of};
 use crate::names::Scope;
 use crate::printer::Printer;
 use crate::types::innermost;
@@ -75,7 +75,7 @@ impl Metal<'_> {
 }
 
 impl Signature<'_, '_> {
-    /// Adds the parameter `name`, which takes `count` slots from `first` on.
+    /// Adds a parameter. `slots` are the first that it takes, and their count.
     fn bind(&mut self, printer: &mut Printer, id: GlobalId, declaration: &str, table: (&str, u32), slots: (u32, u32)) {
         let (module, (table, size), (first, count)) = (printer.module, table, slots);
         let global = &module.globals[id];
@@ -95,10 +95,27 @@ impl Signature<'_, '_> {
         self.parameters.push(format!("{declaration} [[{table}({first}){order}]]"));
     }
 
+    /// Metal binds a slot to one parameter, so further resources in it are other views of that parameter.
+    fn add_alias(&mut self, printer: &mut Printer, id: GlobalId, first: GlobalId, declaration: &str) {
+        let (metal, globals) = (self.metal, &printer.module.globals);
+        let [ty, first_type] =
+            [id, first].map(|id| printer.capture(&mut |printer| metal.resource_type(printer, id, globals[id].ty)));
+        if globals[id].space != globals[first].space || ty.ends_with(['*', '&']) != first_type.ends_with(['*', '&']) {
+            printer.unsupported("binding two kinds of resource to one slot");
+        }
+        let name = name_of(printer, first);
+        let address = if first_type.ends_with('*') { name } else { format!("&{name}") };
+        self.prologue.push(match ty.strip_suffix('&') {
+            Some(block) => format!("{declaration} = *({block}*){address};"),
+            None if ty.ends_with('*') => format!("{declaration} = ({ty}){address};"),
+            None => format!("{declaration} = *(const thread {ty}*){address};"),
+        });
+    }
+
     pub fn add_resource(&mut self, printer: &mut Printer, id: GlobalId) {
         let (metal, module) = (self.metal, printer.module);
         let global = &module.globals[id];
-        let name = printer.capture(&mut |printer| printer.global_name(id));
+        let name = name_of(printer, id);
         let spell = |printer: &mut Printer, ty| printer.capture(&mut |printer| metal.resource_type(printer, id, ty));
         let (mut leaf, mut lengths) = (global.ty, Vec::new());
         while let Type::Array { element, length, .. } = module[leaf] {
@@ -114,6 +131,10 @@ impl Signature<'_, '_> {
         let Some(Binding { index, .. }) = global.binding else {
             return printer.unsupported(format_args!("`{name}`, which has no binding,"));
         };
+        if let Some(&first) = self.bound.iter().find(|&&other| module.globals[other].binding == global.binding) {
+            return self.add_alias(printer, id, first, &whole);
+        }
+        self.bound.push(id);
         if metal.is_unsized(global.ty) {
             return self.bind(printer, id, &whole, BUFFERS, (index, 1));
         }

@@ -1,0 +1,184 @@
+//! The formats that another program makes from ours, and how such a program is found, run and understood.
+
+use crate::Format;
+use crate::settings::CodeSettings;
+use argotc_base::{Code, Diagnostic, SourceMap, Span};
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+
+const TOOL_MISSING: Code = Code(52002);
+const TOOL_MESSAGE: Code = Code(90400);
+
+#[derive(Clone, Copy)]
+pub struct Tool {
+    program: &'static str,
+    /// Its name in `-<tool>-path`, which may give the program, another of its family, or their folder.
+    family: &'static str,
+    /// A program that finds and runs it, tried if it is not on `PATH`.
+    launcher: Option<&'static str>,
+    /// `{in}` and `{out}` stand for files. Without an `{out}`, the product is what it prints.
+    arguments: &'static str,
+    /// The extension of the file that it reads.
+    reads: &'static str,
+    installation: &'static str,
+}
+
+const METAL: Tool = Tool {
+    program: "metal",
+    family: "metal",
+    launcher: Some("xcrun"),
+    arguments: "{in} -o {out}",
+    reads: "metal",
+    installation: "install Xcode and run `xcodebuild -downloadComponent MetalToolchain`, or on Windows install the Metal Developer Tools",
+};
+
+pub const SPIRV_VAL: Tool = Tool {
+    program: "spirv-val",
+    family: "spirv-val",
+    launcher: None,
+    arguments: "{in}",
+    reads: "spv",
+    installation: "install SPIRV-Tools or the Vulkan SDK",
+};
+
+/// The graph of formats: what a format is made from, and by which tool.
+pub fn maker_of(format: Format) -> Option<(Format, Tool)> {
+    Some(match format {
+        Format::MetalLib => (Format::Metal, METAL),
+        Format::MetalLibAsm => (
+            Format::MetalLib,
+            Tool { program: "metal-objdump", arguments: "--disassemble {in}", reads: "metallib", ..METAL },
+        ),
+        _ => return None,
+    })
+}
+
+/// What a back end wrote or a tool made, with the options that the next tool needs for it.
+#[derive(Default)]
+pub struct Artifact {
+    pub bytes: Vec<u8>,
+    pub options: Vec<String>,
+}
+
+impl From<Vec<u8>> for Artifact {
+    fn from(bytes: Vec<u8>) -> Artifact {
+        Artifact { bytes, options: Vec::new() }
+    }
+}
+
+impl Tool {
+    /// The commands to try, in order.
+    fn commands(&self, settings: &CodeSettings) -> Vec<Command> {
+        let Some((_, path)) = settings.tool_paths.iter().rfind(|(family, _)| family == self.family) else {
+            let launched = self.launcher.map(|launcher| {
+                let mut command = Command::new(launcher);
+                command.arg(self.program);
+                command
+            });
+            return std::iter::once(Command::new(self.program)).chain(launched).collect();
+        };
+        let program: PathBuf = match path.is_dir() {
+            true => path.join(self.program),
+            false if self.program == self.family => path.clone(),
+            false => path.with_file_name(self.program),
+        };
+        vec![Command::new(program)]
+    }
+
+    fn start(&self, arguments: &[OsString], settings: &CodeSettings) -> Result<Output> {
+        let mut tried = Vec::new();
+        for mut command in self.commands(settings) {
+            let program = Path::new(command.get_program()).display().to_string();
+            match command.args(arguments).stdin(Stdio::null()).output() {
+                Ok(output) => return Ok(output),
+                Err(error) if error.kind() == ErrorKind::NotFound => tried.push(format!("`{program}`")),
+                Err(error) => {
+                    return Err(Diagnostic::error(
+                        TOOL_MISSING,
+                        Span::NONE,
+                        format!("cannot run `{program}`: {error}"),
+                    )
+                    .into());
+                }
+            }
+        }
+        let error = Diagnostic::error(TOOL_MISSING, Span::NONE, format!("cannot find the tool `{}`", self.program));
+        let help = format!("{}; if it is elsewhere, pass `-{}-path`", self.installation, self.family);
+        Err(error.with_note(format!("tried {}", tried.join(" and "))).with_help(help).into())
+    }
+
+    /// Runs the tool, without a shell, in files that are gone afterwards.
+    pub fn run(
+        &self,
+        input: &Artifact,
+        settings: &CodeSettings,
+        sources: &SourceMap,
+        reported: &mut Vec<Diagnostic>,
+    ) -> Result<Artifact> {
+        let failure = |what: &str, error: std::io::Error| {
+            Box::new(Diagnostic::error(TOOL_MESSAGE, Span::NONE, format!("cannot {what} `{}`: {error}", self.program)))
+        };
+        let folder = tempfile::tempdir().map_err(|error| failure("make a folder for", error))?;
+        let (source, product) =
+            (folder.path().join("shader").with_extension(self.reads), folder.path().join("product"));
+        std::fs::write(&source, &input.bytes).map_err(|error| failure("write the input of", error))?;
+        let extra =
+            settings.tool_arguments.iter().filter(|(tool, _)| tool == self.program).map(|(_, argument)| argument);
+        let mut arguments: Vec<OsString> = input.options.iter().chain(extra).map(OsString::from).collect();
+        arguments.extend(self.arguments.split(' ').map(|argument| match argument {
+            "{in}" => source.clone().into(),
+            "{out}" => product.clone().into(),
+            _ => OsString::from(argument),
+        }));
+        let output = self.start(&arguments, settings)?;
+
+        let printed = String::from_utf8_lossy(&output.stderr);
+        let mut messages: Vec<Diagnostic> = printed.lines().filter_map(|line| self.message(line, sources)).collect();
+        if output.status.success() {
+            reported.extend(messages.into_iter().filter(|message| !message.is_error()));
+            if !self.arguments.contains("{out}") {
+                return Ok(output.stdout.into());
+            }
+            return Ok(std::fs::read(&product).map_err(|error| failure("read the output of", error))?.into());
+        }
+        let last_error = messages.iter().rposition(Diagnostic::is_error).map(|at| messages.remove(at));
+        reported.append(&mut messages);
+        Err(Box::new(last_error.unwrap_or_else(|| {
+            let error = Diagnostic::error(
+                TOOL_MESSAGE,
+                Span::NONE,
+                format!("`{}` failed with {}", self.program, output.status),
+            );
+            printed.lines().fold(error, Diagnostic::with_note)
+        })))
+    }
+
+    /// Reads a message as C compilers print it: `FILE:LINE:COLUMN: error: TEXT`.
+    fn message(&self, line: &str, sources: &SourceMap) -> Option<Diagnostic> {
+        let kinds = [(": fatal error: ", true), (": error: ", true), (": warning: ", false)];
+        let ((place, text), is_error) =
+            kinds.into_iter().find_map(|(kind, is_error)| Some((line.split_once(kind)?, is_error)))?;
+        let span = source_line(place, sources).unwrap_or(Span::NONE);
+        let text = format!("{}: {text}", self.program);
+        Some(if is_error {
+            Diagnostic::error(TOOL_MESSAGE, span, text)
+        } else {
+            Diagnostic::warning(TOOL_MESSAGE, span, text)
+        })
+    }
+}
+
+/// The user's line that the `#line` directives in our output led a tool to name.
+fn source_line(place: &str, sources: &SourceMap) -> Option<Span> {
+    let (name, number) = place.rsplit_once(':')?.0.rsplit_once(':')?;
+    let file = sources.files().find(|&file| sources.name(file).replace('\\', "/") == name)?;
+    let mut lines = sources.text(file).split_inclusive('\n');
+    let before: usize = lines.by_ref().take(number.parse::<usize>().ok()?.checked_sub(1)?).map(str::len).sum();
+    let line = lines.next()?.trim_end();
+    let end = sources.start(file) + (before + line.len()) as u32;
+    Some(Span::new(end - line.trim_start().len() as u32, end))
+}

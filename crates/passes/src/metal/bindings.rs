@@ -1,0 +1,146 @@
+//! Gives Metal slots to the resources that have none: those of SPIR-V, and arrays without a size.
+
+use argotc_base::{Code, Diagnostic, FxHashMap};
+use argotc_ir::{Binding, BindingClass, Dim, Global, GlobalId, Module, Space, Type, TypeId};
+
+/// The last buffer slot. It holds the sizes of the others, for code that asks for them.
+pub const BUFFER_SIZES_SLOT: u32 = 30;
+
+/// How descriptors become Metal's slots.
+#[derive(Clone, Debug, Default)]
+pub struct MetalBindings {
+    /// Each descriptor set becomes an argument buffer in the buffer slot of its number.
+    pub argument_buffers: bool,
+    pub chosen: Vec<MetalSlot>,
+}
+
+/// The slot that the user chose for a descriptor.
+#[derive(Clone, Copy, Debug)]
+pub struct MetalSlot {
+    /// The set and binding, or `None` for the push constants.
+    pub descriptor: Option<(u32, u32)>,
+    pub slot: u32,
+    /// Of a combined image.
+    pub sampler_slot: u32,
+}
+
+/// What an array of resources is made of, and how many. An array without a size has no count.
+pub(super) fn elements(module: &Module, mut ty: TypeId) -> (Type, Option<u32>) {
+    let mut count = Some(1u32);
+    while let Type::Array { element, length, .. } = module[ty] {
+        count = count.zip(module.as_u32(length)).map(|(count, length)| count.saturating_mul(length));
+        ty = element;
+    }
+    (module[ty], count)
+}
+
+fn is_unsized(module: &Module, global: &Global) -> bool {
+    matches!(module[global.ty], Type::Array { length, .. } if length.is_none())
+}
+
+/// The runs of slots that are taken, in one class and set.
+#[derive(Default)]
+struct Slots {
+    chosen: Vec<std::ops::Range<u32>>,
+    next: u32,
+}
+
+impl Slots {
+    fn take(&mut self, count: u32) -> u32 {
+        while let Some(run) =
+            self.chosen.iter().find(|run| run.start < self.next.saturating_add(count) && self.next < run.end)
+        {
+            self.next = run.end;
+        }
+        let first = self.next;
+        self.next = first.saturating_add(count);
+        first
+    }
+}
+
+/// Afterwards no binding is a descriptor. One of the class `Argument` is an id in the argument buffer of its set.
+///
+/// An array without a size is an argument buffer of its own. In source, these count down from the slot before
+/// [`BUFFER_SIZES_SLOT`]. Descriptors take the lowest free slots in order of set and binding, and push constants follow.
+pub fn bind_for_metal(module: &mut Module, options: &MetalBindings) -> Result<(), Diagnostic> {
+    let mut descriptors: Vec<(Option<(u32, u32)>, GlobalId)> = Vec::new();
+    let mut arrays: Vec<GlobalId> = Vec::new();
+    for (id, global) in module.globals.iter() {
+        match global.binding {
+            _ if matches!(module[global.ty], Type::Image(image) if image.dim == Dim::Subpass) => {}
+            Some(Binding { class: BindingClass::Descriptor, set, index }) => descriptors.push((Some((set, index)), id)),
+            None if global.space == Space::PushConstant => descriptors.push((None, id)),
+            Some(_) if is_unsized(module, global) => arrays.push(id),
+            _ => {}
+        }
+    }
+    arrays.sort_by_key(|&id| module.globals[id].span);
+    for (id, index) in arrays.into_iter().zip((0..BUFFER_SIZES_SLOT).rev().chain(std::iter::repeat(u32::MAX))) {
+        module.globals[id].binding = Some(Binding { class: BindingClass::Buffer, set: 0, index });
+        module.globals[id].sampler_binding = None;
+    }
+    if let Some(unknown) = options.chosen.iter().find(|slot| descriptors.iter().all(|(key, _)| *key != slot.descriptor))
+    {
+        let what =
+            unknown.descriptor.map_or("push constants".into(), |(set, index)| format!("binding {index} in set {set}"));
+        return Err(Diagnostic::error(
+            Code(90300),
+            argotc_base::Span::NONE,
+            format!("`-metal-bind` names {what}, which the input lacks"),
+        ));
+    }
+    descriptors.sort_by_key(|&(key, id)| (key.is_none(), key, id));
+    bind_descriptors(module, &descriptors, options);
+    Ok(())
+}
+
+fn bind_descriptors(module: &mut Module, descriptors: &[(Option<(u32, u32)>, GlobalId)], options: &MetalBindings) {
+    let mut tables: FxHashMap<(BindingClass, u32), Slots> = FxHashMap::default();
+    let mut reserve = |class, first: u32, count| {
+        tables.entry((class, 0)).or_default().chosen.push(first..first.saturating_add(count))
+    };
+    let mut plans = Vec::new();
+    for aliases in descriptors.chunk_by(|first, second| first.0 == second.0) {
+        let chosen = options.chosen.iter().rfind(|slot| slot.descriptor == aliases[0].0);
+        // One field of an argument buffer cannot have several types.
+        let set = aliases[0].0.filter(|_| options.argument_buffers && chosen.is_none() && aliases.len() == 1);
+        for &(key, id) in aliases {
+            let (element, count) = elements(module, module.globals[id].ty);
+            let (class, is_combined) = match element {
+                _ if count.is_none() => (BindingClass::Buffer, false),
+                Type::Image(_) => (BindingClass::Texture, false),
+                Type::SampledImage(_) => (BindingClass::Texture, true),
+                Type::Sampler { .. } => (BindingClass::Sampler, false),
+                _ => (BindingClass::Buffer, false),
+            };
+            let set = set.filter(|_| count.is_some()).map(|(set, _)| set);
+            let count = count.unwrap_or(1);
+            set.inspect(|&set| reserve(BindingClass::Buffer, set, 1));
+            if let Some(chosen) = chosen {
+                reserve(class, chosen.slot, count);
+                reserve(BindingClass::Sampler, chosen.sampler_slot, if is_combined { count } else { 0 });
+            }
+            plans.push((key, id, class, is_combined, count, set, chosen));
+        }
+    }
+    let mut given = FxHashMap::default();
+    for (key, id, class, is_combined, count, set, chosen) in plans {
+        let mut bind = |class, set, count, chosen: Option<u32>| {
+            let table = tables.entry((class, set)).or_default();
+            let index =
+                *given.entry((key, class, count)).or_insert_with(|| chosen.unwrap_or_else(|| table.take(count)));
+            Some(Binding { class, set, index })
+        };
+        let global = &mut module.globals[id];
+        match set {
+            Some(set) => {
+                global.binding =
+                    bind(BindingClass::Argument, set, count.saturating_mul(1 + u32::from(is_combined)), None)
+            }
+            None => global.binding = bind(class, 0, count, chosen.map(|chosen| chosen.slot)),
+        }
+        if is_combined && set.is_none() {
+            global.sampler_binding = bind(BindingClass::Sampler, 0, count, chosen.map(|chosen| chosen.sampler_slot));
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The passes for Metal, where handles and pointers to buffers are plain values.
+
+mod argument_buffers;
+mod bindings;
+mod buffer_sizes;
+mod discard;
+mod endings;
+
+pub use bindings::{BUFFER_SIZES_SLOT, MetalBindings, MetalSlot, bind_for_metal};
+
+use crate::subgroups::SUBGROUPS;
+use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY};
+use argotc_ir::{Arith, Linear, Op, Scalar, Type};
+
+pub const METAL: Profile = Profile {
+    passes: &[
+        endings::INLINE_ENDINGS,
+        OPTIMIZE,
+        endings::ENDINGS,
+        buffer_sizes::BUFFER_SIZES,
+        argument_buffers::ARGUMENT_BUFFERS,
+        SUBGROUPS,
+        EXPAND,
+        STORAGE,
+        discard::DISCARD,
+        TIDY,
+        EXITS,
+        TIDY,
+    ],
+    lacks,
+    has_matrix,
+};
+
+fn has_matrix(ty: Type) -> bool {
+    matches!(ty, Type::Matrix { element: Scalar::F16 | Scalar::F32, rows: 2.., columns: 2.. })
+}
+
+fn lacks(op: Op, ty: Type) -> bool {
+    use Linear::*;
+    let (Type::Scalar(element) | Type::Vector { element, .. } | Type::Matrix { element, .. }) = ty else {
+        return false;
+    };
+    match op {
+        Op::Arith(Arith::Mod) | Op::Linear(Inverse) => true,
+        Op::Arith(_) | Op::Compare(_) | Op::Math(_) | Op::Linear(_) if element == Scalar::BF16 => true,
+        Op::Linear(_) => match ty {
+            Type::Matrix { .. } => !has_matrix(ty),
+            _ => element.is_integer() || matches!(ty, Type::Scalar(_)),
+        },
+        _ => false,
+    }
+}
