@@ -18,6 +18,8 @@ pub struct Body {
     /// The signature's parameters come first, in order. A constructor's `this` is a later, ordinary local.
     pub locals: IdVec<LocalId, Local>,
     pub statements: Vec<Stmt>,
+    /// Whether it has an `ExprKind::Open`.
+    pub opens: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -195,7 +197,8 @@ pub enum ExprKind {
     },
     /// Both; gives the second.
     Sequence(Box<Expr>, Box<Expr>),
-    /// Gives the local the first value, then gives the second.
+    /// Gives the local the first value, then gives the second, which may be a place.
+    /// The local lasts to the end of the statement.
     Let(LocalId, Box<Expr>, Box<Expr>),
 
     /// Between built-in types: converts elements (enums count as their tags), fills a vector or matrix with a

@@ -321,6 +321,13 @@ symbols! {
     MAIN = "main",
     // Attributes.
     SHADER = "shader",
+    OPAQUE = "__opaque",
+    CONSTANT_ID = "constant_id",
+    REF_THIS = "__ref",
+    NO_DIFF_THIS = "NoDiffThis",
+    OVERLOAD_RANK = "OverloadRank",
+    KW_OP = "__op",
+    UNDERSCORE = "_",
     NUMTHREADS = "numthreads",
     MUTATING = "mutating",
     NONMUTATING = "nonmutating",

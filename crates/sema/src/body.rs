@@ -1,0 +1,120 @@
+//! The bodies of functions and initialisers.
+
+use crate::context::Bound;
+use crate::program::Memo;
+use crate::tree::{Body, Expr, ExprKind, Stmt, StmtKind};
+use crate::*;
+use argotc_base::Span;
+use argotc_syntax::ast::{self, DeclKind, Modifiers};
+use argotc_syntax::sym;
+use std::sync::Arc;
+
+impl Body {
+    /// The value, if the body does nothing but return one.
+    pub fn returned(&self) -> Option<&Expr> {
+        if let [Stmt { kind: StmtKind::Return(value), .. }] = &self.statements[..] { value.as_ref() } else { None }
+    }
+}
+
+impl Program {
+    /// The code of a function, or the initial value of a global, field or parameter.
+    pub fn body(&mut self, def: DefId) -> Option<Arc<Body>> {
+        if self.defs[def].kind != DefKind::Function {
+            // A type that is inferred brings the body with it.
+            self.type_of(def);
+        }
+        self.query(def, |facts| &mut facts.body, Program::compute_body).unwrap_or_else(|| {
+            self.report_cycle(def);
+            None
+        })
+    }
+
+    fn compute_body(&mut self, def: DefId) -> Option<Arc<Body>> {
+        if self.defs[def].kind != DefKind::Function {
+            let declared = self.type_of(def);
+            return self.initializer_body(def, Some(declared));
+        }
+        let block = self.syntax.parse_body(self.defs[def].syntax()?)?;
+        let signature = self.signature(def);
+        self.bind_params(&signature);
+        self.cx.frame.result = Some(self.value_type(signature.result));
+        let statements = match self.defs[def].name {
+            sym::INIT => self.constructor_statements(signature.result, block),
+            _ => self.block(block),
+        };
+        Some(self.finish_body(statements))
+    }
+
+    pub(crate) fn finish_body(&mut self, statements: Vec<Stmt>) -> Arc<Body> {
+        Arc::new(Body { locals: std::mem::take(&mut self.cx.frame.locals), statements, opens: self.cx.frame.opens })
+    }
+
+    pub(crate) fn bind_params(&mut self, signature: &Signature) {
+        for param in &signature.params {
+            let def = param.def.map(|def| self.defs[def]).filter(|def| def.kind == DefKind::Param);
+            let is_fixed_this = param.name == sym::THIS && !param.direction.writes();
+            let modifiers =
+                def.map_or(if is_fixed_this { Modifiers::CONST } else { Modifiers::empty() }, |def| def.modifiers);
+            let local = self.declare_local(param.name, param.ty, def.map_or(Span::NONE, |def| def.span), modifiers);
+            self.cx.frame.locals[local].attributes = def.map(|def| def.attributes).unwrap_or_default();
+        }
+    }
+
+    fn constructor_statements(&mut self, ty: Ty, block: ast::StmtId) -> Vec<Stmt> {
+        let span = self.defs[self.cx.def].span;
+        let this = self.new_local(sym::THIS, ty, span, Modifiers::empty());
+        self.bind(sym::THIS, Bound::Local(this), Span::NONE);
+        self.cx.frame.constructed = Some(this);
+        self.cx.frame.locals[this].is_written = true;
+        let start = match self.plain_struct(ty) {
+            Some(named) => {
+                let parts =
+                    self.fields(named).into_iter().map(|field| self.field_default(named, field, span)).collect();
+                Some(self.expr(ExprKind::Construct(parts), ty, span))
+            }
+            None => None,
+        };
+        let kinds = [
+            StmtKind::Let(this, start),
+            StmtKind::Block(None, self.block(block)),
+            StmtKind::Return(Some(self.local_expr(this, span))),
+        ];
+        kinds.into_iter().map(|kind| Stmt { kind, span }).collect()
+    }
+
+    pub(crate) fn initializer_body(&mut self, def: DefId, declared: Option<Ty>) -> Option<Arc<Body>> {
+        let span = self.defs[def].span;
+        self.cx.frame.result = Some(declared.unwrap_or(Ty::ERROR));
+        let value = match self.decl_kind(def)? {
+            DeclKind::Var { init: Some(init), .. } | DeclKind::Param { default: Some(init), .. } => {
+                self.initial_value(init, declared)
+            }
+            DeclKind::Var { .. } if self.is_static_variable(def) => self.implicit_initial_value(declared?, span)?,
+            _ => return None,
+        };
+        Some(self.finish_body(vec![Stmt { kind: StmtKind::Return(Some(value)), span }]))
+    }
+
+    fn is_static_variable(&self, def: DefId) -> bool {
+        let modifiers = self.defs[def].modifiers & (Modifiers::STATIC | Modifiers::EXTERN | Modifiers::GROUPSHARED);
+        modifiers == Modifiers::STATIC && self.interface_around(def).is_none()
+    }
+
+    /// Gives a synthesised function or constant the body `return value;`. `value` gets its parameters.
+    pub(crate) fn synthesize_body(
+        &mut self,
+        def: DefId,
+        value: impl FnOnce(&mut Program, Vec<Expr>) -> Expr,
+    ) -> Arc<Body> {
+        let (signature, span) = (self.signature(def), self.defs[def].span);
+        let body = self.within(def, |this| {
+            this.bind_params(&signature);
+            this.cx.frame.result = Some(signature.result);
+            let params = this.cx.frame.locals.ids().map(|local| this.local_expr(local, span)).collect();
+            let value = value(this, params);
+            this.finish_body(vec![Stmt { kind: StmtKind::Return(Some(value)), span }])
+        });
+        self.facts[def].body = Memo::Known(Some(body.clone()));
+        body
+    }
+}

@@ -1,0 +1,120 @@
+//! Checks every declaration that the user wrote.
+
+use crate::*;
+use argotc_base::FxHashSet;
+
+impl Program {
+    /// Call it once, after every `load`.
+    pub fn check(&mut self) {
+        let is_users = |this: &Program, def: DefId| !this.defs[def].is_library() && this.defs[def].syntax().is_some();
+        let declared: Vec<DefId> = self.defs.ids().filter(|&def| is_users(self, def)).collect();
+        let mut next = self.defs.next_id();
+        for file in self.modules.values().iter().flat_map(|module| module.files.clone()).collect::<Vec<_>>() {
+            self.used_namespaces(file);
+        }
+        declared.iter().for_each(|&def| self.check_header(def));
+        // Derivatives that users supply decide what a body may differentiate.
+        declared.iter().for_each(|&def| self.check_customs(def));
+        self.check_func_extensions();
+        declared.iter().for_each(|&def| self.check_contents(def));
+        // Bodies declare more.
+        while next != self.defs.next_id() {
+            if is_users(self, next) && !self.facts[next].is_checked_in_body {
+                self.check_header(next);
+                self.check_customs(next);
+                self.check_contents(next);
+            }
+            next.0 += 1;
+        }
+        self.check_obligations();
+    }
+
+    /// Checks every declaration of the library, which a compile never does.
+    pub fn check_library(&mut self) {
+        for item in argotc_library::all() {
+            let def = self.library_item(item);
+            let inner = if item.is_container() { Vec::new() } else { self.members(def) };
+            for def in std::iter::once(def).chain(inner) {
+                self.check_header(def);
+                self.check_customs(def);
+                self.check_contents(def);
+            }
+        }
+    }
+
+    fn check_header(&mut self, def: DefId) {
+        self.constraints(def);
+        self.bases(def);
+        let kind = self.defs[def].kind;
+        match kind {
+            DefKind::Function | DefKind::Subscript => _ = self.signature(def),
+            DefKind::Namespace => _ = self.used_namespaces(def),
+            DefKind::EnumCase => _ = self.value_of(def),
+            DefKind::TypeParam { .. } | DefKind::ValueParam { .. } if self.defs[def].outer_params != u32::MAX => {
+                self.default_arg(def, Tys::EMPTY);
+            }
+            DefKind::Field | DefKind::Global if self.type_of(def) == Ty::VOID => {
+                self.error(codes::INVALID_VOID, self.defs[def].span, "a variable cannot be `void`");
+            }
+            DefKind::Struct => self.check_is_finite(def),
+            DefKind::Extension | DefKind::TypeAlias | DefKind::Property => _ = self.type_of(def),
+            _ => {}
+        }
+    }
+
+    fn check_contents(&mut self, def: DefId) {
+        let kind = self.defs[def].kind;
+        match kind {
+            DefKind::Function | DefKind::Global | DefKind::Field | DefKind::Param => _ = self.body(def),
+            DefKind::Struct
+                if matches!(
+                    self.decl_kind(def),
+                    Some(argotc_syntax::ast::DeclKind::Struct { has_body: false, .. })
+                ) =>
+            {
+                self.type_of(def);
+            }
+            DefKind::Struct | DefKind::Enum | DefKind::Extension if !self.bases(def).is_empty() => {
+                self.within(def, |this| this.check_conformances(def));
+            }
+            _ => {}
+        }
+    }
+
+    /// Rejects a struct that holds itself. The field at fault gets the error type, so no later walk loops.
+    fn check_is_finite(&mut self, def: DefId) {
+        for field in self.field_defs(def) {
+            let (mut pending, mut seen) = (vec![self.type_of(field)], FxHashSet::default());
+            while let Some(ty) = pending.pop() {
+                match self.types[ty] {
+                    Type::Nominal(named) if named.def == def && self.is_instance_of_itself(named) => {
+                        self.error(
+                            codes::NESTED_TOO_DEEPLY,
+                            self.defs[field].span,
+                            format!("`{}` holds itself", self.qualified_name(def)),
+                        );
+                        self.facts[field].ty = crate::program::Memo::Known(Ty::ERROR);
+                        break;
+                    }
+                    Type::Nominal(named)
+                        if self.plain_struct(ty).is_some()
+                            && !self.facts[named.def].is_finite
+                            && seen.insert(named.def) =>
+                    {
+                        pending.extend(self.fields(named).iter().map(|field| field.ty));
+                    }
+                    kind @ (Type::Array { .. } | Type::Optional(_) | Type::Tuple(_) | Type::Pack(_)) => {
+                        pending.extend(kind.children(&self.types))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        self.facts[def].is_finite = self.defs[def].param_count() == 0;
+    }
+
+    /// False for a variadic struct, whose recursion may end with the pack.
+    fn is_instance_of_itself(&self, named: DefRef) -> bool {
+        !self.types[named.args].iter().any(|&arg| self.is_pack(arg))
+    }
+}

@@ -1,0 +1,214 @@
+//! The compile-time value of a checked expression.
+
+use crate::tree::{Expr, ExprKind, StmtKind, UnaryOp};
+use crate::values::wrap;
+use crate::*;
+use argotc_base::Scalar;
+use argotc_syntax::ast::{self, BinaryOp, DeclKind, Modifiers};
+use argotc_syntax::sym;
+
+impl Program {
+    /// The integer type whose arithmetic a value of `ty` follows.
+    fn integer_scalar(&mut self, ty: Ty) -> Option<Scalar> {
+        match self.enum_tag(ty).unwrap_or(ty).as_scalar() {
+            Some(scalar) => (!scalar.is_float()).then_some(scalar),
+            None => self.is_abstract(ty).then_some(Scalar::I64),
+        }
+    }
+
+    /// `None` unless it is an integer, boolean or enum that is known at compile time.
+    pub(crate) fn constant(&mut self, expr: &Expr) -> Option<Ty> {
+        if expr.ty == Ty::ERROR {
+            return Some(Ty::ERROR);
+        }
+        let scalar = self.integer_scalar(expr.ty)?;
+        Some(match &expr.kind {
+            ExprKind::Int(value) => self.types.int(wrap(scalar, *value)),
+            ExprKind::Zero => self.types.int(0),
+            ExprKind::Value(value) => *value,
+            ExprKind::Local(local) => self.cx.frame.locals.get(*local)?.constant?,
+            ExprKind::Global(named) => self.type_or_value_of(*named)?,
+            ExprKind::Unary(op, operand) => {
+                let operand = self.constant(operand)?;
+                let (op, other) = match op {
+                    UnaryOp::Neg => (BinaryOp::Mul, -1),
+                    UnaryOp::Not if scalar == Scalar::Bool => (BinaryOp::Eq, 0),
+                    UnaryOp::Not => (BinaryOp::BitXor, -1),
+                };
+                let other = self.types.int(other);
+                self.binary_value(op, scalar, operand, other)
+            }
+            ExprKind::Binary(op, left, right) => {
+                let operands = self.integer_scalar(left.ty)?;
+                let (left, right) = (self.constant(left)?, self.constant(right)?);
+                if matches!(op, BinaryOp::Div | BinaryOp::Rem) && self.types.as_int(right) == Some(0) {
+                    return None;
+                }
+                self.binary_value(*op, operands, left, right)
+            }
+            ExprKind::Conditional(parts) => {
+                let operands = [self.constant(&parts[0])?, self.constant(&parts[1])?, self.constant(&parts[2])?];
+                self.operation(Operation::Select, &operands)
+            }
+            ExprKind::Convert(operand) => match self.integer_scalar(operand.ty) {
+                Some(from) => {
+                    let value = self.constant(operand)?;
+                    // Between wide types an unknown stays bare, so that `T[uint(N)]` is `T[N]`.
+                    let is_wide = scalar != Scalar::Bool && scalar.bits() >= from.bits().min(32);
+                    let stays_bare = is_wide && self.types.mentions(value, Mentions::PARAM);
+                    if stays_bare { value } else { self.operation(Operation::Convert(scalar), &[value]) }
+                }
+                None => {
+                    let value = self.float_constant(operand)?;
+                    self.types.int(if scalar == Scalar::Bool {
+                        (value != 0.0).into()
+                    } else {
+                        wrap(scalar, value as i64)
+                    })
+                }
+            },
+            ExprKind::Call(callee, args) if self.defs[callee.def].is_library() => {
+                self.constant_call(*callee, args, scalar)?
+            }
+            _ => return None,
+        })
+    }
+
+    /// The few library functions that may size an array.
+    fn constant_call(&mut self, callee: DefRef, args: &[Expr], scalar: Scalar) -> Option<Ty> {
+        let op = match self.text(self.defs[callee.def].name) {
+            "min" => BinaryOp::Lt,
+            "max" => BinaryOp::Gt,
+            _ => return None,
+        };
+        let [left, right] = args else { return None };
+        let (left, right) = (self.constant(left)?, self.constant(right)?);
+        let picks_left = self.binary_value(op, scalar, left, right);
+        Some(self.operation(Operation::Select, &[picks_left, left, right]))
+    }
+
+    pub(crate) fn float_constant(&mut self, expr: &Expr) -> Option<f64> {
+        let scalar = expr.ty.as_scalar()?;
+        let value = match &expr.kind {
+            _ if !scalar.is_float() => {
+                let value = self.constant(expr)?;
+                let value = self.types.as_int(value)?;
+                if scalar.is_signed() { value as f64 } else { value as u64 as f64 }
+            }
+            ExprKind::Float(value) => *value,
+            ExprKind::Int(value) => *value as f64,
+            ExprKind::Convert(operand) => self.float_constant(operand)?,
+            ExprKind::Unary(UnaryOp::Neg, operand) => -self.float_constant(operand)?,
+            ExprKind::Binary(op, left, right) => {
+                let (left, right) = (self.float_constant(left)?, self.float_constant(right)?);
+                match op {
+                    BinaryOp::Add => left + right,
+                    BinaryOp::Sub => left - right,
+                    BinaryOp::Mul => left * right,
+                    BinaryOp::Div => left / right,
+                    _ => return None,
+                }
+            }
+            ExprKind::Global(named)
+                if self.is_constant_global(named.def) && !self.is_specialization_constant(named.def) =>
+            {
+                let def = self.definition(named.def);
+                let body = self.body(def)?;
+                let StmtKind::Return(Some(value)) = &body.statements.first()?.kind else { return None };
+                self.nested(expr.span, |this| this.within(def, |this| this.float_constant(value)))??
+            }
+            _ => return None,
+        };
+        Some(if scalar == Scalar::F32 { f64::from(value as f32) } else { value })
+    }
+
+    pub fn is_specialization_constant(&self, def: DefId) -> bool {
+        let names =
+            [sym::VK_CONSTANT_ID, sym::SPECIALIZATION_CONSTANT, sym::VK_SPECIALIZATION_CONSTANT, sym::CONSTANT_ID];
+        self.syntax.ast[self.defs[def].attributes].iter().any(|attribute| names.contains(&attribute.name))
+    }
+
+    /// Whether a variable outside a function body always holds its initial value.
+    pub fn is_constant_global(&self, def: DefId) -> bool {
+        let modifiers = self.defs[def].modifiers;
+        modifiers.intersects(Modifiers::CONST | Modifiers::LET | Modifiers::CONSTEXPR) && !self.is_shader_parameter(def)
+    }
+
+    /// The value of an enum's case or of a constant, in terms of the generic parameters around it.
+    pub fn value_of(&mut self, def: DefId) -> Option<Ty> {
+        self.query(def, |facts| &mut facts.value, Program::compute_value).unwrap_or_else(|| {
+            self.report_cycle(def);
+            Some(Ty::ERROR)
+        })
+    }
+
+    fn compute_value(&mut self, def: DefId) -> Option<Ty> {
+        if self.defs[def].kind == DefKind::EnumCase {
+            return Some(self.case_value(def));
+        }
+        if self.is_specialization_constant(def) {
+            return Some(self.types.intern(Type::Constant(def)));
+        }
+        if !self.is_constant_global(def) {
+            return None;
+        }
+        let definition = self.definition(def);
+        if definition != def {
+            return self.value_of(definition);
+        }
+        let ty = self.type_of(def);
+        self.integer_scalar(ty)?;
+        let Some(body) = self.body(def) else {
+            return self.defs[def]
+                .modifiers
+                .contains(Modifiers::EXTERN)
+                .then(|| self.types.intern(Type::Constant(def)));
+        };
+        let StmtKind::Return(Some(value)) = &body.statements.first()?.kind else { return None };
+        self.constant(value)
+    }
+
+    fn case_value(&mut self, case: DefId) -> Ty {
+        let owner = self.defs[case].parent;
+        let args = self.identity_args(owner);
+        let tag = self.tag_type(owner.with(args));
+        if let Some(DeclKind::EnumCase { value: Some(value) }) = self.decl_kind(case) {
+            let value = self.value(value);
+            let value = self.coerce(value, tag);
+            return self.required_constant(&value);
+        }
+        // Counting from the nearest case whose value is written keeps long enums from nesting queries.
+        let is_written = |def| matches!(self.decl_kind(def), Some(DeclKind::EnumCase { value: Some(_) }));
+        let is_known = |def: DefId| matches!(self.facts[def].value, crate::program::Memo::Known(_));
+        let cases = &self.facts[owner].members;
+        let position = cases.binary_search(&case).unwrap_or(0);
+        let anchor = cases[..position].iter().rposition(|&earlier| is_written(earlier) || is_known(earlier));
+        let is_flags = self.has_attribute(owner, sym::FLAGS);
+        let (start, steps) = match anchor {
+            Some(anchor) => (self.value_of(cases[anchor]).unwrap_or(Ty::ERROR), position - anchor),
+            None => (self.types.int(is_flags.into()), position),
+        };
+        let (start, steps) = match self.types.as_int(start) {
+            Some(0) if is_flags => (self.types.int(1), steps - 1),
+            _ => (start, steps),
+        };
+        let (steps, scalar) = (self.types.int(steps as i64), tag.as_scalar().unwrap_or(Scalar::I64));
+        self.binary_value(if is_flags { BinaryOp::Shl } else { BinaryOp::Add }, scalar, start, steps)
+    }
+
+    pub(crate) fn required_constant(&mut self, expr: &Expr) -> Ty {
+        self.constant(expr).unwrap_or_else(|| {
+            self.error(codes::NOT_CONSTANT, expr.span, "expected an integer that is known at compile time");
+            Ty::ERROR
+        })
+    }
+
+    /// The value of an attribute's argument, or the like, written on `scope`.
+    pub fn constant_argument(&mut self, scope: DefId, argument: ast::ExprId) -> Option<Ty> {
+        let value = self.within(scope, |this| {
+            let value = this.value(argument);
+            this.required_constant(&value)
+        });
+        (value != Ty::ERROR).then_some(value)
+    }
+}

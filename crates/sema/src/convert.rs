@@ -1,0 +1,393 @@
+//! Implicit conversions and their costs. `docs/language.md` lists the ranking.
+
+use crate::builtin_types::{ElementClass, Shape};
+use crate::members::Candidates;
+use crate::term::Overloads;
+use crate::tree::{Expr, ExprKind};
+use crate::*;
+use argotc_base::{Diagnostic, Scalar, Span};
+use argotc_syntax::ast;
+use argotc_syntax::sym;
+
+pub(crate) type Cost = u32;
+
+pub(crate) mod cost {
+    use super::Cost;
+
+    pub const FROM_SINGLE_VECTOR: Cost = 1;
+    pub const TO_VECTOR: Cost = 2;
+    pub const TO_MATRIX: Cost = 10;
+    pub const OUT_OF_BLOCK: Cost = 10;
+    pub const UNCONSTRAINED_PARAM: Cost = 20;
+    pub const TO_READ_ONLY: Cost = 20;
+    pub const LITERAL: Cost = 23;
+    pub const TO_UNSIZED: Cost = 30;
+    pub const LITERAL_TO_UNSIGNED: Cost = 32;
+    pub const TO_BASE: Cost = 50;
+    pub const LITERAL_TO_SIGNED: Cost = 81;
+    pub const BOOL_TO_INT: Cost = 120;
+    pub const WIDEN: Cost = 150;
+    pub const WIDEN_TO_SIGNED: Cost = 200;
+    pub const TO_UNSIGNED: Cost = 250;
+    pub const TO_SIGNED: Cost = 300;
+    pub const TO_FLOAT: Cost = 400;
+    pub const TO_HALF: Cost = 500;
+    pub const FROM_ENUM: Cost = 500;
+    pub const PACK: Cost = 500;
+    pub const IN_PLACE: Cost = 800;
+    /// From here on a conversion may lose information, and gets a warning.
+    pub const LOSSY: Cost = 900;
+}
+
+pub(crate) fn scalar_cost(from: Scalar, to: Scalar) -> Cost {
+    // Among wider types, the nearer wins.
+    let widen = |base: Cost| base + (to.bits() / from.bits()).ilog2().saturating_sub(1);
+    let is_wider = to.bits() > from.bits();
+    match (from, to) {
+        _ if from == to => 0,
+        (Scalar::Bool, Scalar::I32) => cost::BOOL_TO_INT,
+        (Scalar::Bool, _) if to.is_signed() => cost::WIDEN_TO_SIGNED,
+        (Scalar::Bool, _) if to.is_unsigned() => cost::TO_UNSIGNED,
+        (_, Scalar::Bool) => cost::LOSSY,
+        _ if from.is_float() => {
+            if is_wider && to.is_float() {
+                widen(cost::WIDEN)
+            } else {
+                cost::LOSSY
+            }
+        }
+        (_, Scalar::F32) => cost::TO_FLOAT,
+        (_, Scalar::F64) => cost::TO_FLOAT + 1,
+        (_, Scalar::F16) => cost::TO_HALF,
+        _ if to.is_float() || to.bits() < from.bits() => cost::LOSSY,
+        _ if from.is_signed() == to.is_signed() => widen(cost::WIDEN),
+        _ if from.is_signed() => widen(cost::TO_UNSIGNED) + Cost::from(is_wider),
+        _ if is_wider => widen(cost::WIDEN_TO_SIGNED),
+        _ => cost::TO_SIGNED,
+    }
+}
+
+fn literal_cost(value: i64, from: Scalar, to: Scalar) -> Option<Cost> {
+    let fits = to.extend(value as u64) == value && (value >= 0 || from.is_signed() == to.is_signed());
+    (fits && from.is_integer() && to.is_integer() && from != to).then_some(
+        match (from.is_signed(), to.is_signed()) {
+            (true, false) => cost::LITERAL_TO_UNSIGNED,
+            (false, true) => cost::LITERAL_TO_SIGNED,
+            _ => cost::LITERAL,
+        } + to.bits().abs_diff(from.bits()).div_ceil(16)
+            + Cost::from(to.bits() < from.bits()) * 2,
+    )
+}
+
+/// C's usual arithmetic conversions, without the promotion to `int`.
+pub(crate) fn common_scalar(a: Scalar, b: Scalar) -> Scalar {
+    let rank = |it: Scalar| (it != Scalar::Bool, it.is_float(), it.bits(), it.is_unsigned());
+    if rank(a) >= rank(b) { a } else { b }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Step {
+    Same,
+    Builtin,
+    List,
+    Pack,
+    Null,
+    Some,
+    ToBase,
+    Erase,
+    Open,
+    OutOfBlock,
+    Constructor(DefRef),
+}
+
+impl Program {
+    pub(crate) fn conversion_cost(&mut self, value: &Expr, to: Ty) -> Option<Cost> {
+        self.conversion(value, to).map(|(cost, _)| cost)
+    }
+
+    pub(crate) fn conversion_of_type(&mut self, from: Ty, to: Ty) -> Option<Cost> {
+        self.conversion_cost(&Expr { kind: ExprKind::Error, ty: from, span: Span::NONE }, to)
+    }
+
+    fn conversion(&mut self, value: &Expr, to: Ty) -> Option<(Cost, Step)> {
+        let (from, to) = (value.ty, if value.ty == to { to } else { self.value_type(to) });
+        if from == to || self.types.mentions(from, Mentions::ERROR) || self.types.mentions(to, Mentions::ERROR) {
+            return Some((0, Step::Same));
+        }
+        if let Some(cost) = self.numeric_conversion(value, to) {
+            return Some((cost, Step::Builtin));
+        }
+        let builtin = match (self.types[from], self.types[to]) {
+            (Type::List, _) => return self.attempt(|this| this.initialize(value.clone(), to)).map(|_| (0, Step::List)),
+            (Type::Pack(_), Type::Pack(_) | Type::Expand { .. }) | (_, Type::Pack(_)) => {
+                return self.pack_conversion(value, to);
+            }
+            (Type::None, Type::Optional(_)) | (Type::NullPtr, Type::Pointer { .. }) => Some((cost::WIDEN, Step::Null)),
+            (Type::Array { element, length: Some(_) }, Type::Array { element: wanted, length: None }) => {
+                (element == wanted).then_some((cost::TO_UNSIZED, Step::Builtin))
+            }
+            (Type::Pointer { .. }, Type::Scalar(Scalar::Bool)) => Some((cost::TO_FLOAT, Step::Builtin)),
+            (
+                Type::Pointer { pointee, space, layout, access },
+                Type::Pointer { pointee: p, space: s, layout: l, access: a },
+            ) => {
+                let is_narrower =
+                    access == self.library_case("Access", "ReadWrite") && a == self.library_case("Access", "Read");
+                let is_same_pointee = self.types.unmodified(pointee) == self.types.unmodified(p);
+                (is_same_pointee && (space, layout) == (s, l) && (is_narrower || access == a))
+                    .then_some((cost::TO_READ_ONLY, Step::Builtin))
+            }
+            (_, Type::Opened { .. }) if self.opened_type(value) == Some(to) => Some((0, Step::Open)),
+            _ if self.is_interface(to) && self.conforms(from, to) => {
+                Some((cost::TO_BASE + self.distance_to(from, to), Step::Erase))
+            }
+            _ if self.is_abstract(from) && !self.is_interface(to) && self.conforms(from, to) => {
+                Some((cost::TO_BASE, Step::ToBase))
+            }
+            _ if self.differs_only_in_layout(from, to) => Some((0, Step::Builtin)),
+            _ => None,
+        };
+        builtin.or_else(|| self.indirect_conversion(value, to)).or_else(|| self.user_conversion(value, to))
+    }
+
+    /// Of two interfaces that a type conforms to, the more derived is the nearer.
+    fn distance_to(&mut self, from: Ty, interface: Ty) -> Cost {
+        let depth = |this: &mut Program, ty| this.declared_conformances(ty).len() as Cost;
+        depth(self, from).saturating_sub(depth(self, interface)).min(40)
+    }
+
+    fn differs_only_in_layout(&mut self, from: Ty, to: Ty) -> bool {
+        let mut plain = |ty| {
+            self.rewrite(ty, Mentions::MODIFIED, &mut |this, part| match this.types[part] {
+                Type::Modified(modifiers, inner)
+                    if modifiers.intersects(ast::Modifiers::UNORM | ast::Modifiers::SNORM) =>
+                {
+                    Some(inner)
+                }
+                _ => None,
+            })
+        };
+        plain(from) == plain(to)
+    }
+
+    /// What a value of this type is taken as where its own type does not fit: its base, or a block's content.
+    pub(crate) fn implicit_source(&mut self, ty: Ty) -> Option<Ty> {
+        match self.opaque_kind(ty) {
+            Some((kind, named)) if self.text(kind) == "descriptor_handle" => self.types[named.args].first().copied(),
+            Some(_) => self.block_content(ty).map(|(content, _)| content),
+            None => self.base_struct(self.types.nominal(ty)?),
+        }
+    }
+
+    fn indirect_conversion(&mut self, value: &Expr, to: Ty) -> Option<(Cost, Step)> {
+        if let Some((content, _)) = self.block_content(value.ty) {
+            let content = self.value_type(content);
+            if let Some(cost) = self.conversion_of_type(content, to) {
+                return Some((cost + cost::OUT_OF_BLOCK, Step::OutOfBlock));
+            }
+        } else if let Some(base) = self.types.nominal(value.ty).and_then(|named| self.base_struct(named))
+            && self.plain_struct(to).is_some()
+            && let Some(cost) = self.conversion_of_type(base, to)
+        {
+            return Some((cost + cost::TO_BASE, Step::ToBase));
+        }
+        let Type::Optional(inner) = self.types[to] else { return None };
+        Some((self.conversion_cost(value, inner)? + cost::WIDEN, Step::Some))
+    }
+
+    fn numeric_conversion(&mut self, value: &Expr, to: Ty) -> Option<Cost> {
+        let tag = self.enum_tag(value.ty);
+        let ((from, from_shape), (to, to_shape)) = (self.split_shape(tag.unwrap_or(value.ty)), self.split_shape(to));
+        let is_single = |count| self.types.as_int(count) == Some(1);
+        let shape_cost = match (from_shape, to_shape) {
+            _ if from_shape == to_shape => 0,
+            (Shape::Scalar, Shape::Vector(_)) => cost::TO_VECTOR,
+            (Shape::Scalar, Shape::Matrix(..)) => cost::TO_MATRIX,
+            (Shape::Vector(count), Shape::Scalar) if is_single(count) => cost::FROM_SINGLE_VECTOR,
+            (Shape::Vector(count), Shape::Vector(_)) if is_single(count) => cost::FROM_SINGLE_VECTOR + cost::TO_VECTOR,
+            _ => return None,
+        };
+        let element_cost = match (from.as_scalar(), to.as_scalar(), literal_value(value)) {
+            _ if from == to => 0,
+            (Some(from), Some(to), Some(value)) => {
+                literal_cost(value, from, to).unwrap_or_else(|| scalar_cost(from, to))
+            }
+            (Some(from), Some(to), None) => scalar_cost(from, to),
+            (Some(_), None, _) if is_literal(value) => {
+                let is_float = matches!(value.kind, ExprKind::Float(_));
+                self.element_class(to)
+                    .filter(|&class| !is_float || class == ElementClass::Float)
+                    .map(|_| cost::LOSSY - 1)?
+            }
+            _ => return None,
+        };
+        Some(if tag.is_some() { cost::FROM_ENUM + element_cost / 4 } else { element_cost } + shape_cost)
+    }
+
+    fn pack_conversion(&mut self, value: &Expr, to: Ty) -> Option<(Cost, Step)> {
+        let (ExprKind::Construct(parts), Type::Pack(_)) = (&value.kind, self.types[value.ty]) else { return None };
+        let wanted = self.types.pack_items(to).filter(|wanted| wanted.len() == parts.len())?;
+        Some((
+            parts.iter().zip(wanted).map(|(part, wanted)| self.conversion_cost(part, wanted)).sum::<Option<Cost>>()?,
+            Step::Pack,
+        ))
+    }
+
+    /// Through a constructor marked `__implicit_conversion`.
+    fn user_conversion(&mut self, value: &Expr, to: Ty) -> Option<(Cost, Step)> {
+        let is_builtin = |ty| {
+            matches!(self.types[ty], Type::Scalar(_) | Type::Vector { .. } | Type::Matrix { .. } | Type::Array { .. })
+        };
+        if self.cx.in_user_conversion || (is_builtin(value.ty) && is_builtin(to)) {
+            return None;
+        }
+        let mut candidates: Candidates = self.concrete_members(to, sym::INIT);
+        candidates.retain(|candidate| self.declared_conversion_cost(candidate.def).is_some());
+        if candidates.is_empty() {
+            return None;
+        }
+        self.cx.in_user_conversion = true;
+        let chosen = self.choose_overload(&Overloads::new(sym::INIT, candidates, None), std::slice::from_ref(value));
+        self.cx.in_user_conversion = false;
+        let chosen = chosen.ok()?;
+        Some((self.declared_conversion_cost(chosen.callee.def)? + chosen.cost, Step::Constructor(chosen.callee)))
+    }
+
+    fn declared_conversion_cost(&self, constructor: DefId) -> Option<Cost> {
+        let attributes = &self.syntax.ast[self.defs[constructor].attributes];
+        let attribute = attributes.iter().find(|attribute| attribute.name == sym::KW_IMPLICIT_CONVERSION)?;
+        match attribute.args.first().map(|cost| self.syntax.ast[cost].kind) {
+            Some(ast::ExprKind::Int { value, .. }) => Some(value.min(u64::from(cost::LOSSY - 1)) as Cost),
+            _ => Some(cost::TO_HALF),
+        }
+    }
+
+    /// Converts implicitly, or reports that it cannot.
+    pub(crate) fn coerce(&mut self, value: Expr, to: Ty) -> Expr {
+        self.convert(value, to, true)
+    }
+
+    pub(crate) fn convert(&mut self, value: Expr, to: Ty, warns: bool) -> Expr {
+        if value.ty == to && to != Ty::LIST {
+            return value;
+        }
+        let (to, span) = (self.value_type(to), value.span);
+        if value.ty == Ty::LIST {
+            return self.initialize(value, to);
+        }
+        let Some((cost, step)) = self.conversion(&value, to) else { return self.mismatch(&value, to) };
+        match step {
+            Step::Same | Step::List => value,
+            Step::Builtin => {
+                if warns
+                    && cost >= cost::LOSSY
+                    && !self.is_exact_literal(&value, to)
+                    && !self.defs[self.cx.def].is_library()
+                {
+                    let message =
+                        format!("implicit conversion from `{}` to `{}`", self.type_name(value.ty), self.type_name(to));
+                    let warning =
+                        Diagnostic::warning(codes::LOSSY_CONVERSION, span, message).with_label("may lose information");
+                    self.report(warning.with_help("write a cast if this is meant"));
+                }
+                self.converted(value, to)
+            }
+            Step::Pack => {
+                let (ExprKind::Construct(parts), Some(wanted)) = (value.kind, self.types.pack_items(to)) else {
+                    return Expr::error(span);
+                };
+                let parts =
+                    parts.into_iter().zip(wanted).map(|(part, wanted)| self.convert(part, wanted, warns)).collect();
+                Expr { kind: ExprKind::Construct(parts), ty: to, span }
+            }
+            Step::Null => Expr { kind: ExprKind::Zero, ty: to, span },
+            Step::Some => {
+                let inner = self.types[to].children(&self.types)[0];
+                self.convert(value, inner, warns).wrap(ExprKind::Some, to)
+            }
+            Step::ToBase => match self.types.nominal(value.ty).and_then(|named| self.base_struct(named)) {
+                Some(base) => self.convert(value.wrap(|whole| ExprKind::Field(whole, 0), base), to, warns),
+                None => value.wrap(ExprKind::Convert, to),
+            },
+            Step::Erase => value.wrap(ExprKind::Erase, to),
+            Step::Open => self.open(value),
+            Step::OutOfBlock => {
+                let content = self.dereference(value, span);
+                self.convert(content, to, warns)
+            }
+            Step::Constructor(constructor) => self.finish_call(constructor, None, vec![value], span),
+        }
+    }
+
+    /// A built-in conversion. A literal just takes the new type.
+    pub(crate) fn converted(&mut self, value: Expr, to: Ty) -> Expr {
+        match (&value.kind, value.ty.as_scalar(), to.as_scalar()) {
+            _ if value.ty == to => value,
+            (&ExprKind::Int(number), Some(from), Some(scalar)) if !from.is_float() && !scalar.is_float() => {
+                Expr { kind: ExprKind::Int(crate::values::wrap(scalar, number)), ty: to, span: value.span }
+            }
+            (&ExprKind::Int(number @ 0..2048), Some(_), Some(Scalar::F16 | Scalar::F32 | Scalar::F64)) => {
+                Expr { kind: ExprKind::Float(number as f64), ty: to, span: value.span }
+            }
+            _ => value.wrap(ExprKind::Convert, to),
+        }
+    }
+
+    fn is_exact_literal(&self, value: &Expr, to: Ty) -> bool {
+        let to = self.split_shape(to).0.as_scalar();
+        is_literal(value) && (literal_value(value).is_some() || to.is_none_or(Scalar::is_float))
+    }
+
+    pub(crate) fn mismatch(&mut self, value: &Expr, to: Ty) -> Expr {
+        if self.cx.trial.is_some() {
+            return self.fail(codes::TYPE_MISMATCH, value.span, "");
+        }
+        let label = format!("expected `{}`, found `{}`", self.type_name(to), self.type_name(value.ty));
+        let mut diagnostic = Diagnostic::error(codes::TYPE_MISMATCH, value.span, "type mismatch").with_label(label);
+        if self.explicit_builtin(value, to) {
+            diagnostic = diagnostic.with_help(format!("a cast can convert it: `({})`", self.type_name(to)));
+        }
+        self.report(diagnostic);
+        Expr::error(value.span)
+    }
+
+    /// The type that two values can both become, as for the arms of `?:`.
+    pub(crate) fn join(&mut self, a: Ty, b: Ty) -> Option<Ty> {
+        let (a, b) = (self.value_type(a), self.value_type(b));
+        if a == b {
+            return Some(a);
+        }
+        let ((a_element, a_shape), (b_element, b_shape)) = (self.split_shape(a), self.split_shape(b));
+        let element = match (a_element.as_scalar(), b_element.as_scalar()) {
+            (Some(a), Some(b)) => Some(Ty::scalar(common_scalar(a, b))),
+            _ => (a_element == b_element).then_some(a_element),
+        };
+        if let Some(element) = element {
+            let shape = self.common_shape(a_shape, b_shape)?;
+            return Some(self.with_shape(element, shape));
+        }
+        match (self.conversion_of_type(a, b), self.conversion_of_type(b, a)) {
+            (Some(forward), backward) if backward.is_none_or(|backward| forward <= backward) => Some(b),
+            (_, backward) => backward.map(|_| a),
+        }
+    }
+
+    pub(crate) fn common_shape(&self, a: Shape, b: Shape) -> Option<Shape> {
+        let is_single = |shape| matches!(shape, Shape::Vector(count) if self.types.as_int(count) == Some(1));
+        match (a, b) {
+            _ if a == b => Some(a),
+            (Shape::Scalar, other) | (other, Shape::Scalar) => Some(other),
+            (Shape::Vector(_), Shape::Vector(_)) if is_single(a) => Some(b),
+            (Shape::Vector(_), Shape::Vector(_)) if is_single(b) => Some(a),
+            _ => None,
+        }
+    }
+}
+
+fn literal_value(value: &Expr) -> Option<i64> {
+    if let ExprKind::Int(number) = value.kind { Some(number).filter(|_| value.ty.as_scalar().is_some()) } else { None }
+}
+
+pub(crate) fn is_literal(value: &Expr) -> bool {
+    matches!(value.kind, ExprKind::Int(_) | ExprKind::Float(_)) && value.ty.as_scalar().is_some()
+}

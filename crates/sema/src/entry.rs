@@ -1,0 +1,72 @@
+//! Finding what the command line names, and what a host binds.
+
+use crate::members::Candidate;
+use crate::*;
+use argotc_base::Diagnostic;
+use argotc_syntax::sym;
+
+impl Program {
+    /// All that a module declares outside types, in source order.
+    pub fn top_level(&self, module: ModuleId) -> Vec<DefId> {
+        let mut found = Vec::new();
+        let mut pending: Vec<DefId> = self.modules[module].files.iter().rev().copied().collect();
+        while let Some(def) = pending.pop() {
+            match self.defs[def].kind {
+                DefKind::Namespace => pending.extend(self.facts[def].members.iter().rev()),
+                _ => found.push(def),
+            }
+        }
+        // An included file's declarations stand where it is included.
+        found.sort_unstable();
+        found
+    }
+
+    /// In the order of layout: each module's own, then those of the modules that it imports.
+    pub fn shader_parameters(&self) -> Vec<DefId> {
+        let declared = self.modules.ids().flat_map(|module| self.top_level(module));
+        declared.filter(|&def| self.is_shader_parameter(def)).collect()
+    }
+
+    pub fn marked_entry_points(&self, module: ModuleId) -> Vec<DefId> {
+        let is_marked = |&def: &DefId| self.defs[def].kind == DefKind::Function && self.has_attribute(def, sym::SHADER);
+        self.top_level(module).into_iter().filter(is_marked).collect()
+    }
+
+    fn scope_of(&self, module: ModuleId) -> DefId {
+        self.modules[module].files.first().copied().unwrap_or(DefId::ROOT)
+    }
+
+    /// The function that a name such as `main` or `ns.main` means in a module. One with a body comes first.
+    pub fn find_function(&mut self, module: ModuleId, name: &str) -> Option<DefId> {
+        self.within(self.scope_of(module), |this| {
+            let mut found = vec![DefId::ROOT];
+            for part in name.split(['.', ':']).filter(|part| !part.is_empty()) {
+                let (scope, part) = (this.container(*found.first()?), this.syntax.names.find(part)?);
+                found = this.namespace_members(scope, part).iter().map(|candidate| candidate.def).collect();
+            }
+            found.retain(|&def| this.defs[def].kind == DefKind::Function && !this.defs[def].is_library());
+            found.iter().copied().find(|&def| this.has_code(def)).or(found.first().copied())
+        })
+    }
+
+    /// A type or a compile-time value, written as in a module's source.
+    pub fn parse_type(&mut self, module: ModuleId, text: &str) -> Option<Ty> {
+        let file = self.syntax.sources.add("<command line>", text.to_owned())?;
+        let argument = self.syntax.parse_argument(file);
+        let ty = self.within(self.scope_of(module), |this| this.type_or_value(argument));
+        self.check_obligations();
+        (!self.types.mentions(ty, Mentions::ERROR)).then_some(ty)
+    }
+
+    /// An entry point with its generic arguments.
+    pub fn specialize(&mut self, function: DefId, args: &[Ty]) -> Option<DefRef> {
+        let specialized =
+            self.within(function, |this| this.specialize_candidate(Candidate::new(function, Tys::EMPTY), args));
+        let report = |reason| {
+            let message = format!("entry point `{}` cannot be specialised: {reason}", self.qualified_name(function));
+            let diagnostic = Diagnostic::error(codes::CANNOT_SPECIALIZE, self.defs[function].span, message);
+            self.report(diagnostic.with_help("give its generic arguments with `-specialize`"));
+        };
+        specialized.map_err(report).ok()
+    }
+}

@@ -1,0 +1,225 @@
+//! Checks one expression, by its kind.
+
+use crate::term::Term;
+use crate::tree::{Expr, ExprKind};
+use crate::*;
+use argotc_base::{Diagnostic, Span};
+use argotc_syntax::ast::{self, ExprKind as Syntax, Keyword, List};
+
+impl Program {
+    pub(crate) fn value(&mut self, id: ast::ExprId) -> Expr {
+        let term = self.term(id);
+        self.term_as_value(term, self.syntax.ast[id].span)
+    }
+
+    pub(crate) fn values(&mut self, list: List<ast::ExprId>) -> Vec<Expr> {
+        list.iter().map(|id| self.value(id)).collect()
+    }
+
+    pub(crate) fn term_as_value(&mut self, term: Term, span: Span) -> Expr {
+        match term {
+            Term::Value(value) => value,
+            Term::Overloads(overloads) => self.function_value(*overloads, span),
+            Term::Type(Ty::ERROR) => Expr::error(span),
+            Term::Namespace(_) => self.fail(codes::NOT_A_VALUE, span, "expected a value, found a namespace"),
+            _ => self.fail(codes::NOT_A_VALUE, span, "expected a value, found a type"),
+        }
+    }
+
+    pub(crate) fn term(&mut self, id: ast::ExprId) -> Term {
+        let ast::Expr { kind, span } = self.syntax.ast[id];
+        match kind {
+            Syntax::Name(name) => self.name_term(name, span),
+            Syntax::GlobalName(name) => {
+                self.builtin_term(name).unwrap_or_else(|| self.namespace_member(DefId::ROOT, name, span))
+            }
+            Syntax::Paren(inner) => self.term(inner),
+            Syntax::Member { base, name, name_span, access } => self.member_term(base, name, name_span, access),
+            Syntax::Generic { base, args } => self.generic_application(base, args, span),
+            Syntax::Index { base, args } => match self.term(base) {
+                Term::Value(base) => {
+                    let indices = self.values(args);
+                    Term::Value(self.index(base, indices, span))
+                }
+                element => {
+                    let element = self.term_as_type(element, span);
+                    Term::Type(self.array_type(element, args, span))
+                }
+            },
+            Syntax::Binary { op, op_span, lhs, rhs } => self.binary_term(op, lhs, rhs, op_span, span),
+            Syntax::Pointer(pointee) => {
+                let pointee = self.ty(pointee);
+                Term::Type(self.pointer_type(pointee, &[]))
+            }
+            Syntax::FuncType { params, result } => Term::Type(self.function_type(params, result)),
+            Syntax::Modified { modifiers, ty } => {
+                let ty = self.ty(ty);
+                Term::Type(self.with_modifiers(ty, modifiers))
+            }
+            Syntax::Each(pack) => self.each_term(pack, span),
+            Syntax::Expand(pattern) => self.expand_term(pattern, span),
+            Syntax::Tuple(items) => self.tuple_term(items, span),
+            Syntax::Keyword { keyword, args } => self.keyword_term(keyword, args, span),
+            Syntax::NoDiff(inner) => match self.term(inner) {
+                Term::Value(value) => {
+                    let ty = value.ty;
+                    Term::Value(value.wrap(ExprKind::NoDiff, ty))
+                }
+                other => other,
+            },
+            _ => Term::Value(self.plain_value(kind, span)),
+        }
+    }
+
+    /// The kinds of syntax that are always values.
+    fn plain_value(&mut self, syntax: Syntax, span: Span) -> Expr {
+        let (kind, ty) = match syntax {
+            Syntax::Bool(value) => (ExprKind::Int(value.into()), Ty::BOOL),
+            Syntax::Int { value, scalar, .. } => (ExprKind::Int(scalar.extend(value)), Ty::scalar(scalar)),
+            Syntax::Float { value, scalar, .. } => (ExprKind::Float(value), Ty::scalar(scalar)),
+            Syntax::String(text) => (ExprKind::String(text), Ty::STRING),
+            Syntax::NullPtr => (ExprKind::Zero, Ty::NULL_PTR),
+            Syntax::None => (ExprKind::Zero, Ty::NONE),
+            Syntax::InitList(items) => (ExprKind::List(self.values(items)), Ty::LIST),
+            Syntax::This => {
+                return self
+                    .this_expr(span)
+                    .unwrap_or_else(|| self.fail(codes::NO_THIS, span, "there is no `this` here"));
+            }
+            Syntax::Comma(first, second) => {
+                let (first, second) = (self.discarded(first), self.value(second));
+                let ty = second.ty;
+                (ExprKind::Sequence(Box::new(first), Box::new(second)), ty)
+            }
+            Syntax::Call { callee, args } => return self.call_syntax(callee, args, span),
+            Syntax::Unary { op, operand } => {
+                let operand = self.value(operand);
+                return self.unary(op, operand, span);
+            }
+            Syntax::Assign { op, op_span, lhs, rhs } => {
+                let (place, value) = (self.value(lhs), self.value(rhs));
+                return match op {
+                    Some(op) => self.compound_assign(op, place, value, op_span, span),
+                    None => self.assign(place, value, span),
+                };
+            }
+            Syntax::Conditional { condition, then, otherwise } => {
+                let parts = [self.value(condition), self.value(then), self.value(otherwise)];
+                return self.conditional(parts, span);
+            }
+            Syntax::Cast { ty, operand } => {
+                let (ty, operand) = (self.ty(ty), self.value(operand));
+                return self.construct(ty, vec![operand], span);
+            }
+            Syntax::Is { value, ty } => return self.is_test(value, ty, span),
+            Syntax::As { value, ty } => {
+                let (value, ty) = (self.value(value), self.ty(ty));
+                self.check_related(value.ty, ty, span);
+                (ExprKind::As(Box::new(value)), self.make(Type::Optional(ty)))
+            }
+            Syntax::Try(call) => {
+                let call = self.value(call);
+                let ty = call.ty;
+                (ExprKind::Try(Box::new(call)), ty)
+            }
+            Syntax::Lambda(decl) => return self.lambda(decl, span),
+            Syntax::SpirvAsm(insts) => return self.spirv_asm(insts, span),
+            Syntax::New { .. } => {
+                self.report(Diagnostic::unsupported(span, "`new`, which allocates a class on the host,"));
+                return Expr::error(span);
+            }
+            _ => return Expr::error(span),
+        };
+        Expr { kind, ty, span }
+    }
+
+    /// An expression whose value is not used.
+    pub(crate) fn discarded(&mut self, id: ast::ExprId) -> Expr {
+        match self.term(id) {
+            Term::Value(value) => self.settled(value),
+            _ => Expr { kind: ExprKind::Zero, ty: Ty::VOID, span: self.syntax.ast[id].span },
+        }
+    }
+
+    /// Rejects `{ .. }` where there is no type to convert it to.
+    pub(crate) fn settled(&mut self, value: Expr) -> Expr {
+        match value.ty {
+            Ty::LIST => {
+                self.fail(codes::BAD_INITIALIZER_LIST, value.span, "the type of this initialiser list is not known")
+            }
+            _ => value,
+        }
+    }
+
+    fn keyword_term(&mut self, keyword: Keyword, args: List<ast::ExprId>, span: Span) -> Term {
+        let Some(operand) = args.first() else {
+            return Term::Value(self.fail(codes::NO_OVERLOAD, span, "expected an operand"));
+        };
+        match keyword {
+            Keyword::SizeOf | Keyword::AlignOf => Term::Value(self.measure(args, keyword == Keyword::AlignOf, span)),
+            Keyword::CountOf => Term::Value(self.count_of(operand, span)),
+            Keyword::FwdDiff => self.derivative_term(operand, DerivativeMode::Forward, span),
+            Keyword::BwdDiff => self.derivative_term(operand, DerivativeMode::Backward, span),
+            Keyword::First => self.pack_part(Operation::First, operand, span),
+            Keyword::Last => self.pack_part(Operation::Last, operand, span),
+            Keyword::TrimFirst => self.pack_part(Operation::TrimFirst, operand, span),
+            Keyword::TrimLast => self.pack_part(Operation::TrimLast, operand, span),
+            Keyword::PackBranch => self.pack_branch(args, span),
+            Keyword::GetAddress => {
+                let place = self.value(operand);
+                Term::Value(self.address_of(place, span))
+            }
+            Keyword::FloatAsInt => Term::Value(self.float_as_int(operand, span)),
+            Keyword::FuncAsType => Term::Type(self.value(operand).ty),
+            Keyword::Apply
+            | Keyword::DispatchKernel
+            | Keyword::ShapeConcat
+            | Keyword::ShapePermute
+            | Keyword::ShapeSwap
+            | Keyword::ShapeReduce => {
+                let written = self.syntax.sources.snippet(span).split('(').next().unwrap_or_default().to_owned();
+                self.report(Diagnostic::unsupported(span, format_args!("`{written}`")));
+                Term::error(span)
+            }
+        }
+    }
+
+    fn float_as_int(&mut self, operand: ast::ExprId, span: Span) -> Expr {
+        let operand = self.value(operand);
+        let (bits, ty) = match (self.float_constant(&operand), operand.ty.as_scalar()) {
+            (Some(value), Some(argotc_base::Scalar::F32)) => (i64::from((value as f32).to_bits() as i32), Ty::INT),
+            (Some(value), Some(argotc_base::Scalar::F64)) => {
+                (value.to_bits() as i64, Ty::scalar(argotc_base::Scalar::I64))
+            }
+            _ => {
+                return self.fail(
+                    codes::NOT_CONSTANT,
+                    span,
+                    "expected a `float` or `double` that is known at compile time",
+                );
+            }
+        };
+        Expr { kind: ExprKind::Int(bits), ty, span }
+    }
+
+    fn is_test(&mut self, value: ast::ExprId, ty: ast::ExprId, span: Span) -> Expr {
+        let (subject, tested) = (self.term(value), self.ty(ty));
+        let kind = match subject {
+            Term::Value(value) => {
+                self.check_related(value.ty, tested, span);
+                ExprKind::Is(Box::new(value), tested)
+            }
+            subject => ExprKind::TypeIs(self.term_as_type(subject, span), tested),
+        };
+        Expr { kind, ty: Ty::BOOL, span }
+    }
+
+    fn check_related(&mut self, ty: Ty, tested: Ty, span: Span) {
+        let is_struct =
+            |ty| self.plain_struct(ty).is_some() && !self.types.mentions(ty, Mentions::PARAM | Mentions::OPENED);
+        if is_struct(ty) && is_struct(tested) && !self.conforms(ty, tested) && !self.conforms(tested, ty) {
+            let message = format!("a `{}` can never be a `{}`", self.type_name(ty), self.type_name(tested));
+            self.error(codes::UNRELATED_TYPES, span, message);
+        }
+    }
+}

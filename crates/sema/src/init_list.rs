@@ -1,0 +1,245 @@
+//! `{ a, b }`, and the default value of a type.
+
+use crate::builtin_types::Shape;
+use crate::program::Memo;
+use crate::term::Overloads;
+use crate::tree::{Expr, ExprKind};
+use crate::*;
+use argotc_base::{Span, Symbol};
+use argotc_syntax::sym;
+use std::iter::Peekable;
+use std::sync::Arc;
+
+type Items = Peekable<std::vec::IntoIter<Expr>>;
+
+impl Program {
+    /// A struct that a list may fill field by field: it has no constructor with parameters and hides no field.
+    pub(crate) fn is_c_style(&mut self, ty: Ty) -> bool {
+        let Some(named) = self.plain_struct(ty) else { return false };
+        let visibility = self.visibility(named.def);
+        self.written_constructors(named.def).all(|constructor| self.signature(constructor).params.is_empty())
+            && self.field_defs(named.def).into_iter().all(|field| self.visibility(field) >= visibility)
+    }
+
+    /// Converts an initialiser list.
+    pub(crate) fn initialize(&mut self, list: Expr, ty: Ty) -> Expr {
+        let Expr { kind: ExprKind::List(mut items), span, .. } = list else { return self.mismatch(&list, ty) };
+        let ty = self.value_type(ty);
+        if ty == Ty::ERROR || items.iter().any(|item| item.ty == Ty::ERROR) {
+            return Expr::error(span);
+        }
+        let is_numeric = self.numeric(ty).is_some();
+        match &items[..] {
+            [] => return self.default_of(ty, span, true),
+            [only]
+                if (is_numeric || only.ty == ty) && only.ty != Ty::LIST && self.conversion_cost(only, ty).is_some() =>
+            {
+                return self.coerce(items.remove(0), ty);
+            }
+            _ => {}
+        }
+        if !is_numeric && !matches!(self.types[ty], Type::Array { .. }) {
+            let constructors = Overloads::new(sym::INIT, self.constructors(ty), None);
+            match self.choose_overload(&constructors, &items) {
+                Ok(chosen) if self.can_access(chosen.callee.def) => {
+                    return self.finish_call(chosen.callee, None, items, span);
+                }
+                _ if self.is_aggregate(ty) => {}
+                _ if items.len() == 1 && self.conversion_cost(&items[0], ty).is_some() => {
+                    return self.coerce(items.remove(0), ty);
+                }
+                _ => return self.reject_list(ty, span),
+            }
+        }
+        let mut items = items.into_iter().peekable();
+        let value = self.read_aggregate(&mut items, ty, span);
+        match items.next() {
+            Some(extra) if value.ty != Ty::ERROR => self.fail(
+                codes::TOO_MANY_INITIALIZERS,
+                extra.span,
+                format!("too many values for a `{}`", self.type_name(ty)),
+            ),
+            _ => value,
+        }
+    }
+
+    fn reject_list(&mut self, ty: Ty, span: Span) -> Expr {
+        self.fail(
+            codes::BAD_INITIALIZER_LIST,
+            span,
+            format!("`{}` has no constructor that takes this list", self.type_name(ty)),
+        )
+    }
+
+    fn is_aggregate(&mut self, ty: Ty) -> bool {
+        matches!(self.types[ty], Type::Vector { .. } | Type::Matrix { .. } | Type::Array { .. } | Type::Tuple(_))
+            || self.is_c_style(ty)
+    }
+
+    /// Takes one item as a whole value if it can be one, and otherwise as many as the parts need.
+    fn read_value(&mut self, items: &mut Items, ty: Ty, span: Span) -> Expr {
+        let ty = self.value_type(ty);
+        let is_aggregate = self.is_aggregate(ty);
+        let is_whole = |item: &Expr| {
+            let is_scalar = self.numeric(item.ty).is_some_and(|(_, shape)| shape == Shape::Scalar);
+            !is_aggregate || item.ty == Ty::LIST || (!is_scalar && self.conversion_cost(item, ty).is_some())
+        };
+        match items.next_if(is_whole) {
+            Some(item) => self.coerce(item, ty),
+            None => self.nested(span, |this| this.read_aggregate(items, ty, span)).unwrap_or(Expr::error(span)),
+        }
+    }
+
+    fn read_aggregate(&mut self, items: &mut Items, ty: Ty, span: Span) -> Expr {
+        let (element, length) = match self.types[ty] {
+            Type::Vector { element, count } => return self.read_vector(items, element, count, span),
+            Type::Matrix { element, rows, columns } => (self.with_shape(element, Shape::Vector(columns)), Some(rows)),
+            Type::Array { element, length } => (element, length),
+            Type::Tuple(_) | Type::Nominal(_) => return self.read_fields(items, ty, span),
+            _ => return items.next().map_or(Expr::error(span), |item| self.coerce(item, ty)),
+        };
+        let limit = length.and_then(|length| self.types.as_int(length));
+        let mut parts = Vec::new();
+        while items.peek().is_some() && limit != Some(parts.len() as i64) {
+            let remaining = items.len();
+            parts.push(self.read_value(items, element, span));
+            if limit.is_none() && items.len() == remaining {
+                return self.reject_list(ty, span);
+            }
+        }
+        let length = length.unwrap_or_else(|| self.types.int(parts.len() as i64));
+        let ty = if let Type::Array { .. } = self.types[ty] {
+            self.make(Type::Array { element, length: Some(length) })
+        } else {
+            ty
+        };
+        let missing = self.types.as_int(length).map_or(1, |length| length as usize - parts.len());
+        // An array repeats its last part by itself.
+        let padding = if let Type::Array { .. } = self.types[ty] { missing.min(1) } else { missing };
+        let zero = self.expr(ExprKind::Zero, element, span);
+        parts.extend(std::iter::repeat_n(zero, padding));
+        self.expr(ExprKind::Construct(parts), ty, span)
+    }
+
+    fn read_vector(&mut self, items: &mut Items, element: Ty, count: Ty, span: Span) -> Expr {
+        let ty = self.with_shape(element, Shape::Vector(count));
+        let Some(mut missing) = self.types.as_int(count) else { return self.reject_list(ty, span) };
+        let mut parts = Vec::new();
+        while missing > 0 {
+            let Some(item) = items.next() else {
+                parts.extend((0..missing).map(|_| Expr { kind: ExprKind::Zero, ty: element, span }));
+                break;
+            };
+            let shape = Some(self.split_shape(item.ty).1)
+                .filter(|&shape| self.element_count(shape).is_some_and(|count| count <= missing));
+            let shape = shape.unwrap_or(Shape::Scalar);
+            missing -= self.element_count(shape).unwrap_or(1).max(1);
+            let part = self.with_shape(element, shape);
+            parts.push(self.coerce(item, part));
+        }
+        Expr { kind: ExprKind::Concatenate(parts), ty, span }
+    }
+
+    fn read_fields(&mut self, items: &mut Items, ty: Ty, span: Span) -> Expr {
+        let owner = self.types.nominal(ty);
+        let fields = match owner {
+            Some(named) => self.fields(named),
+            None => self
+                .types
+                .pack_items(ty)
+                .into_iter()
+                .flatten()
+                .map(|ty| Field { def: None, name: Symbol::EMPTY, ty })
+                .collect(),
+        };
+        let part = |field: Field| match owner {
+            _ if items.peek().is_some() => self.read_value(items, field.ty, span),
+            Some(owner) => self.field_default(owner, field, span),
+            None => self.default_of(field.ty, span, false),
+        };
+        Expr { kind: ExprKind::Construct(fields.into_iter().map(part).collect()), ty, span }
+    }
+
+    pub(crate) fn field_default(&mut self, owner: DefRef, field: Field, span: Span) -> Expr {
+        match field.def.filter(|&def| self.has_initializer(def)) {
+            Some(def) => self.expr(ExprKind::Initializer(def.with(owner.args)), field.ty, span),
+            None => self.default_of(field.ty, span, false),
+        }
+    }
+
+    /// The constructor that takes no arguments, unless the body being checked is a constructor of that type.
+    fn default_constructor(&mut self, ty: Ty) -> Option<DefRef> {
+        let named = self.types.nominal(ty)?;
+        let mut candidates = self.concrete_members(ty, sym::INIT);
+        candidates.retain(|candidate| self.defs[candidate.def].syntax().is_some() && candidate.def != self.cx.def);
+        let is_inside = self.cx.frame.constructed.is_some() && self.defs[self.cx.def].parent == named.def;
+        let chosen = self.choose_overload(&Overloads::new(sym::INIT, candidates, None), &[]).ok()?;
+        (!is_inside || !self.signature(self.cx.def).params.is_empty()).then_some(chosen.callee)
+    }
+
+    /// What `{}` gives. If `is_written`, a type that cannot be built that way is an error.
+    pub(crate) fn default_of(&mut self, ty: Ty, span: Span, is_written: bool) -> Expr {
+        let ty = self.value_type(ty);
+        if let Some(constructor) = self.default_constructor(ty) {
+            return self.finish_call(constructor, None, Vec::new(), span);
+        }
+        let shape = self.types[ty];
+        let kind = match shape {
+            Type::Array { element, length: None } => {
+                let length = Some(self.types.int(0));
+                return Expr { kind: ExprKind::Zero, ty: self.make(Type::Array { element, length }), span };
+            }
+            Type::Nominal(named) if self.plain_struct(ty).is_some() => {
+                let is_inside = self.cx.frame.constructed.is_some();
+                if is_written && !is_inside && self.has_written_constructor(ty) && !self.defs[named.def].is_library() {
+                    return self.reject_list(ty, span);
+                }
+                let default = |this: &mut Program| {
+                    this.fields(named).into_iter().map(|field| this.field_default(named, field, span)).collect()
+                };
+                let parts: Vec<Expr> = self.nested(span, default).unwrap_or_default();
+                if parts.iter().all(|part| matches!(part.kind, ExprKind::Zero)) {
+                    ExprKind::Zero
+                } else {
+                    ExprKind::Construct(parts)
+                }
+            }
+            _ if self.is_abstract(ty) && self.element_class(ty).is_none() => ExprKind::Default,
+            _ => ExprKind::Zero,
+        };
+        Expr { kind, ty, span }
+    }
+
+    /// What a variable declared with no initial value starts as, if that is defined.
+    pub(crate) fn implicit_initial_value(&mut self, ty: Ty, span: Span) -> Option<Expr> {
+        let is_opaque = self.opaque_kind(ty).is_some() || self.is_interface(ty);
+        if self.options.zero_initialize && !is_opaque && !self.defs[self.cx.def].is_library() {
+            return Some(self.default_of(ty, span, false));
+        }
+        if self.is_abstract(ty) && self.element_class(ty).is_none() {
+            let constructors = Overloads::new(sym::INIT, self.constructors(ty), None);
+            let chosen = self.choose_overload(&constructors, &[]).ok()?;
+            return Some(self.finish_call(chosen.callee, None, Vec::new(), span));
+        }
+        self.plain_struct(ty)?;
+        Some(self.default_of(ty, span, false)).filter(|value| !matches!(value.kind, ExprKind::Zero))
+    }
+
+    /// For `ExprKind::Default`: a function that returns a known type's default value, unless that is zero.
+    pub fn default_value(&mut self, ty: Ty) -> Option<DefRef> {
+        if let Some(&known) = self.tables.default_values.get(&ty) {
+            return known;
+        }
+        let function = self.plain_struct(ty).and_then(|named| {
+            let span = self.defs[named.def].span;
+            let function = self.new_def(DefKind::Function, sym::INIT, span, DefId::ROOT);
+            self.facts[function].signature =
+                Memo::Known(Arc::new(Signature { params: Vec::new(), has_this: false, result: ty, throws: None }));
+            let body = self.synthesize_body(function, |this, _| this.default_of(ty, span, false));
+            let is_zero = matches!(body.returned(), Some(Expr { kind: ExprKind::Zero, .. }));
+            (!is_zero).then_some(function.with(Tys::EMPTY))
+        });
+        self.tables.default_values.insert(ty, function);
+        function
+    }
+}

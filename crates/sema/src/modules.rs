@@ -1,0 +1,106 @@
+//! Loading modules, with what they import and include.
+
+use crate::*;
+use argotc_base::{FileId, Span, Symbol};
+use argotc_syntax::ast::{self, DeclKind, Language, Modifiers, Version};
+use argotc_syntax::{FileSystem, PreprocessOptions};
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub name: Symbol,
+    pub language: Language,
+    /// A namespace for each file.
+    pub files: Vec<DefId>,
+    /// All that it sees: its own imports, and what they export.
+    pub imports: Vec<ModuleId>,
+    /// Declarations that define nothing: `Empty` and `RequireCapability`.
+    pub others: Vec<ast::DeclId>,
+    /// Whether declarations are internal unless marked. Old code has no visibility, and is all public.
+    pub has_visibility: bool,
+    exported: Vec<ModuleId>,
+    is_loading: bool,
+}
+
+impl Program {
+    /// Makes one module of these files, and loads all that it imports.
+    pub fn load(&mut self, files: &[FileId], system: &dyn FileSystem) -> ModuleId {
+        let options = self.options.preprocess.clone();
+        self.load_module(files, &options, system)
+    }
+
+    fn load_module(&mut self, files: &[FileId], options: &PreprocessOptions, system: &dyn FileSystem) -> ModuleId {
+        let module = self.modules.push(Module { is_loading: true, ..Module::default() });
+        for &file in files {
+            self.load_file(module, file, options, system);
+        }
+        self.modules[module].is_loading = false;
+        module
+    }
+
+    fn load_file(&mut self, module: ModuleId, file: FileId, options: &PreprocessOptions, system: &dyn FileSystem) {
+        if self.tables.files.insert(file, module) == Some(module) {
+            return;
+        }
+        let unit = self.syntax.parse_file(file, options, system);
+        if self.modules[module].files.is_empty() {
+            let path = std::path::Path::new(self.syntax.sources.name(file));
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            self.modules[module].name = self.syntax.names.intern(&stem);
+            self.modules[module].language = unit.language;
+            self.modules[module].has_visibility = unit.language.version > Version::Legacy;
+        }
+        let scope = self.declare_file(module);
+        self.modules[module].files.push(scope);
+        for id in unit.decls {
+            let decl = self.syntax.ast[id];
+            match decl.kind {
+                DeclKind::Import => self.import(module, decl, system),
+                DeclKind::Include => {
+                    let options = PreprocessOptions { version: unit.language.version, ..self.import_options() };
+                    if let Some(file) = self.find_file(decl.name, decl.name_span, system) {
+                        self.nested(decl.name_span, |this| this.load_file(module, file, &options, system));
+                    }
+                }
+                DeclKind::Module => {
+                    (self.modules[module].name, self.modules[module].has_visibility) = (decl.name, true)
+                }
+                DeclKind::Implementing => self.modules[module].has_visibility = true,
+                _ => _ = self.declare(id, scope, None),
+            }
+        }
+    }
+
+    fn import_options(&self) -> PreprocessOptions {
+        PreprocessOptions { dialect: None, ..self.options.preprocess.clone() }
+    }
+
+    fn find_file(&mut self, name: Symbol, span: Span, system: &dyn FileSystem) -> Option<FileId> {
+        self.syntax.find_module(name, span, &self.options.preprocess, system).map_err(|error| self.report(error)).ok()
+    }
+
+    fn import(&mut self, importer: ModuleId, decl: ast::Decl, system: &dyn FileSystem) {
+        if self.text(decl.name) == "glsl" {
+            self.modules[importer].language.glsl = true;
+            return;
+        }
+        let Some(file) = self.find_file(decl.name, decl.name_span, system) else { return };
+        let known = self.tables.files.get(&file).copied();
+        let load = |this: &mut Program| this.load_module(&[file], &this.import_options(), system);
+        let Some(imported) = known.or_else(|| self.nested(decl.name_span, load)) else { return };
+        if self.modules[imported].is_loading {
+            let message = format!("module `{}` imports itself, directly or through others", self.text(decl.name));
+            return self.error(codes::RECURSIVE_IMPORT, decl.name_span, message);
+        }
+        let mut seen = self.modules[imported].exported.clone();
+        seen.push(imported);
+        let importer = &mut self.modules[importer];
+        for module in seen {
+            if !importer.imports.contains(&module) {
+                importer.imports.push(module);
+            }
+            if decl.modifiers.contains(Modifiers::EXPORTED) && !importer.exported.contains(&module) {
+                importer.exported.push(module);
+            }
+        }
+    }
+}

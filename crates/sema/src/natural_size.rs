@@ -1,0 +1,90 @@
+//! `sizeof` and `alignof`, which are compile-time values.
+
+use crate::*;
+use argotc_base::Scalar;
+
+impl Program {
+    /// The size and alignment that `sizeof` and `alignof` give: each scalar aligned to its size, and no padding
+    /// at the end of a struct.
+    pub fn natural_size(&mut self, ty: Ty) -> Option<(u64, u64)> {
+        let repeat = |this: &mut Program, element: Ty, count: Ty| {
+            let ((size, alignment), count) =
+                (this.natural_size(element)?, u64::try_from(this.types.as_int(count)?).ok()?);
+            let all_but_last = size.next_multiple_of(alignment).checked_mul(count.saturating_sub(1))?;
+            Some((
+                all_but_last.checked_add(if count == 0 { 0 } else { size }).filter(|&size| size < 1 << 48)?,
+                alignment,
+            ))
+        };
+        let parts: TyVec = match self.types[ty] {
+            Type::Void => return Some((0, 1)),
+            Type::Scalar(scalar) => return Some((scalar.bytes().into(), scalar.bytes().into())),
+            Type::Pointer { .. } => return Some((8, 8)),
+            Type::Modified(_, inner) => return self.natural_size(inner),
+            Type::Vector { element, count } | Type::Array { element, length: Some(count) } => {
+                return repeat(self, element, count);
+            }
+            Type::Matrix { element, rows, columns } => {
+                let row = self.types.intern(Type::Vector { element, count: columns });
+                return repeat(self, row, rows);
+            }
+            Type::Optional(inner) if matches!(self.types[inner], Type::Pointer { .. }) => return Some((8, 8)),
+            Type::Optional(inner) => TyVec::from_slice(&[inner, Ty::BOOL]),
+            Type::Tuple(_) | Type::Pack(_) => self.types.pack_items(ty)?,
+            Type::Nominal(named) => self.stored_parts(ty, named)?,
+            _ => return None,
+        };
+        let span = self.defs[self.cx.def].span;
+        self.nested(span, |this| {
+            parts.into_iter().try_fold((0u64, 1), |(size, alignment), part| {
+                let (part_size, part_alignment) = this.natural_size(part)?;
+                Some((size.next_multiple_of(part_alignment) + part_size, part_alignment.max(alignment)))
+            })
+        })?
+    }
+
+    fn stored_parts(&mut self, ty: Ty, named: DefRef) -> Option<TyVec> {
+        let args = self.types.items(named.args);
+        Some(match (self.defs[named.def].kind, self.opaque_kind(ty).map(|(kind, _)| self.text(kind))) {
+            (_, Some("descriptor_handle")) => TyVec::from_slice(&[Ty::UINT; 2]),
+            (_, Some("atomic")) => args,
+            (_, Some("conditional")) => args[..usize::from(self.types.as_int(args[1])? != 0)].into(),
+            (DefKind::Enum, _) => TyVec::from_slice(&[self.tag_type(named)]),
+            (DefKind::Struct, None) => {
+                let mut parts = TyVec::new();
+                // The bits used so far of the integer that backs a run of bit fields.
+                let mut run: Option<u32> = None;
+                for field in self.fields(named) {
+                    let Some((width, scalar)) = field.def.and_then(|def| self.bit_width(def)).zip(field.ty.as_scalar())
+                    else {
+                        run = None;
+                        parts.push(field.ty);
+                        continue;
+                    };
+                    let backing =
+                        parts.last().and_then(|last| last.as_scalar()).map_or(0, Scalar::bits).max(scalar.bits());
+                    match run.filter(|used| width > 0 && used + width <= backing) {
+                        Some(used) => {
+                            *parts.last_mut()? = Ty::scalar(Scalar::integer(backing, false)?);
+                            run = Some(used + width);
+                        }
+                        None if width == 0 => run = None,
+                        None => {
+                            parts.push(field.ty);
+                            run = Some(width);
+                        }
+                    }
+                }
+                parts
+            }
+            _ => return None,
+        })
+    }
+
+    pub fn bit_width(&self, field: DefId) -> Option<u32> {
+        self.syntax.ast[self.defs[field].semantics].iter().find_map(|semantic| match semantic.kind {
+            argotc_syntax::ast::SemanticKind::BitField(width) => Some(width),
+            _ => None,
+        })
+    }
+}

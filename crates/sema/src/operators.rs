@@ -1,0 +1,392 @@
+//! Operators: built in for scalars, vectors, matrices, enums and pointers, and looked up for everything else.
+
+use crate::builtin_types::{ElementClass, Shape};
+use crate::convert::{Cost, common_scalar, is_literal};
+use crate::members::Candidates;
+use crate::term::{Overloads, Term};
+use crate::tree::{self, Expr, ExprKind};
+use crate::*;
+use argotc_base::{Scalar, Span, Symbol};
+use argotc_syntax::ast::{self, BinaryOp, Modifiers, UnaryOp};
+use argotc_syntax::sym;
+
+fn has_effects(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Call(..) | ExprKind::Assign(..) | ExprKind::Update { .. })
+        || expr.children().into_iter().any(has_effects)
+}
+
+impl Program {
+    pub(crate) fn binary_term(
+        &mut self,
+        op: BinaryOp,
+        left: ast::ExprId,
+        right: ast::ExprId,
+        op_span: Span,
+        span: Span,
+    ) -> Term {
+        let left = match self.term(left) {
+            Term::Type(left) if op == BinaryOp::BitAnd => {
+                let right = self.ty(right);
+                return Term::Type(self.conjunction(left, right, span));
+            }
+            term => self.term_as_value(term, self.syntax.ast[left].span),
+        };
+        // In `T is I && x.f()`, the test holds on the right.
+        let assumed = self.cx.assumed.len();
+        if op == BinaryOp::And {
+            self.assume(&left);
+        }
+        let right = self.value(right);
+        self.cx.assumed.truncate(assumed);
+        Term::Value(Expr { span, ..self.binary(op, left, right, op_span) })
+    }
+
+    pub(crate) fn binary(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Expr {
+        let Some((operand, result)) = self.builtin_binary_types(op, &left, &right) else {
+            return self.special_binary(op, left, right, span);
+        };
+        let args = [left, right];
+        if let Some(overload) = self.rival_operator(op.symbol(), &args, operand) {
+            return self.finish_call(overload, None, args.into(), span);
+        }
+        let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
+        let [left, right] = args.map(|arg| {
+            if is_shift || self.is_enum_like(arg.ty) { self.converted(arg, operand) } else { self.coerce(arg, operand) }
+        });
+        let short_circuits = operand == Ty::BOOL && !self.options.no_short_circuit;
+        let constant = |value| Expr { kind: ExprKind::Int(value), ty: Ty::BOOL, span };
+        let kind = match op {
+            BinaryOp::And if short_circuits => ExprKind::Conditional(Box::new([left, right, constant(0)])),
+            BinaryOp::Or if short_circuits => ExprKind::Conditional(Box::new([left, constant(1), right])),
+            BinaryOp::Div | BinaryOp::Rem
+                if matches!(right.kind, ExprKind::Int(0))
+                    && self.element_class(operand) == Some(ElementClass::Integer) =>
+            {
+                return self.fail(codes::DIVIDE_BY_ZERO, span, "division by zero");
+            }
+            _ => ExprKind::Binary(op, Box::new(left), Box::new(right)),
+        };
+        Expr { kind, ty: result, span }
+    }
+
+    /// The element and shape that an operand has for a built-in operator. An enum counts as its tag.
+    fn operand_parts(&mut self, ty: Ty) -> Option<(Ty, Shape)> {
+        let ty = self.enum_tag(ty).unwrap_or(ty);
+        self.numeric(ty)
+    }
+
+    /// The type that both operands become, and the result's.
+    fn builtin_binary_types(&mut self, op: BinaryOp, left: &Expr, right: &Expr) -> Option<(Ty, Ty)> {
+        let is_bitwise = matches!(op, BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor);
+        let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
+        if left.ty == right.ty && (is_bitwise || op.is_comparison()) && self.is_enum_like(left.ty) {
+            return Some((left.ty, if is_bitwise { left.ty } else { Ty::BOOL }));
+        }
+        if matches!(op, BinaryOp::And | BinaryOp::Or) {
+            let mut shape_of = |ty| {
+                self.operand_parts(ty)
+                    .map(|(_, shape)| shape)
+                    .or_else(|| self.conversion_of_type(ty, Ty::BOOL).map(|_| Shape::Scalar))
+            };
+            let (left, right) = (shape_of(left.ty)?, shape_of(right.ty)?);
+            let ty = self.with_shape(Ty::BOOL, self.common_shape(left, right)?);
+            return Some((ty, ty));
+        }
+        let ((a, a_shape), (b, b_shape)) = (self.operand_parts(left.ty)?, self.operand_parts(right.ty)?);
+        let shape = self.common_shape(a_shape, b_shape)?;
+        let element = match (a.as_scalar(), b.as_scalar()) {
+            _ if is_shift => {
+                Some(a).filter(|_| self.element_class(b).is_some_and(|class| class != ElementClass::Float))?
+            }
+            (Some(a), Some(b)) => Ty::scalar(common_scalar(a, b)),
+            _ if a == b || is_literal(right) => a,
+            _ if is_literal(left) => b,
+            _ => return None,
+        };
+        let element = match self.element_class(element) {
+            _ if op.is_comparison() => element,
+            Some(ElementClass::Bool) if !is_bitwise => Ty::INT,
+            Some(ElementClass::Float | ElementClass::Arithmetic) if is_bitwise || is_shift => return None,
+            _ => element,
+        };
+        let operand = self.with_shape(element, shape);
+        Some((operand, if op.is_comparison() { self.with_shape(Ty::BOOL, shape) } else { operand }))
+    }
+
+    /// A user's or GLSL's overload that fits these built-in operands as well as the built-in operator does.
+    fn rival_operator(&mut self, name: Symbol, args: &[Expr], operand: Ty) -> Option<DefRef> {
+        let module = self.defs[self.cx.def].module;
+        let in_glsl = self.modules[module].language.glsl && operand.as_scalar().is_none();
+        if module == ModuleId::LIBRARY || !(self.tables.has_operators || in_glsl) {
+            return None;
+        }
+        let mut candidates = self.lookup_in_scope(name);
+        candidates.retain(|it| self.item_of(it.def).is_none_or(|item| item.is_glsl()) && !self.needs_instance(it.def));
+        let chosen = self.choose_overload(&Overloads::new(name, candidates, None), args).ok()?;
+        let builtin: Cost = args.iter().map(|arg| self.conversion_cost(arg, operand).unwrap_or(0)).sum();
+        let is_generic = self.defs[chosen.callee.def].own_params > 0 && !self.defs[chosen.callee.def].is_library();
+        (chosen.cost < builtin || (chosen.cost == builtin && !is_generic)).then_some(chosen.callee)
+    }
+
+    /// Pointers, `none`, and overloads.
+    fn special_binary(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Expr {
+        let is_equality = matches!(op, BinaryOp::Eq | BinaryOp::Ne);
+        let binary = |left: Expr, right: Expr, ty| Expr {
+            kind: ExprKind::Binary(op, Box::new(left), Box::new(right)),
+            ty,
+            span,
+        };
+        match (self.types[left.ty], self.types[right.ty]) {
+            (Type::Optional(_), Type::None) | (Type::None, Type::Optional(_)) if is_equality => {
+                let has_value = if left.ty == Ty::NONE { right } else { left }.wrap(ExprKind::HasValue, Ty::BOOL);
+                if op == BinaryOp::Ne {
+                    has_value
+                } else {
+                    has_value.wrap(|it| ExprKind::Unary(tree::UnaryOp::Not, it), Ty::BOOL)
+                }
+            }
+            (Type::Pointer { .. }, Type::Pointer { .. } | Type::NullPtr) | (Type::NullPtr, Type::Pointer { .. })
+                if op.is_comparison() =>
+            {
+                let ty = self.join(left.ty, right.ty).unwrap_or(left.ty);
+                binary(self.coerce(left, ty), self.coerce(right, ty), Ty::BOOL)
+            }
+            (Type::Pointer { .. }, _)
+                if matches!(op, BinaryOp::Add | BinaryOp::Sub) && self.element_class(right.ty).is_some() =>
+            {
+                let ty = left.ty;
+                binary(left, self.integer_index(right), ty)
+            }
+            _ => self.overloaded_operator(op.symbol(), vec![left, right], span),
+        }
+    }
+
+    /// The operator functions in scope and in the operands' types, and those that are methods of the first operand.
+    fn operator_candidates(&mut self, name: Symbol, args: &[Expr]) -> (Candidates, Candidates) {
+        let mut free = self.lookup_in_scope(name);
+        free.retain(|candidate| !self.needs_instance(candidate.def));
+        let mut methods = Candidates::new();
+        for (position, arg) in args.iter().enumerate() {
+            let ty = self.opened_type(arg).unwrap_or(arg.ty);
+            let namespace = self.types.nominal(ty).map(|named| self.container(self.defs[named.def].parent));
+            let namespace = namespace.filter(|&it| it != DefId::ROOT && self.defs[it].kind == DefKind::Namespace);
+            let beside = namespace.map(|namespace| self.namespace_members(namespace, name)).unwrap_or_default();
+            for member in self.lookup_member(ty, name).into_iter().chain(beside) {
+                if self.needs_instance(member.def) {
+                    methods.extend((position == 0).then_some(member));
+                } else if !free.iter().any(|other| other.def == member.def) {
+                    free.push(member);
+                }
+            }
+        }
+        (free, methods)
+    }
+
+    /// Calls the best overload, or gives the arguments back with the candidates.
+    fn try_operator(
+        &mut self,
+        name: Symbol,
+        mut args: Vec<Expr>,
+        excluded: Modifiers,
+        span: Span,
+    ) -> Result<Expr, (Vec<Expr>, Overloads)> {
+        if args.iter().any(|arg| self.types.mentions(arg.ty, Mentions::ERROR)) {
+            return Ok(Expr::error(span));
+        }
+        let (mut free, methods) = self.operator_candidates(name, &args);
+        free.retain(|candidate| !self.defs[candidate.def].modifiers.intersects(excluded));
+        let free = Overloads::new(name, free, None);
+        let method = self.choose_overload(&Overloads::new(name, methods, None), &args[1..]).ok();
+        match (self.choose_overload(&free, &args).ok(), method) {
+            (function, Some(method)) if function.is_none_or(|it| method.cost <= it.cost) => {
+                let this = args.remove(0);
+                let this = self.open(this);
+                Ok(self.finish_call(method.callee, Some(this), args, span))
+            }
+            (Some(function), _) => Ok(self.finish_call(function.callee, None, args, span)),
+            _ => Err((args, free)),
+        }
+    }
+
+    pub(crate) fn overloaded_operator(&mut self, name: Symbol, args: Vec<Expr>, span: Span) -> Expr {
+        self.try_operator(name, args, Modifiers::empty(), span)
+            .unwrap_or_else(|(args, overloads)| self.operator_fallback(overloads, args, span))
+    }
+
+    /// Tries again inside blocks, and otherwise reports.
+    fn operator_fallback(&mut self, mut overloads: Overloads, args: Vec<Expr>, span: Span) -> Expr {
+        let op = BinaryOp::from_name(self.text(overloads.name).trim_start_matches("operator"));
+        let is_indirect = |this: &mut Program, arg: &Expr| this.block_content(arg.ty).is_some();
+        if let (Some(op), true) = (op, args.len() == 2 && args.iter().any(|arg| is_indirect(self, arg))) {
+            let mut args = args
+                .into_iter()
+                .map(|arg| if is_indirect(self, &arg) { self.dereference(arg, span) } else { arg })
+                .collect::<Vec<_>>();
+            let right = args.remove(1);
+            return self.binary(op, args.remove(0), right, span);
+        }
+        overloads.candidates.retain(|candidate| !self.defs[candidate.def].is_library());
+        match self.choose_overload(&overloads, &args) {
+            Err(failure) if !overloads.candidates.is_empty() => {
+                self.report_overload_failure(&overloads, &args, failure, span)
+            }
+            _ => {
+                let operator = self.text(overloads.name).trim_start_matches("operator");
+                let message = format!("`{operator}` does not apply to ({})", self.argument_types(&args));
+                self.fail(codes::BAD_OPERANDS, span, message)
+            }
+        }
+    }
+
+    pub(crate) fn unary(&mut self, op: UnaryOp, operand: Expr, span: Span) -> Expr {
+        match op {
+            UnaryOp::Deref => return self.dereference(operand, span),
+            UnaryOp::AddressOf => return self.address_of(operand, span),
+            UnaryOp::PreInc | UnaryOp::PreDec | UnaryOp::PostInc | UnaryOp::PostDec => {
+                return self.step(op, operand, span);
+            }
+            _ => {}
+        }
+        let Some(ty) = self.builtin_unary_type(op, operand.ty) else {
+            return self.overloaded_operator(op.symbol(), vec![operand], span);
+        };
+        if let Some(overload) = self.rival_operator(op.symbol(), std::slice::from_ref(&operand), ty) {
+            return self.finish_call(overload, None, vec![operand], span);
+        }
+        let operand = self.converted(operand, ty);
+        let kind = match (op, &operand.kind, ty.as_scalar()) {
+            (UnaryOp::Plus, ..) => operand.kind,
+            (UnaryOp::Neg, &ExprKind::Int(value), Some(scalar)) if scalar.is_integer() => {
+                ExprKind::Int(scalar.extend(value.wrapping_neg() as u64))
+            }
+            (UnaryOp::Neg, &ExprKind::Float(value), _) => ExprKind::Float(-value),
+            (UnaryOp::Neg, ..) => ExprKind::Unary(tree::UnaryOp::Neg, Box::new(operand)),
+            _ => ExprKind::Unary(tree::UnaryOp::Not, Box::new(operand)),
+        };
+        Expr { kind, ty, span }
+    }
+
+    fn builtin_unary_type(&mut self, op: UnaryOp, ty: Ty) -> Option<Ty> {
+        if op == UnaryOp::Not && matches!(self.types[ty], Type::Pointer { .. }) {
+            return Some(Ty::BOOL);
+        } else if op == UnaryOp::BitNot && self.is_enum_like(ty) {
+            return Some(ty);
+        }
+        let (element, shape) = self.operand_parts(ty)?;
+        let element = match (op, self.element_class(element)) {
+            (UnaryOp::Not, _) => Ty::BOOL,
+            (UnaryOp::BitNot, Some(ElementClass::Float | ElementClass::Arithmetic)) => return None,
+            (UnaryOp::Neg | UnaryOp::Plus, Some(ElementClass::Bool)) => Ty::INT,
+            _ => element,
+        };
+        Some(self.with_shape(element, shape))
+    }
+
+    /// `++` and `--`.
+    fn step(&mut self, op: UnaryOp, place: Expr, span: Span) -> Expr {
+        let gives_old = matches!(op, UnaryOp::PostInc | UnaryOp::PostDec);
+        let is_builtin = self.numeric(place.ty).is_some() || matches!(self.types[place.ty], Type::Pointer { .. });
+        if !is_builtin {
+            let excluded = if gives_old { Modifiers::PREFIX } else { Modifiers::POSTFIX };
+            return self
+                .try_operator(op.symbol(), vec![place], excluded, span)
+                .unwrap_or_else(|(args, it)| self.operator_fallback(it, args, span));
+        }
+        let one = Expr { kind: ExprKind::Int(1), ty: Ty::INT, span };
+        let op = if op.symbol() == sym::OP_INC { BinaryOp::Add } else { BinaryOp::Sub };
+        self.update(op, place, one, gives_old, span)
+    }
+
+    pub(crate) fn compound_assign(
+        &mut self,
+        op: BinaryOp,
+        place: Expr,
+        value: Expr,
+        op_span: Span,
+        span: Span,
+    ) -> Expr {
+        let is_builtin = self.operand_parts(place.ty).is_some() && self.operand_parts(value.ty).is_some();
+        let (place, value) = match op.assign_symbol() {
+            Some(name) if is_builtin => {
+                let (ty, args) = (place.ty, [place, value]);
+                if let Some(overload) = self.rival_operator(name, &args, ty) {
+                    return self.finish_call(overload, None, args.into(), span);
+                }
+                args.into()
+            }
+            Some(name) => match self.try_operator(name, vec![place, value], Modifiers::empty(), op_span) {
+                Ok(call) => return call,
+                Err((mut args, _)) => (args.remove(0), args.remove(0)),
+            },
+            None => (place, value),
+        };
+        // The right side is evaluated before the place is read, and may change it.
+        if has_effects(&value) && !has_effects(&place) && value.ty != Ty::LIST {
+            let saved = self.temporary(value.ty, value.span);
+            let update = self.update(op, place, self.local_expr(saved, value.span), false, span);
+            let ty = update.ty;
+            return Expr { kind: ExprKind::Let(saved, Box::new(value), Box::new(update)), ty, span };
+        }
+        self.update(op, place, value, false, span)
+    }
+
+    fn update(&mut self, op: BinaryOp, place: Expr, mut value: Expr, gives_old: bool, span: Span) -> Expr {
+        self.require_writable(&place, codes::NOT_ASSIGNABLE, "this cannot be assigned");
+        let ty = place.ty;
+        // The operation is done in the type of the place, so `i *= 0.5` multiplies by 0.
+        if let (Some((element, _)), Some((_, shape))) = (self.numeric(ty), self.numeric(value.ty))
+            && element.as_scalar() != Some(Scalar::Bool)
+            && !matches!(op, BinaryOp::Shl | BinaryOp::Shr)
+        {
+            let operand = self.with_shape(element, shape);
+            value = self.coerce(value, operand);
+        }
+        let old = self.temporary(ty, span);
+        let new = self.binary(op, self.local_expr(old, place.span), value, span);
+        let new = self.convert(new, ty, false);
+        Expr { kind: ExprKind::Update { place: Box::new(place), old, new: Box::new(new), gives_old }, ty, span }
+    }
+
+    pub(crate) fn conditional(&mut self, [condition, then, otherwise]: [Expr; 3], span: Span) -> Expr {
+        if [&condition, &then, &otherwise].iter().any(|part| part.ty == Ty::ERROR) {
+            return Expr::error(span);
+        }
+        let joined = match (then.ty, otherwise.ty) {
+            (Ty::LIST, other) | (other, Ty::LIST) => Some(other).filter(|&other| other != Ty::LIST),
+            (Ty::NONE, other) | (other, Ty::NONE) if !matches!(self.types[other], Type::Optional(_) | Type::None) => {
+                Some(self.make(Type::Optional(other)))
+            }
+            (a, b) => self
+                .join(a, b)
+                .or_else(|| self.conversion_cost(&then, b).map(|_| b))
+                .or_else(|| self.conversion_cost(&otherwise, a).map(|_| a)),
+        };
+        let Some(mut ty) = joined else { return self.mismatch(&otherwise, then.ty) };
+        let shape = Some(self.split_shape(condition.ty).1)
+            .filter(|&shape| self.element_count(shape) != Some(1))
+            .unwrap_or(Shape::Scalar);
+        if shape != Shape::Scalar {
+            ty = self.with_shape(self.split_shape(ty).0, shape);
+        }
+        let wanted = self.with_shape(Ty::BOOL, shape);
+        let parts =
+            Box::new([self.convert(condition, wanted, false), self.coerce(then, ty), self.coerce(otherwise, ty)]);
+        Expr {
+            kind: if shape == Shape::Scalar { ExprKind::Conditional(parts) } else { ExprKind::Select(parts) },
+            ty,
+            span,
+        }
+    }
+
+    /// Notes the optional constraints that hold where `condition` is true.
+    pub(crate) fn assume(&mut self, condition: &Expr) {
+        match &condition.kind {
+            ExprKind::TypeIs(ty, bound) => self.cx.assumed.push((*ty, *bound)),
+            ExprKind::Is(value, bound) => self.cx.assumed.push((value.ty, *bound)),
+            ExprKind::Conditional(parts) if matches!(parts[2].kind, ExprKind::Int(0)) => {
+                parts[..2].iter().for_each(|part| self.assume(part))
+            }
+            _ => {}
+        }
+    }
+}

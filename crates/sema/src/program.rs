@@ -1,0 +1,199 @@
+//! The state that all queries share.
+
+use crate::conformance::Conformances;
+use crate::constraints::{Obligation, PendingConstraint};
+use crate::context::Context;
+use crate::members::Candidates;
+use crate::tree::{Body, Custom};
+use crate::witness::WitnessKey;
+use crate::*;
+use argotc_base::{Code, Diagnostic, FileId, FxHashMap, FxHashSet, IdVec, Span, Symbol};
+use argotc_library::Item;
+use argotc_syntax::ast;
+use argotc_syntax::{PreprocessOptions, Syntax};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub preprocess: PreprocessOptions,
+    pub unscoped_enums: bool,
+    pub zero_initialize: bool,
+    pub no_short_circuit: bool,
+}
+
+/// Some modules, and all that is known about them so far. To share a checked program, clone it.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub syntax: Syntax,
+    pub types: Types,
+    pub defs: IdVec<DefId, Def>,
+    pub modules: IdVec<ModuleId, Module>,
+    pub options: Options,
+    pub(crate) facts: IdVec<DefId, Facts>,
+    pub(crate) tables: Tables,
+    pub(crate) cx: Context,
+    /// How many queries are running inside each other.
+    pub(crate) nesting: u32,
+}
+
+/// A query's result. Asking while it is `Running` is a cycle.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Memo<T> {
+    #[default]
+    Unknown,
+    Running,
+    Known(T),
+}
+
+/// What is known about one definition.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Facts {
+    pub members: Vec<DefId>,
+    pub constraints: Vec<PendingConstraint>,
+    /// Whether it or a definition around it has a `==` constraint.
+    pub under_equality: bool,
+    /// For a namespace, the first opening, under which the members of all openings are filed.
+    pub first_opening: Option<DefId>,
+    /// For a field, its position among those declared in its struct.
+    pub position: u32,
+    pub has_constant_field: bool,
+    pub has_implicit_constructors: bool,
+    /// For a struct, whether it is known not to hold itself.
+    pub is_finite: bool,
+    /// A lambda, or a local constant, which needs the locals around it.
+    pub is_checked_in_body: bool,
+    pub usings: Vec<ast::ExprId>,
+    pub used: Memo<Arc<[DefId]>>,
+    pub ty: Memo<Ty>,
+    pub bases: Memo<Tys>,
+    pub value: Memo<Option<Ty>>,
+    pub signature: Memo<Arc<Signature>>,
+    pub body: Memo<Option<Arc<Body>>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tables {
+    /// What each container declares under each name. The library's containers use its own index.
+    pub names: FxHashMap<(DefId, Symbol), SmallVec<[DefId; 2]>>,
+    /// Every name that users declare outside bodies.
+    pub user_names: FxHashSet<Symbol>,
+    pub variable_names: FxHashSet<Symbol>,
+    /// The members that the checker has declared in a type's place.
+    pub synthesized: FxHashSet<(DefId, Symbol)>,
+    pub library: FxHashMap<Item, DefId>,
+    pub files: FxHashMap<FileId, ModuleId>,
+    pub extensions_by_member: FxHashMap<Symbol, Vec<DefId>>,
+    pub conforming_extensions: Vec<DefId>,
+    pub exports: FxHashMap<Symbol, Vec<DefId>>,
+    /// Whether a user overloads an operator outside a type. If not, built-in operators need no lookup.
+    pub has_operators: bool,
+    pub scope_lookups: FxHashMap<(DefId, Symbol), Candidates>,
+    pub conformances: FxHashMap<(Ty, DefId), Conformances>,
+    pub conformances_running: Vec<(Ty, Option<DefId>)>,
+    pub witnesses: FxHashMap<WitnessKey, Option<DefRef>>,
+    pub resolved: FxHashMap<DefRef, Option<DefRef>>,
+    pub default_values: FxHashMap<Ty, Option<DefRef>>,
+    pub derivatives: FxHashMap<(DefId, DerivativeMode), DefId>,
+    /// In terms of the generic parameters of the function in the key.
+    pub customs: FxHashMap<(DefId, Custom), Option<DefRef>>,
+    pub obligations: Vec<Obligation>,
+    pub global_params: Vec<DefId>,
+    pub func_extensions: Vec<(DefId, ast::ExprId)>,
+}
+
+/// Queries may run this deep inside each other: a chain of constants, aliases or associated types.
+const MAX_QUERY_NESTING: u32 = 1024;
+
+impl Program {
+    pub fn new(options: Options) -> Program {
+        let mut program = Program {
+            syntax: Syntax::new(argotc_library::TEXT, crate::library::name_flags),
+            types: Types::default(),
+            defs: Vec::with_capacity(256).into(),
+            modules: vec![Module::default()].into(),
+            options,
+            facts: Vec::with_capacity(256).into(),
+            tables: Tables::default(),
+            cx: Context::of(DefId::ROOT),
+            nesting: 0,
+        };
+        program.declare_root();
+        program
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.syntax.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        if let Some(failed) = &mut self.cx.trial {
+            *failed |= diagnostic.is_error();
+        } else if !self.syntax.diagnostics.iter().rev().take(16).any(|earlier| *earlier == diagnostic) {
+            self.syntax.diagnostics.push(diagnostic);
+        }
+    }
+
+    pub(crate) fn error(&mut self, code: Code, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::error(code, span, message));
+    }
+
+    pub fn text(&self, name: Symbol) -> &str {
+        &self.syntax.names[name]
+    }
+
+    pub fn attribute(&self, def: DefId, name: Symbol) -> Option<ast::Attribute> {
+        self.syntax.ast.attribute(self.defs[def].attributes, name)
+    }
+
+    pub(crate) fn has_attribute(&self, def: DefId, name: Symbol) -> bool {
+        self.attribute(def, name).is_some()
+    }
+
+    pub(crate) fn decl_kind(&self, def: DefId) -> Option<ast::DeclKind> {
+        self.defs[def].syntax().map(|decl| self.syntax.ast[decl].kind)
+    }
+
+    /// Runs `work` one level deeper, or reports that the limit is reached.
+    pub(crate) fn nested<T>(&mut self, span: Span, work: impl FnOnce(&mut Program) -> T) -> Option<T> {
+        if self.nesting >= MAX_QUERY_NESTING {
+            let message = format!("declarations depend on each other more than {MAX_QUERY_NESTING} levels deep");
+            let trial = self.cx.trial.take();
+            self.error(Code::LIMIT, span, message);
+            self.cx.trial = trial;
+            return None;
+        }
+        self.nesting += 1;
+        let result = work(self);
+        self.nesting -= 1;
+        Some(result)
+    }
+
+    /// Computes a fact about `def` once, in the scope of `def`. `None` means that it depends on itself.
+    pub(crate) fn query<T: Clone>(
+        &mut self,
+        def: DefId,
+        slot: fn(&mut Facts) -> &mut Memo<T>,
+        compute: fn(&mut Program, DefId) -> T,
+    ) -> Option<T> {
+        match slot(&mut self.facts[def]) {
+            Memo::Known(value) => return Some(value.clone()),
+            Memo::Running => return None,
+            unknown => *unknown = Memo::Running,
+        }
+        let value = self.nested(self.defs[def].span, |this| this.within(def, |this| compute(this, def)))?;
+        *slot(&mut self.facts[def]) = Memo::Known(value.clone());
+        Some(value)
+    }
+
+    pub(crate) fn report_cycle(&mut self, def: DefId) {
+        let Def { name, span, .. } = self.defs[def];
+        let diagnostic = Diagnostic::error(codes::CYCLE, span, format!("`{}` depends on itself", self.text(name)));
+        self.within(def, |this| this.report(diagnostic));
+    }
+}
+
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<Program>();
+};

@@ -1,0 +1,350 @@
+//! Statements and local declarations.
+
+use crate::context::{Bound, Jump, JumpKind};
+use crate::tree::{Case, Expr, ExprKind, LabelId, LocalId, Loop, Stmt, StmtKind, TargetCase};
+use crate::*;
+use argotc_base::{Span, Symbol};
+use argotc_syntax::ast::{self, DeclKind, List, Modifiers, StmtKind as Syntax};
+use argotc_syntax::sym;
+
+impl Program {
+    /// A statement in a scope of its own. A block gives its statements.
+    pub(crate) fn block(&mut self, id: ast::StmtId) -> Vec<Stmt> {
+        self.scoped(|this| {
+            let mut checked = Vec::new();
+            match this.syntax.ast[id].kind {
+                Syntax::Block(list) => list.iter().for_each(|inner| this.statement(inner, &mut checked)),
+                _ => this.statement(id, &mut checked),
+            }
+            checked
+        })
+    }
+
+    fn condition(&mut self, id: ast::ExprId) -> Expr {
+        let value = self.value(id);
+        self.convert(value, Ty::BOOL, false)
+    }
+
+    fn labelled<T>(&mut self, kind: JumpKind, work: impl FnOnce(&mut Program) -> T) -> (LabelId, T) {
+        let label = LabelId(self.cx.frame.label_count);
+        self.cx.frame.label_count += 1;
+        self.cx.frame.jumps.push(Jump { label, kind });
+        let result = work(self);
+        self.cx.frame.jumps.pop();
+        (label, result)
+    }
+
+    fn jump_target(&self, accepts: impl Fn(JumpKind) -> bool) -> Option<LabelId> {
+        self.cx.frame.jumps.iter().rfind(|jump| accepts(jump.kind)).map(|jump| jump.label)
+    }
+
+    fn statement(&mut self, id: ast::StmtId, checked: &mut Vec<Stmt>) {
+        let ast::Stmt { kind, span, attributes } = self.syntax.ast[id];
+        let kind = match kind {
+            Syntax::Empty => return,
+            Syntax::Decl(decls) => return decls.iter().for_each(|decl| self.local_declaration(decl, checked)),
+            Syntax::Expr(expr) => StmtKind::Expr(self.expression_statement(expr)),
+            Syntax::Block(_) => StmtKind::Block(None, self.block(id)),
+            Syntax::If { condition, then, otherwise } => {
+                let (condition, assumed) = (self.condition(condition), self.cx.assumed.len());
+                self.assume(&condition);
+                let then = self.block(then);
+                self.cx.assumed.truncate(assumed);
+                StmtKind::If {
+                    condition,
+                    then,
+                    otherwise: otherwise.map(|it| self.block(it)).unwrap_or_default(),
+                    attributes,
+                }
+            }
+            Syntax::IfLet { var, then, otherwise } => self.if_let(var, then, otherwise, span),
+            Syntax::For { init, condition, step, body, leaks } => {
+                let check = |this: &mut Program| {
+                    let mut statements = Vec::new();
+                    init.into_iter().for_each(|init| this.statement(init, &mut statements));
+                    statements.push(Stmt { kind: this.repeat(condition, step, body, true, attributes), span });
+                    statements
+                };
+                if leaks {
+                    return checked.extend(self.leaking(check));
+                }
+                StmtKind::Block(None, self.scoped(check))
+            }
+            Syntax::While { condition, body } => self.repeat(Some(condition), None, body, true, attributes),
+            Syntax::DoWhile { body, condition } => self.repeat(Some(condition), None, body, false, attributes),
+            Syntax::Switch { value, body } => {
+                let value = self.switch_value(value);
+                let (label, cases) =
+                    self.labelled(JumpKind::Switch, |this| this.scoped(|this| this.cases(body, value.ty, checked)));
+                StmtKind::Switch { label, value, cases, attributes }
+            }
+            Syntax::Case(_) | Syntax::Default => {
+                return self.error(codes::MISPLACED_CASE, span, "a case must stand directly in a `switch`");
+            }
+            Syntax::Label { name, body } => {
+                let (label, body) = self.labelled(JumpKind::Named(name), |this| this.block(body));
+                StmtKind::Block(Some(label), body)
+            }
+            Syntax::Break(name) => match self
+                .jump_target(|kind| name.map_or(!matches!(kind, JumpKind::Named(_)), |it| kind == JumpKind::Named(it)))
+            {
+                Some(label) => StmtKind::Break(label),
+                None => {
+                    return self.error(
+                        codes::MISPLACED_BREAK,
+                        span,
+                        "this `break` has no loop, `switch` or label around it",
+                    );
+                }
+            },
+            Syntax::Continue => match self.jump_target(|kind| kind == JumpKind::Loop) {
+                Some(label) => StmtKind::Continue(label),
+                None => return self.error(codes::MISPLACED_CONTINUE, span, "this `continue` has no loop around it"),
+            },
+            Syntax::Return(value) => StmtKind::Return(self.returned(value, span)),
+            Syntax::Discard => StmtKind::Discard,
+            Syntax::Defer(body) => StmtKind::Defer(self.block(body)),
+            Syntax::Throw(error) => {
+                let error = self.value(error);
+                StmtKind::Throw(self.settled(error))
+            }
+            Syntax::Catch { body, param, handler } => {
+                let body = self.block(body);
+                let (error, handler) = self.scoped(|this| (param.map(|param| this.caught(param)), this.block(handler)));
+                StmtKind::Catch { body, error, handler }
+            }
+            Syntax::CompileTimeFor { var, start, end, body } => self.scoped(|this| {
+                let (start, end) = (
+                    start.map(|it| this.type_or_value(it)).unwrap_or_else(|| this.types.int(0)),
+                    this.type_or_value(end),
+                );
+                let ast::Decl { name, name_span, .. } = this.syntax.ast[var];
+                let counter = this.declare_local(name, Ty::INT, name_span, Modifiers::CONST);
+                StmtKind::Repeat { counter, start, end, body: this.block(body) }
+            }),
+            Syntax::TargetSwitch(cases) => StmtKind::TargetSwitch(self.target_cases(cases)),
+            Syntax::StageSwitch(cases) => StmtKind::StageSwitch(self.target_cases(cases)),
+            Syntax::IntrinsicAsm { text, args } => StmtKind::IntrinsicAsm(text, self.values(args)),
+            Syntax::RequireCapability(names) => StmtKind::RequireCapability(names),
+        };
+        checked.push(Stmt { kind, span });
+    }
+
+    fn expression_statement(&mut self, expr: ast::ExprId) -> Expr {
+        let mut value = self.discarded(expr);
+        if self.is_untyped_op(expr) {
+            value.ty = Ty::VOID;
+        }
+        value
+    }
+
+    fn repeat(
+        &mut self,
+        condition: Option<ast::ExprId>,
+        step: Option<ast::ExprId>,
+        body: ast::StmtId,
+        tests_first: bool,
+        attributes: List<ast::AttributeId>,
+    ) -> StmtKind {
+        let (condition, step) = (condition.map(|it| self.condition(it)), step.map(|it| self.discarded(it)));
+        let (label, body) = self.labelled(JumpKind::Loop, |this| this.block(body));
+        let limit = [sym::MAX_ITERS, sym::FORCE_UNROLL, sym::UNROLL]
+            .into_iter()
+            .find_map(|name| self.syntax.ast.attribute(attributes, name)?.args.first());
+        let max_iterations = limit.map(|limit| self.type_or_value(limit));
+        StmtKind::Loop(Box::new(Loop { label, condition, tests_first, step, body, attributes, max_iterations }))
+    }
+
+    fn switch_value(&mut self, id: ast::ExprId) -> Expr {
+        let value = self.value(id);
+        if self.enum_tag(value.ty).is_some() { value } else { self.integer_index(value) }
+    }
+
+    /// Declarations before the first case go to `before`; other code there never runs.
+    fn cases(&mut self, body: List<ast::StmtId>, ty: Ty, before: &mut Vec<Stmt>) -> Vec<Case> {
+        let mut cases: Vec<Case> = Vec::new();
+        for id in body {
+            let kind = self.syntax.ast[id].kind;
+            if matches!(kind, Syntax::Case(_) | Syntax::Default)
+                && cases.last().is_none_or(|last| !last.body.is_empty())
+            {
+                cases.push(Case { labels: Vec::new(), is_default: false, body: Vec::new() });
+            }
+            match (kind, cases.last_mut()) {
+                (Syntax::Case(label), Some(case)) => {
+                    let label = self.value(label);
+                    let label = if self.explicit_builtin(&label, ty)
+                        && self.enum_tag(ty).is_none_or(|_| self.enum_tag(label.ty).is_none())
+                    {
+                        self.converted(label, ty)
+                    } else {
+                        self.coerce(label, ty)
+                    };
+                    case.labels.push(self.required_constant(&label));
+                    self.check_case_is_new(&cases, label.span);
+                }
+                (Syntax::Default, Some(case)) => case.is_default = true,
+                (_, Some(case)) => self.statement(id, &mut case.body),
+                (_, None) => {
+                    let mut skipped = Vec::new();
+                    self.statement(id, &mut skipped);
+                    let declared = |it: Stmt| {
+                        if let StmtKind::Let(local, _) = it.kind {
+                            Some(Stmt { kind: StmtKind::Let(local, None), ..it })
+                        } else {
+                            None
+                        }
+                    };
+                    before.extend(skipped.into_iter().filter_map(declared));
+                }
+            }
+        }
+        cases
+    }
+
+    fn check_case_is_new(&mut self, cases: &[Case], span: Span) {
+        let mut labels = cases.iter().flat_map(|case| &case.labels).rev();
+        if labels.next().is_some_and(|&newest| newest != Ty::ERROR && labels.any(|&earlier| earlier == newest)) {
+            self.error(codes::REDECLARATION, span, "the `switch` already has this case");
+        }
+    }
+
+    fn target_cases(&mut self, cases: List<ast::TargetCaseId>) -> Vec<TargetCase> {
+        let check = |id: ast::TargetCaseId| {
+            let ast::TargetCase { capability, span, body } = self.syntax.ast[id];
+            let (label, body) = self.labelled(JumpKind::Switch, |this| this.block(body));
+            TargetCase { capability, span, body: vec![Stmt { kind: StmtKind::Block(Some(label), body), span }] }
+        };
+        cases.iter().map(check).collect()
+    }
+
+    fn returned(&mut self, value: Option<ast::ExprId>, span: Span) -> Option<Expr> {
+        let value = value.map(|value| self.value(value));
+        if let Some(constructed) = self.cx.frame.constructed {
+            let ty = self.cx.frame.locals[constructed].ty;
+            return Some(value.map_or(self.local_expr(constructed, span), |value| self.coerce(value, ty)));
+        }
+        let result = *self.cx.frame.result.get_or_insert(value.as_ref().map_or(Ty::VOID, |value| value.ty));
+        if value.is_none() && !matches!(result, Ty::VOID | Ty::ERROR) {
+            self.error(codes::RETURN_NEEDS_VALUE, span, format!("this `return` needs a `{}`", self.type_name(result)));
+        }
+        value.map(|value| self.coerce(value, result))
+    }
+
+    fn if_let(&mut self, var: ast::DeclId, then: ast::StmtId, otherwise: Option<ast::StmtId>, span: Span) -> StmtKind {
+        let ast::Decl { kind, name, name_span, .. } = self.syntax.ast[var];
+        let optional =
+            if let DeclKind::Var { init: Some(init), .. } = kind { self.value(init) } else { Expr::error(span) };
+        let inner = match self.types[optional.ty] {
+            Type::Optional(inner) => inner,
+            Type::Error => Ty::ERROR,
+            _ => self.fail(codes::NOT_OPTIONAL, optional.span, "`if (let ..)` needs an `Optional`").ty,
+        };
+        let saved = self.temporary(optional.ty, span);
+        let then = self.scoped(|this| {
+            let value = this.expr(ExprKind::Unwrap(Box::new(this.local_expr(saved, span))), inner, span);
+            let local = this.declare_local(name, inner, name_span, Modifiers::LET);
+            vec![
+                Stmt { kind: StmtKind::Let(local, Some(value)), span },
+                Stmt { kind: StmtKind::Block(None, this.block(then)), span },
+            ]
+        });
+        let condition = self.local_expr(saved, span).wrap(ExprKind::HasValue, Ty::BOOL);
+        let otherwise = otherwise.map(|otherwise| self.block(otherwise)).unwrap_or_default();
+        let test = StmtKind::If { condition, then, otherwise, attributes: List::default() };
+        StmtKind::Block(
+            None,
+            vec![Stmt { kind: StmtKind::Let(saved, Some(optional)), span }, Stmt { kind: test, span }],
+        )
+    }
+
+    fn caught(&mut self, param: ast::DeclId) -> LocalId {
+        let ast::Decl { kind, name, name_span, .. } = self.syntax.ast[param];
+        let ty = if let DeclKind::Param { ty, .. } | DeclKind::Var { ty: Some(ty), .. } = kind {
+            self.ty(ty)
+        } else {
+            Ty::ERROR
+        };
+        self.declare_local(name, ty, name_span, Modifiers::empty())
+    }
+
+    pub(crate) fn declare_local(&mut self, name: Symbol, ty: Ty, span: Span, modifiers: Modifiers) -> LocalId {
+        let local = self.new_local(name, ty, span, modifiers);
+        self.bind(name, Bound::Local(local), span);
+        local
+    }
+
+    fn local_declaration(&mut self, id: ast::DeclId, checked: &mut Vec<Stmt>) {
+        let decl = self.syntax.ast[id];
+        let is_constant = decl.modifiers.intersects(Modifiers::CONST | Modifiers::LET);
+        match decl.kind {
+            DeclKind::Var { ty, init }
+                if !decl.modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED) || is_constant =>
+            {
+                checked.push(Stmt { kind: self.local_variable(&decl, ty, init), span: decl.span });
+                // Types declared in the body can use a static constant too.
+                if decl.modifiers.contains(Modifiers::STATIC)
+                    && let Some(def) = self.declare(id, self.cx.def, None)
+                {
+                    self.facts[def].is_checked_in_body = true;
+                }
+            }
+            DeclKind::Using { target } => {
+                let namespace = self.used_namespace(target);
+                self.cx.frame.used.extend(namespace);
+            }
+            _ => {
+                let Some(def) = self.declare(id, self.cx.def, None) else { return };
+                // These may name local constants, which are in scope only now.
+                if let DeclKind::TypeAlias { ty } | DeclKind::Var { ty: Some(ty), init: None } = decl.kind
+                    && self.defs[def].own_params == 0
+                {
+                    let ty = self.ty(ty);
+                    self.facts[def].ty = crate::program::Memo::Known(self.with_modifiers(ty, decl.modifiers));
+                }
+                self.bind(decl.name, Bound::Def(def), decl.name_span);
+                if self.is_unscoped_enum(def) {
+                    self.members(def)
+                        .into_iter()
+                        .for_each(|case| self.bind(self.defs[case].name, Bound::Def(case), self.defs[case].span));
+                }
+            }
+        }
+    }
+
+    fn local_variable(&mut self, decl: &ast::Decl, ty: Option<ast::ExprId>, init: Option<ast::ExprId>) -> StmtKind {
+        let declared = ty.map(|ty| self.ty(ty));
+        let value = match (init, declared) {
+            (Some(init), _) => Some(self.initial_value(init, declared)),
+            (None, Some(declared)) => self.implicit_initial_value(declared, decl.name_span),
+            (None, None) => {
+                Some(self.fail(codes::CANNOT_INFER_TYPE, decl.name_span, "a variable needs a type or an initial value"))
+            }
+        };
+        let is_open = |ty: &Ty| matches!(self.types[*ty], Type::Array { length: None, .. }) && value.is_some();
+        let ty = declared.filter(|ty| !is_open(ty)).or(value.as_ref().map(|value| value.ty)).unwrap_or(Ty::ERROR);
+        if ty == Ty::VOID {
+            self.error(codes::INVALID_VOID, decl.name_span, "a variable cannot be `void`");
+        }
+        let is_constant = decl.modifiers.intersects(Modifiers::CONST | Modifiers::LET | Modifiers::CONSTEXPR);
+        let constant = value.as_ref().filter(|_| is_constant).and_then(|value| self.constant(value));
+        // A constant declared without a value is given one later.
+        let modifiers = if init.is_none() { decl.modifiers - Modifiers::LET } else { decl.modifiers };
+        let local = self.declare_local(decl.name, ty, decl.name_span, modifiers);
+        let declared = &mut self.cx.frame.locals[local];
+        (declared.constant, declared.attributes) = (constant.filter(|_| init.is_some()), decl.attributes);
+        StmtKind::Let(local, value)
+    }
+
+    /// An array with no length, or no type at all, takes it from the value.
+    pub(crate) fn initial_value(&mut self, init: ast::ExprId, declared: Option<Ty>) -> Expr {
+        let value = self.value(init);
+        match (declared.map(|ty| self.value_type(ty)), self.types[value.ty]) {
+            (Some(ty), Type::Array { element, .. }) if self.types[ty] == (Type::Array { element, length: None }) => {
+                value
+            }
+            (Some(ty), _) => self.coerce(value, ty),
+            (None, _) => self.settled(value),
+        }
+    }
+}
