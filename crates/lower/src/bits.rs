@@ -1,0 +1,209 @@
+//! Values as bytes: `bit_cast`, `reinterpret`, and what byte-address buffers and interface values hold.
+//!
+//! All use the natural layout, in which each scalar is aligned to its own size.
+
+use crate::Lowerer;
+use argotc_base::{Code, Scalar};
+use argotc_ir::{Arith, Data, Operands, Space, Type, TypeId, Value};
+use argotc_sema::{self as sema, Ty};
+use argotc_syntax::ast::Modifiers;
+
+const NO_BITS: Code = Code(41204);
+/// Values are taken apart scalar by scalar.
+const MAX_BYTES: u32 = 1 << 20;
+
+/// An unsigned integer, and the byte at which it starts.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub offset: u32,
+    pub bits: Value,
+}
+
+/// How the matrices in a value are laid out.
+#[derive(Clone, Copy)]
+pub enum Order {
+    Rows,
+    Columns,
+    /// Whatever their fields state, as in slangc's `bit_cast`.
+    AlwaysRows,
+    /// It is a row of a matrix that is laid out by columns of this many elements.
+    Spaced(u32),
+}
+
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub offset: u32,
+    pub order: Order,
+}
+
+fn unsigned(bits: u32) -> Scalar {
+    Scalar::integer(bits, false).unwrap_or(Scalar::U32)
+}
+
+impl Lowerer<'_> {
+    /// Its size and alignment.
+    pub(crate) fn natural_layout(&mut self, ty: TypeId) -> (u32, u32) {
+        self.require_bits(ty);
+        let count = self.builder.module.part_count(ty).unwrap_or(0);
+        match self.builder.module[ty] {
+            Type::Scalar(scalar) => (scalar.bytes(), scalar.bytes()),
+            Type::Pointer { space: Space::Device, .. } => (8, 8),
+            Type::Struct(id) => (0..count as usize).fold((0, 1), |(end, alignment), index| {
+                let field = self.natural_layout(self.builder.module.structs[id].fields[index].ty);
+                (aligned(end, field.1).saturating_add(field.0), alignment.max(field.1))
+            }),
+            _ => match self.builder.module.part_type(ty, 0) {
+                Some(element) if count > 0 => {
+                    let (size, alignment) = self.natural_layout(element);
+                    (aligned(size, alignment).saturating_mul(count - 1).saturating_add(size), alignment)
+                }
+                _ => (0, 1),
+            },
+        }
+    }
+
+    /// The order of a matrix that states none.
+    pub(crate) fn declared_order(&self) -> Order {
+        if self.options.interface.row_major { Order::Rows } else { Order::Columns }
+    }
+
+    /// Where each part of a composite lies.
+    fn parts_at(&mut self, ty: TypeId, whole: Position) -> Option<Vec<(TypeId, Position)>> {
+        let count = self.builder.module.part_count(ty)?;
+        if self.natural_layout(ty).0 > MAX_BYTES {
+            self.fail(Code::LIMIT, format!("a value of more than {MAX_BYTES} bytes cannot be read or written as bytes"));
+            return None;
+        }
+        let mut end = 0;
+        let place = |index| {
+            let part = self.builder.module.part_type(ty, index)?;
+            let (size, alignment) = self.natural_layout(part);
+            let offset = aligned(end, alignment);
+            end = offset + size;
+            let (offset, order) = match (self.builder.module[ty], whole.order) {
+                (_, Order::AlwaysRows) => (offset, Order::AlwaysRows),
+                (Type::Matrix { element, rows, .. }, Order::Columns) => (index * element.bytes(), Order::Spaced(rows.into())),
+                (_, Order::Spaced(step)) => (offset * step, whole.order),
+                (Type::Struct(_), _) => (offset, self.field_order(ty, index)),
+                _ => (offset, whole.order),
+            };
+            Some((part, Position { offset: whole.offset + offset, order }))
+        };
+        (0..count).map(place).collect()
+    }
+
+    fn field_order(&self, ty: TypeId, index: u32) -> Order {
+        self.shared.types.field_orders.get(&(ty, index)).copied().unwrap_or(self.declared_order())
+    }
+
+    /// The order that a type states for its matrices, if any.
+    pub(crate) fn stated_order(&self, ty: Ty) -> Option<Order> {
+        match self.program.types[ty] {
+            sema::Type::Modified(modifiers, _) if modifiers.contains(Modifiers::ROW_MAJOR) => Some(Order::Rows),
+            sema::Type::Modified(modifiers, _) if modifiers.contains(Modifiers::COLUMN_MAJOR) => Some(Order::Columns),
+            sema::Type::Modified(_, inner) | sema::Type::Array { element: inner, .. } => self.stated_order(inner),
+            _ => None,
+        }
+    }
+
+    fn report_no_bits(&mut self) {
+        self.fail(NO_BITS, "a resource or an array of unknown length cannot be treated as bytes");
+    }
+
+    /// The scalars of a value, in the order of their offsets.
+    pub(crate) fn pieces(&mut self, value: Value, order: Order) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        self.scatter(value, Position { offset: 0, order }, &mut pieces);
+        pieces.sort_by_key(|piece| piece.offset);
+        pieces
+    }
+
+    fn scatter(&mut self, value: Value, position: Position, pieces: &mut Vec<Piece>) {
+        let ty = self.builder.type_of(value);
+        let bits = match self.builder.module[ty] {
+            Type::Scalar(Scalar::Bool) => self.convert(value, Scalar::U32),
+            Type::Scalar(scalar) => self.bitcast(value, TypeId::scalar(unsigned(scalar.bits()))),
+            Type::Pointer { space: Space::Device, .. } => self.bitcast(value, TypeId::U64),
+            _ => {
+                let Some(parts) = self.parts_at(ty, position) else { return self.report_no_bits() };
+                for (index, (_, position)) in parts.into_iter().enumerate() {
+                    let part = self.extract(value, Value::index(index as u32));
+                    self.scatter(part, position, pieces);
+                }
+                return;
+            }
+        };
+        pieces.push(Piece { offset: position.offset, bits });
+    }
+
+    /// Builds a value from the unsigned integers that `read` gives for each offset.
+    pub(crate) fn assemble(&mut self, ty: TypeId, position: Position, read: &mut dyn FnMut(&mut Self, u32, Scalar) -> Value) -> Value {
+        match self.builder.module[ty] {
+            Type::Scalar(scalar) => {
+                let bits = read(self, position.offset, unsigned(scalar.bits()));
+                if scalar == Scalar::Bool { self.convert(bits, scalar) } else { self.bitcast(bits, ty) }
+            }
+            Type::Pointer { space: Space::Device, .. } => {
+                let bits = read(self, position.offset, Scalar::U64);
+                self.bitcast(bits, ty)
+            }
+            _ => {
+                let Some(parts) = self.parts_at(ty, position) else {
+                    self.report_no_bits();
+                    return self.undefined(ty);
+                };
+                let parts: Operands = parts.into_iter().map(|(part, position)| self.assemble(part, position, read)).collect();
+                self.builder.construct(ty, &parts)
+            }
+        }
+    }
+
+    /// The integer that lies at `offset` among these pieces. Bytes that none covers are zeros.
+    pub(crate) fn read_pieces(&mut self, pieces: &[Piece], offset: u32, scalar: Scalar) -> Value {
+        let first = pieces.partition_point(|piece| piece.offset + self.scalar_of(piece.bits).bytes() <= offset);
+        let mut result = None;
+        for piece in pieces[first..].iter().take_while(|piece| piece.offset < offset + scalar.bytes()) {
+            let bits = self.with_constant(Arith::Shr, piece.bits, u64::from(offset.saturating_sub(piece.offset)) * 8);
+            let bits = self.convert(bits, scalar);
+            let bits = self.with_constant(Arith::Shl, bits, u64::from(piece.offset.saturating_sub(offset)) * 8);
+            result = Some(result.map_or(bits, |lower| self.arithmetic(Arith::Or, &[lower, bits])));
+        }
+        result.unwrap_or_else(|| self.builder.module.scalar(scalar, 0))
+    }
+
+    fn bitcast(&mut self, value: Value, ty: TypeId) -> Value {
+        if self.builder.type_of(value) == ty { value } else { self.operate(Data::Bitcast.into(), ty, &[value]) }
+    }
+
+    /// The same bytes as another type, cut or padded with zeros.
+    pub(crate) fn reinterpret(&mut self, value: Value, to: TypeId) -> Value {
+        self.reinterpret_in(value, to, self.declared_order())
+    }
+
+    fn reinterpret_in(&mut self, value: Value, to: TypeId, order: Order) -> Value {
+        let value = self.as_part(value);
+        let from = self.builder.type_of(value);
+        let bits = |ty| match self.builder.module[ty] {
+            Type::Pointer { space: Space::Device, .. } => Some(64),
+            _ => self.builder.module.lanes(ty).filter(|it| it.0 != Scalar::Bool).map(|(it, count)| it.bits() * count),
+        };
+        if from == to || bits(from).is_some() && bits(from) == bits(to) {
+            return self.bitcast(value, to);
+        }
+        let pieces = self.pieces(value, order);
+        self.assemble(to, Position { offset: 0, order }, &mut |lowerer, offset, scalar| lowerer.read_pieces(&pieces, offset, scalar))
+    }
+
+    pub(crate) fn bit_cast(&mut self, value: Value, to: TypeId) -> Value {
+        let value = self.as_part(value);
+        let (have, want) = (self.natural_layout(self.builder.type_of(value)), self.natural_layout(to));
+        if have.0 != want.0 && aligned(have.0, have.1) != aligned(want.0, want.1) {
+            self.fail(Code(41202), format!("`bit_cast` cannot turn {} bytes into {}", have.0, want.0));
+        }
+        self.reinterpret_in(value, to, Order::AlwaysRows)
+    }
+}
+
+fn aligned(offset: u32, alignment: u32) -> u32 {
+    offset.checked_next_multiple_of(alignment).unwrap_or(u32::MAX)
+}

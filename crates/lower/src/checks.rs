@@ -1,0 +1,89 @@
+//! Faults that show only once generic arguments and constants are known.
+
+use crate::Lowerer;
+use argotc_base::{Code, Diagnostic};
+use argotc_ir::{self as ir, Memory, Op, Pipeline, Space, Value};
+use argotc_sema::{DefKind, DefRef, Direction, Mentions, Signature, Ty, Type};
+
+impl Lowerer<'_> {
+    /// Reports a `type_param` that nothing was given for, and tells whether there was one.
+    pub(crate) fn report_unbound(&mut self, ty: Ty) -> bool {
+        let types = &self.program.types;
+        let Type::Param(param) = types[ty] else {
+            let mut children = types[ty].children(types).into_iter();
+            let unbound = children.find(|&child| types.mentions(child, Mentions::PARAM));
+            return unbound.is_some_and(|child| self.report_unbound(child));
+        };
+        let def = self.program.defs[param];
+        let message = format!("the generic parameter `{}` is used, but has no argument", self.program.text(def.name));
+        let diagnostic = Diagnostic::error(Code(38207), def.span, message).with_note_at(self.builder.span, "used here");
+        self.error(diagnostic.with_help("give one with `-specialize`"));
+        true
+    }
+
+    pub(crate) fn check_divisor(&mut self, divisor: Value) {
+        let is_zero = matches!(self.builder.module.as_bits(divisor), Some((scalar, 0)) if scalar.is_integer());
+        if is_zero && !self.frame.is_library {
+            self.fail(Code(30002), "division by zero");
+        }
+    }
+
+    pub(crate) fn check_dispatch_allowed(&mut self, interface: Ty) {
+        let Some(named) = self.program.types.nominal(interface) else { return };
+        let attributes = &self.program.syntax.ast[self.program.defs[named.def].attributes];
+        if attributes.iter().any(|attribute| self.program.text(attribute.name) == "Specialize") {
+            let name = self.program.type_name(interface);
+            self.fail(Code(52008), format!("`{name}` is marked `[Specialize]`, but this needs dynamic dispatch"));
+        }
+    }
+
+    /// What a union holds has no address of its own.
+    pub(crate) fn check_references(&mut self, callee: DefRef, signature: &Signature) {
+        let is_reference = |direction| matches!(direction, Direction::Ref | Direction::ConstRef);
+        for param in signature.explicit_params().iter().filter(|param| is_reference(param.direction)) {
+            let ty = self.program.substitute(param.ty, callee.args);
+            if let Some(def) = param.def.filter(|_| self.holds_interface(ty, 0)) {
+                let message = "a `__ref` or `__constref` parameter cannot hold an interface value";
+                let diagnostic = Diagnostic::error(Code(52010), self.program.defs[def].span, message);
+                self.error(diagnostic.with_help("use `inout`"));
+            }
+        }
+    }
+
+    fn holds_interface(&mut self, ty: Ty, depth: u32) -> bool {
+        match self.program.types[ty] {
+            Type::Array { element, .. } => self.holds_interface(element, depth),
+            Type::Nominal(named) if self.program.defs[named.def].kind == DefKind::Interface => true,
+            _ => depth < 32 && self.fields(ty).stored.iter().any(|field| self.holds_interface(field.ty, depth + 1)),
+        }
+    }
+
+    pub(crate) fn check_operands(&mut self, op: Op, operands: &[Value]) {
+        let module = &*self.builder.module;
+        let space = operands.first().and_then(|&first| module.pointee(self.builder.type_of(first))).map(|it| it.1);
+        let is_shared = |space: Space| !matches!(space, Space::Function | Space::Private) && !space.is_read_only();
+        let is_printable = |&operand: &Value| {
+            use ir::Type::{Opaque, Pointer, Scalar, Vector};
+            let ty = module[self.builder.type_of(operand)];
+            matches!(ty, Scalar(_) | Vector { .. } | Pointer { space: Space::Device, .. } | Opaque(ir::Opaque::String))
+        };
+        let (code, message) = match op {
+            Op::Atomic(_) if !space.is_some_and(is_shared) => {
+                (41403, "an atomic operation needs a place in a buffer, a texture or groupshared memory")
+            }
+            Op::Pipeline(Pipeline::InterpolateAtCentroid | Pipeline::InterpolateAtSample | Pipeline::InterpolateAtOffset)
+                if space != Some(Space::Input) =>
+            {
+                (31208, "only an input of the shader can be interpolated")
+            }
+            Op::Memory(Memory::Printf | Memory::Abort) if module.as_string(operands[0]).is_none() => {
+                (55212, "the format must be a string literal")
+            }
+            Op::Memory(Memory::Abort) if !operands.iter().all(is_printable) => {
+                return self.unsupported("an argument of `abort` that is not a scalar or a vector");
+            }
+            _ => return,
+        };
+        self.fail(Code(code), message);
+    }
+}

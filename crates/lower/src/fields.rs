@@ -1,0 +1,104 @@
+//! The fields that a struct really stores: bit fields share them.
+
+use argotc_base::{Scalar, Symbol};
+use argotc_sema::{DefId, Program, Ty, Type};
+use argotc_syntax::sym;
+
+#[derive(Clone, Copy)]
+pub struct StoredField {
+    /// `None` for a base struct, for the storage of bit fields, and in built-in types.
+    pub def: Option<DefId>,
+    pub name: Symbol,
+    pub ty: Ty,
+}
+
+/// Where a declared field is.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub stored: u32,
+    pub bits: Option<BitRange>,
+}
+
+#[derive(Clone, Copy)]
+pub struct BitRange {
+    pub offset: u32,
+    pub width: u32,
+}
+
+#[derive(Default)]
+pub struct Fields {
+    /// One for each field of the IR's struct.
+    pub stored: Vec<StoredField>,
+    /// One for each declared field.
+    pub slots: Vec<Slot>,
+}
+
+/// Consecutive bit fields that share one integer.
+#[derive(Default)]
+struct Group {
+    first_slot: usize,
+    used_bits: u32,
+    /// Of the widest declared type.
+    storage_bits: u32,
+}
+
+impl Fields {
+    /// Of a struct, an `Optional`, a tuple or a pack. MSVC's packing starts at the high bits, and never shares
+    /// storage between types of different sizes.
+    pub fn of(program: &mut Program, ty: Ty, msvc: bool) -> Fields {
+        let mut fields = Fields::default();
+        let mut plain = |name, ty| fields.push(StoredField { def: None, name, ty });
+        match program.types[ty] {
+            Type::Optional(inner) => {
+                plain(sym::VALUE, inner);
+                plain(sym::HAS_VALUE, Ty::BOOL);
+            }
+            Type::Nominal(named) => {
+                let mut group = None;
+                for field in program.fields(named).iter() {
+                    let Some((width, storage_bits)) = field.def.and_then(|def| bit_field(program, def, field.ty))
+                    else {
+                        fields.close(group.take(), msvc);
+                        fields.push(StoredField { def: field.def, name: field.name, ty: field.ty });
+                        continue;
+                    };
+                    let is_full = |group: &mut Group| {
+                        width == 0
+                            || group.used_bits + width > group.storage_bits.max(storage_bits)
+                            || msvc && group.storage_bits != storage_bits
+                    };
+                    fields.close(group.take_if(is_full), msvc);
+                    let group = group.get_or_insert(Group { first_slot: fields.slots.len(), ..Group::default() });
+                    let bits = Some(BitRange { offset: group.used_bits, width });
+                    fields.slots.push(Slot { stored: fields.stored.len() as u32, bits });
+                    group.used_bits += width;
+                    group.storage_bits = group.storage_bits.max(storage_bits);
+                }
+                fields.close(group, msvc);
+            }
+            _ => program.types.pack_items(ty).into_iter().flatten().for_each(|item| plain(Symbol::EMPTY, item)),
+        }
+        fields
+    }
+
+    fn push(&mut self, field: StoredField) {
+        self.slots.push(Slot { stored: self.stored.len() as u32, bits: None });
+        self.stored.push(field);
+    }
+
+    fn close(&mut self, group: Option<Group>, msvc: bool) {
+        let Some(group) = group.filter(|group| group.used_bits > 0) else { return };
+        for range in self.slots[group.first_slot..].iter_mut().filter_map(|slot| slot.bits.as_mut()).filter(|_| msvc) {
+            range.offset = group.storage_bits.saturating_sub(range.offset + range.width);
+        }
+        let storage = Scalar::integer(group.storage_bits, false).unwrap_or(Scalar::U32);
+        self.stored.push(StoredField { def: None, name: Symbol::EMPTY, ty: Ty::scalar(storage) });
+    }
+}
+
+/// The field's width, and that of its type.
+fn bit_field(program: &mut Program, field: DefId, ty: Ty) -> Option<(u32, u32)> {
+    let width = program.bit_width(field)?;
+    let bits = program.natural_size(ty)?.0 as u32 * 8;
+    Some((width.min(bits), bits))
+}

@@ -1,0 +1,268 @@
+//! Describes the checker's types and variables in the terms of the layout crate.
+
+use super::{Options, annotations, opaque};
+use argotc_base::{Code, Diagnostic, FxHashMap, Scalar, Span, Symbol};
+use argotc_layout::*;
+use argotc_sema::{self as sema, DefId, DefKind, DefRef, Program, Ty};
+use argotc_syntax::ast::Modifiers;
+use argotc_syntax::sym;
+use std::sync::Arc;
+
+/// The room for the value inside an interface that has no `[anyValueSize]`, as reflection reports it.
+const DEFAULT_PAYLOAD: u32 = 16;
+
+pub(super) struct Describer {
+    pub options: Options,
+    known: FxHashMap<Ty, Arc<Type>>,
+    /// For generated code: the room that lowering gives the value inside each interface.
+    payloads: Option<FxHashMap<Ty, u32>>,
+    /// Interfaces that were met but are not in `payloads`.
+    pub unmeasured: Vec<Ty>,
+    pub type_parameters: Vec<(String, Vec<String>)>,
+    /// Of the variable being described.
+    span: Span,
+}
+
+/// The kind of an `[__opaque]` type, and its arguments.
+pub(super) fn opaque_parts(program: &mut Program, ty: Ty) -> Option<(opaque::Kind, sema::TyVec)> {
+    let (kind, named) = program.opaque_kind(ty)?;
+    Some((opaque::Kind::from_name(program.text(kind))?, program.types.items(named.args)))
+}
+
+/// The type that is stored for `ty`, without the wrappers that add nothing to it.
+pub(super) fn peel(program: &mut Program, ty: Ty) -> Ty {
+    let inner = match program.types[ty] {
+        sema::Type::Modified(_, inner) => inner,
+        sema::Type::Optional(inner) if matches!(program.types[inner], sema::Type::Pointer { .. }) => inner,
+        sema::Type::Nominal(named) if program.defs[named.def].kind == DefKind::Enum => program.tag_type(named),
+        _ => match opaque_parts(program, ty) {
+            Some((opaque::Kind::Atomic, args)) => args[0],
+            Some((opaque::Kind::Conditional, args)) if program.types.as_int(args[1]) != Some(0) => args[0],
+            _ => return ty,
+        },
+    };
+    peel(program, inner)
+}
+
+pub(super) fn count_of(program: &Program, value: Ty) -> Option<u32> {
+    program.types.as_int(value).map(|count| count.clamp(0, i32::MAX.into()) as u32)
+}
+
+/// The rules that one of the library's data layouts names. `None` for the default ones.
+pub(super) fn named_rules(program: &Program, layout: Ty) -> Option<Rules> {
+    match program.text(program.defs[program.types.nominal(layout)?.def].name) {
+        "Std140DataLayout" => Some(Rules::Std140),
+        "Std430DataLayout" => Some(Rules::Std430),
+        "ScalarDataLayout" => Some(Rules::Scalar),
+        "CDataLayout" => Some(Rules::C),
+        _ => None,
+    }
+}
+
+fn empty_struct(name: String) -> Type {
+    Type::Struct(Struct { name, ..Struct::default() })
+}
+
+/// The name of a type without its generic arguments.
+fn short_name(program: &mut Program, ty: Ty) -> String {
+    match program.types[ty] {
+        sema::Type::Nominal(DefRef { def, .. }) | sema::Type::Param(def) => program.text(program.defs[def].name).into(),
+        sema::Type::Pointer { .. } => "Ptr".into(),
+        sema::Type::Vector { .. } => "vector".into(),
+        sema::Type::Matrix { .. } => "matrix".into(),
+        sema::Type::Array { .. } => "Array".into(),
+        sema::Type::Optional(_) | sema::Type::Tuple(_) => "Tuple".into(),
+        _ => program.type_name(ty),
+    }
+}
+
+impl Describer {
+    pub fn new(options: &Options) -> Describer {
+        let (known, unmeasured, type_parameters) = Default::default();
+        Describer { options: options.clone(), known, payloads: None, unmeasured, type_parameters, span: Span::NONE }
+    }
+
+    pub fn for_code(options: &Options) -> Describer {
+        Describer { payloads: Some(FxHashMap::default()), ..Describer::new(options) }
+    }
+
+    /// Forgets the descriptions that were made without this.
+    pub fn set_payload(&mut self, interface: Ty, bytes: u32) {
+        self.payloads.get_or_insert_default().insert(interface, bytes);
+        self.known.clear();
+    }
+
+    pub fn global(&mut self, program: &mut Program, def: DefId) -> Parameter {
+        let ty = program.type_of(def);
+        let mut variable = self.variable(program, Some(def), program.defs[def].name, ty);
+        if let (Type::Group(group), Some(rules)) = (&*variable.ty, annotations::block_rules(program, def)) {
+            variable.ty = Arc::new(Type::Group(Group { rules: Some(rules), ..group.clone() }));
+        }
+        if variable.annotations.binding.is_none()
+            && matches!(opaque_parts(program, ty), Some((opaque::Kind::AtomicCounter, _)))
+        {
+            program.report(Diagnostic::error(
+                Code(20016),
+                variable.span,
+                "an `atomic_uint` needs `layout(binding = ..)`",
+            ));
+        }
+        let mode = match program.defs[def].modifiers {
+            modifiers if modifiers.contains(Modifiers::OUT) => Mode::Out,
+            modifiers if modifiers.contains(Modifiers::IN) => Mode::In,
+            _ => Mode::Uniform,
+        };
+        Parameter { variable: Arc::new(variable), mode }
+    }
+
+    pub fn variable(&mut self, program: &mut Program, def: Option<DefId>, name: Symbol, ty: Ty) -> Variable {
+        let outer_span = self.span;
+        let own_span = def.map(|def| program.defs[def]).filter(|def| !def.is_library()).map(|def| def.span);
+        self.span = own_span.unwrap_or(outer_span);
+        let mut annotations = def.map(|def| annotations::read(program, def)).unwrap_or_default();
+        let described = self.describe(program, ty);
+        if annotations.format.is_none() && matches!(described.innermost(), Type::Resource(_)) {
+            annotations.format = opaque::implied_format(program, ty, &self.options).map(|format| format.name().into());
+        }
+        let span = std::mem::replace(&mut self.span, outer_span);
+        Variable { name: program.text(name).into(), span, ty: described, annotations }
+    }
+
+    pub fn describe(&mut self, program: &mut Program, ty: Ty) -> Arc<Type> {
+        if let Some(known) = self.known.get(&ty) {
+            return known.clone();
+        }
+        let described = match program.types[ty] {
+            sema::Type::Modified(modifiers, inner)
+                if modifiers.intersects(Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR) =>
+            {
+                with_order(self.describe(program, inner), modifiers.contains(Modifiers::ROW_MAJOR))
+            }
+            _ => match peel(program, ty) {
+                peeled if peeled != ty => self.describe(program, peeled),
+                _ => Arc::new(self.describe_new(program, ty)),
+            },
+        };
+        self.known.insert(ty, described.clone());
+        described
+    }
+
+    fn describe_new(&mut self, program: &mut Program, ty: Ty) -> Type {
+        let scalar_of = |program: &mut Program, element| peel(program, element).as_scalar().unwrap_or(Scalar::U32);
+        let count = |program: &Program, value| count_of(program, value).unwrap_or(1);
+        match program.types[ty] {
+            sema::Type::Scalar(scalar) => Type::Scalar(scalar),
+            sema::Type::Vector { element, count: lanes } => {
+                Type::Vector(scalar_of(program, element), count(program, lanes))
+            }
+            sema::Type::Matrix { element, rows, columns } => {
+                let (rows, columns) = (count(program, rows), count(program, columns));
+                Type::Matrix { scalar: scalar_of(program, element), rows, columns, row_major: self.options.row_major }
+            }
+            sema::Type::Array { element, length } => {
+                Type::Array(self.describe(program, element), length.and_then(|length| count_of(program, length)))
+            }
+            sema::Type::Pointer { pointee, .. } => Type::Pointer(short_name(program, pointee)),
+            sema::Type::Param(_) | sema::Type::Associated(_) => {
+                let name = short_name(program, ty);
+                self.type_parameters.push((name.clone(), Vec::new()));
+                Type::Parameter(name)
+            }
+            _ if program.is_interface(ty) => {
+                Type::Interface { name: short_name(program, ty), payload: self.payload(program, ty) }
+            }
+            sema::Type::Nominal(_) | sema::Type::Optional(_) | sema::Type::Tuple(_) => {
+                match opaque_parts(program, ty) {
+                    Some((kind, args)) => self.opaque(program, ty, kind, &args),
+                    None => self.fields(program, ty),
+                }
+            }
+            _ => empty_struct(short_name(program, ty)),
+        }
+    }
+
+    fn payload(&mut self, program: &mut Program, interface: Ty) -> u32 {
+        if let Some(payloads) = &self.payloads {
+            self.unmeasured.extend((!payloads.contains_key(&interface)).then_some(interface));
+            return payloads.get(&interface).copied().unwrap_or(0);
+        }
+        let attributes = program.types.nominal(interface).map(|named| annotations::attributes_of(program, named.def));
+        let stated = attributes.into_iter().flatten().find(|attribute| attribute.syntax.name == sym::ANY_VALUE_SIZE);
+        stated.and_then(|attribute| attribute.number(program, 0)).unwrap_or(DEFAULT_PAYLOAD)
+    }
+
+    fn fields(&mut self, program: &mut Program, ty: Ty) -> Type {
+        let mut definition = Struct { name: short_name(program, ty), ..Struct::default() };
+        if let Some(named) = program.types.nominal(ty) {
+            definition.attributes = annotations::user_attributes(program, named.def);
+        }
+        for field in crate::fields::Fields::of(program, ty, self.options.msvc_bit_fields).stored.iter() {
+            let variable = self.variable(program, field.def, field.name, field.ty);
+            if let Some(previous) = definition.fields.last()
+                && let Type::Array(element, None) = &*previous.ty
+                && !element.innermost().is_opaque()
+                && self.payloads.is_some()
+            {
+                let what = "a field after an array whose length is not known when compiling";
+                program.report(Diagnostic::unsupported(variable.span, what));
+            }
+            definition.fields.push(Arc::new(variable));
+        }
+        Type::Struct(definition)
+    }
+
+    fn opaque(&mut self, program: &mut Program, ty: Ty, kind: opaque::Kind, args: &[Ty]) -> Type {
+        use opaque::Kind::*;
+        let has_element = !matches!(kind, DynamicResource | RayQuery | Conditional | CoopMatrix | CoopVector);
+        let element = args.first().filter(|_| has_element).map(|&element| self.describe(program, element));
+        let inner = element.clone().unwrap_or_else(|| Arc::new(empty_struct(String::new())));
+        let rules = args.get(1).and_then(|&layout| named_rules(program, layout));
+        let number = |index: usize| args.get(index).and_then(|&value| count_of(program, value)).unwrap_or(0);
+        let resource = |shape, access| Resource { rules, ..Resource::new(shape, access, element.clone()) };
+        let group = |kind| Type::Group(Group { kind, element: inner.clone(), rules });
+        match kind {
+            Texture => {
+                let texture = opaque::Texture::of(program, args);
+                let (array, multisample, combined) = (texture.is_array, texture.is_multisample, texture.is_combined);
+                Type::Resource(Resource { array, multisample, combined, ..resource(texture.shape, texture.access) })
+            }
+            SubpassInput => {
+                Type::Resource(Resource { multisample: number(1) != 0, ..resource(Shape::SubpassInput, Access::Read) })
+            }
+            Sampler | ComparisonSampler => Type::Sampler,
+            StructuredBuffer => Type::Resource(resource(Shape::StructuredBuffer, Access::Read)),
+            RwStructuredBuffer => Type::Resource(resource(Shape::StructuredBuffer, Access::ReadWrite)),
+            OrderedStructuredBuffer => Type::Resource(resource(Shape::StructuredBuffer, Access::RasterOrdered)),
+            AppendBuffer => Type::Resource(resource(Shape::StructuredBuffer, Access::Append)),
+            ConsumeBuffer => Type::Resource(resource(Shape::StructuredBuffer, Access::Consume)),
+            ByteBuffer => Type::Resource(resource(Shape::ByteAddressBuffer, Access::Read)),
+            RwByteBuffer | AtomicCounter => Type::Resource(resource(Shape::ByteAddressBuffer, Access::ReadWrite)),
+            OrderedByteBuffer => Type::Resource(resource(Shape::ByteAddressBuffer, Access::RasterOrdered)),
+            AccelerationStructure => Type::Resource(resource(Shape::AccelerationStructure, Access::Read)),
+            ConstantBuffer => group(GroupKind::ConstantBuffer),
+            StorageBlock => group(GroupKind::StorageBlock),
+            ParameterBlock => group(GroupKind::ParameterBlock),
+            TextureBuffer => group(GroupKind::TextureBuffer),
+            InputPatch => Type::Patch(PatchKind::Input, inner, number(1)),
+            OutputPatch => Type::Patch(PatchKind::Output, inner, number(1)),
+            PointStream | LineStream | TriangleStream => Type::Stream(inner),
+            MeshVertices => Type::MeshOutput(MeshOutput::Vertices, inner, number(1)),
+            MeshIndices => Type::MeshOutput(MeshOutput::Indices, inner, number(1)),
+            MeshPrimitives => Type::MeshOutput(MeshOutput::Primitives, inner, number(1)),
+            DescriptorHandle => Type::Handle(inner),
+            DynamicResource => Type::DynamicResource,
+            Atomic | Conditional | RayQuery | HitObject | CoopMatrix | CoopVector => {
+                empty_struct(short_name(program, ty))
+            }
+        }
+    }
+}
+
+/// A matrix, or an array of them, in the stated order.
+fn with_order(ty: Arc<Type>, row_major: bool) -> Arc<Type> {
+    match &*ty {
+        &Type::Matrix { scalar, rows, columns, .. } => Arc::new(Type::Matrix { scalar, rows, columns, row_major }),
+        Type::Array(element, count) => Arc::new(Type::Array(with_order(element.clone(), row_major), *count)),
+        _ => ty,
+    }
+}

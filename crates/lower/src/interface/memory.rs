@@ -1,0 +1,226 @@
+//! Types in memory: the IR types that state their offsets and strides.
+
+use super::describe::{named_rules, opaque_parts, peel};
+use super::opaque::Kind;
+use crate::Lowerer;
+use argotc_base::{Diagnostic, Scalar, Symbol};
+use argotc_ir::{Field, Struct, StructLayout, Type, TypeId, Value};
+use argotc_layout::{self as layout, Model, Rules, TypeLayout};
+use argotc_sema::{self as sema, Ty};
+use std::sync::Arc;
+
+/// Whether a field has a place in its struct's memory type. One that is only bound has none.
+pub(super) fn is_stored(layout: &TypeLayout) -> bool {
+    layout.has_bytes() || !layout.has_resources
+}
+
+impl Lowerer<'_> {
+    pub(super) fn layout_of(&mut self, ty: Ty, rules: Rules, model: Model) -> Arc<TypeLayout> {
+        let described = self.describe_for_code(ty);
+        self.layout_of_described(&described, rules, model)
+    }
+
+    fn layout_of_described(&mut self, ty: &Arc<layout::Type>, rules: Rules, model: Model) -> Arc<TypeLayout> {
+        self.interface.layouter.span = self.builder.span;
+        let layout = self.interface.layouter.layout_in(ty, rules, model);
+        for diagnostic in std::mem::take(&mut self.interface.layouter.diagnostics) {
+            self.error(diagnostic);
+        }
+        layout
+    }
+
+    fn describe_for_code(&mut self, ty: Ty) -> Arc<layout::Type> {
+        loop {
+            let described = self.interface.describer.describe(self.program, ty);
+            let unmeasured = std::mem::take(&mut self.interface.describer.unmeasured);
+            if unmeasured.is_empty() {
+                return described;
+            }
+            for interface in unmeasured {
+                // Its conformers may lead back to it, through a pointer.
+                self.interface.describer.set_payload(interface, 0);
+                let value = self.interface_in_memory(interface);
+                let payload = self.builder.module.part_type(value, 2);
+                let words = payload.and_then(|payload| self.builder.module.part_count(payload));
+                self.interface.describer.set_payload(interface, words.unwrap_or(0) * 4);
+            }
+        }
+    }
+
+    /// The rules that a pointer's or `sizeof`'s data layout stands for.
+    pub(crate) fn rules_of(&mut self, data_layout: Ty) -> Rules {
+        named_rules(self.program, data_layout).unwrap_or(self.interface.options().layout.pointer_rules())
+    }
+
+    /// The size and the alignment.
+    pub(crate) fn measure(&mut self, ty: Ty, rules: Rules) -> (u32, u32) {
+        let layout = self.layout_of(ty, rules, self.interface.model());
+        (layout.size(), layout.align)
+    }
+
+    /// The distance between neighbours in an array.
+    pub(crate) fn stride_of(&mut self, ty: Ty, rules: Rules) -> u32 {
+        let array = Arc::new(layout::Type::Array(self.describe_for_code(ty), Some(1)));
+        self.layout_of_described(&array, rules, self.interface.model()).stride()
+    }
+
+    pub(crate) fn memory_type(&mut self, ty: Ty, rules: Rules) -> TypeId {
+        self.memory_type_in(ty, rules, self.interface.model())
+    }
+
+    /// Of a type that holds resources, only the data.
+    pub(super) fn memory_type_in(&mut self, ty: Ty, rules: Rules, model: Model) -> TypeId {
+        if let Some(scalar) = ty.as_scalar().filter(|&scalar| scalar != Scalar::Bool) {
+            return TypeId::scalar(scalar);
+        }
+        let layout = self.layout_of(ty, rules, model);
+        self.stored_as(ty, &layout, rules, model)
+    }
+
+    fn stored_as(&mut self, ty: Ty, layout: &TypeLayout, rules: Rules, model: Model) -> TypeId {
+        let ty = peel(self.program, ty);
+        let stored_bool =
+            |count: u32| Type::StoredBool { count: count as u8, bytes: rules.scalar_size(Scalar::Bool) as u8 };
+        let stored = match (&*layout.ty, self.program.types[ty]) {
+            (layout::Type::Scalar(Scalar::Bool), _) => stored_bool(1),
+            (&layout::Type::Vector(Scalar::Bool, count), _) => stored_bool(count),
+            (&layout::Type::Matrix { scalar, rows, columns, row_major }, _) => {
+                let (rows, columns, stride) = (rows as u8, columns as u8, layout.stride());
+                Type::StoredMatrix { element: scalar, rows, columns, stride, transposed: !row_major }
+            }
+            (layout::Type::Array(..), sema::Type::Array { element, .. }) => {
+                let element =
+                    layout.element().map_or(TypeId::VOID, |inner| self.stored_as(element, inner, rules, model));
+                Type::Array { element, length: self.array_length(ty), stride: layout.stride().max(1) }
+            }
+            (layout::Type::Struct(_), _) => return self.stored_struct(ty, layout, rules, model),
+            (layout::Type::Interface { .. }, _) => {
+                let value = self.interface_in_memory(ty);
+                return self.packed_words(value).0;
+            }
+            _ => {
+                let is_handle = matches!(opaque_parts(self.program, ty), Some((Kind::DescriptorHandle, _)));
+                if is_handle && layout.ty.is_opaque() {
+                    self.unsupported_here("`DescriptorHandle` on this target");
+                }
+                return self.value_type(ty);
+            }
+        };
+        self.builder.module.intern_type(stored)
+    }
+
+    pub(super) fn array_length(&mut self, array: Ty) -> Value {
+        match self.program.types[array] {
+            sema::Type::Array { length: Some(length), .. } => self.constant(length, TypeId::U32),
+            _ => Value::NONE,
+        }
+    }
+
+    fn stored_struct(&mut self, ty: Ty, layout: &TypeLayout, rules: Rules, model: Model) -> TypeId {
+        if let Some(&known) = self.interface.memory_types.get(&(ty, rules, model)) {
+            return known;
+        }
+        // The id comes first, because a field may point back here.
+        let stored = self.builder.module.add_struct(Struct::default());
+        self.interface.memory_types.insert((ty, rules, model), stored);
+        self.define_struct(stored, ty, layout, rules, model);
+        stored
+    }
+
+    fn define_struct(&mut self, stored: TypeId, ty: Ty, layout: &TypeLayout, rules: Rules, model: Model) {
+        let value = self.value_type(ty);
+        let (Type::Struct(id), layout::Type::Struct(described)) = (self.builder.module[stored], &*layout.ty) else {
+            return;
+        };
+        if self.builder.module.struct_of(value).is_none() {
+            let message = format!("`{}` in a buffer", described.name);
+            return self.error(Diagnostic::unsupported(self.builder.span, message));
+        }
+        let value = if layout.has_resources { TypeId::VOID } else { value };
+        self.builder.module.structs[id].name = self.builder.module.names.intern(&described.name);
+        self.builder.module.structs[id].layout =
+            Some(StructLayout { size: layout.size(), alignment: layout.align, value });
+        let mut fields = Vec::with_capacity(layout.fields().len());
+        let mut end = 0;
+        for (field, var) in self.fields(ty).stored.iter().zip(layout.fields()).filter(|(_, var)| is_stored(&var.layout))
+        {
+            let offset = var.offset().unwrap_or(end);
+            end = offset + var.layout.size();
+            let ty = self.stored_as(field.ty, &var.layout, rules, model);
+            fields.push(Field { name: self.name(field.name), ty, offset });
+        }
+        self.builder.module.structs[id].fields = fields;
+    }
+
+    /// The memory type and the size of a value that is all 32-bit words, without padding.
+    fn packed_words(&mut self, value: TypeId) -> (TypeId, u32) {
+        if let Some(&known) = self.interface.packed_words.get(&value) {
+            return known;
+        }
+        let Some(mut definition) = self.builder.module.struct_of(value).cloned() else {
+            return (value, 4 * self.builder.module.part_count(value).unwrap_or(1));
+        };
+        let mut size = 0;
+        for field in &mut definition.fields {
+            let (ty, field_size) = self.packed_words(field.ty);
+            (field.ty, field.offset) = (ty, size);
+            size += field_size;
+        }
+        definition.layout = Some(StructLayout { size, alignment: 4, value });
+        let packed = (self.builder.module.add_struct(definition), size);
+        self.interface.packed_words.insert(value, packed);
+        packed
+    }
+
+    pub(super) fn add_block(&mut self, name: Symbol, fields: Vec<Field>, size: u32, alignment: u32) -> TypeId {
+        let layout = Some(StructLayout { size, alignment, value: TypeId::VOID });
+        self.builder.module.add_struct(Struct { name, fields, layout, is_block: true })
+    }
+
+    /// Whether a group's block has the element as its one field. A struct is a block by itself.
+    pub(super) fn is_wrapped(&mut self, element: Ty) -> bool {
+        !matches!(*self.describe_for_code(element), layout::Type::Struct(_))
+    }
+
+    /// The block of a group with this element.
+    pub(super) fn block_type(&mut self, element: Ty, rules: Rules, model: Model) -> TypeId {
+        if let Some(&known) = self.interface.block_types.get(&(element, rules, model)) {
+            return known;
+        }
+        let layout = self.layout_of(element, rules, model);
+        let block = if self.is_wrapped(element) {
+            let ty = self.stored_as(element, &layout, rules, model);
+            let names = &mut self.builder.module.names;
+            let (name, field) = (names.intern("Block"), Field { name: names.intern("value"), ty, offset: 0 });
+            self.add_block(name, vec![field], layout.size(), layout.align)
+        } else {
+            let block = self.builder.module.add_struct(Struct { is_block: true, ..Struct::default() });
+            self.interface.block_types.insert((element, rules, model), block);
+            let element = peel(self.program, element);
+            self.define_struct(block, element, &layout, rules, model);
+            block
+        };
+        self.interface.block_types.insert((element, rules, model), block);
+        block
+    }
+
+    /// The block of a structured buffer.
+    pub(super) fn array_block(&mut self, element: Ty, rules: Rules) -> TypeId {
+        let layout = self.layout_of(element, rules, self.interface.model());
+        if layout.has_resources {
+            let message = "the element of a structured buffer cannot hold a resource on this target";
+            self.error(Diagnostic::error(argotc_base::Code(38204), self.builder.span, message));
+        }
+        let (stored, stride) = (self.memory_type(element, rules), self.stride_of(element, rules).max(1));
+        if let Some(&known) = self.interface.array_blocks.get(&(stored, stride)) {
+            return known;
+        }
+        let module = &mut *self.builder.module;
+        let ty = module.intern_type(Type::Array { element: stored, length: Value::NONE, stride });
+        let (name, field) =
+            (module.names.intern("Buffer"), Field { name: module.names.intern("elements"), ty, offset: 0 });
+        let block = self.add_block(name, vec![field], 0, layout.align);
+        self.interface.array_blocks.insert((stored, stride), block);
+        block
+    }
+}

@@ -1,0 +1,206 @@
+//! Everything between a checked program and the outside of the shader: parameters, buffers and entry points.
+//!
+//! [`lay_out`] decides where each parameter lives, and needs no IR. Lowering then asks for places, which
+//! `uniforms` and `varyings` build from that layout. A value that is kept in several globals is a [`Split`] place.
+
+mod annotations;
+mod describe;
+mod entry_point;
+mod memory;
+mod modes;
+mod opaque;
+mod ops;
+mod per_vertex;
+mod signature;
+mod split;
+mod uniforms;
+mod varyings;
+
+pub(crate) use split::Split;
+
+use crate::Lowerer;
+use argotc_base::{FxHashMap, FxHashSet, Stage, Target};
+use argotc_ir::{Binding, Builtin, GlobalId, Module, Space, TypeId};
+use argotc_layout::{self as layout, Layouter, Model, ProgramLayout, Rules};
+use argotc_sema::{DefId, DefRef, Program, Ty};
+use describe::Describer;
+use signature::Entry;
+use split::Node;
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub layout: layout::Options,
+    /// False if the program is only checked, so that faults of one target are not reported.
+    pub has_target: bool,
+    /// The order of a matrix that states none.
+    pub row_major: bool,
+    pub msvc_bit_fields: bool,
+    pub invert_y: bool,
+    pub dx_position_w: bool,
+    pub use_entry_point_name: bool,
+    pub preserve_parameters: bool,
+    pub default_image_format_unknown: bool,
+}
+
+impl Options {
+    pub fn new(target: Target) -> Options {
+        Options {
+            layout: layout::Options::new(target),
+            has_target: true,
+            row_major: false,
+            msvc_bit_fields: false,
+            invert_y: false,
+            dx_position_w: false,
+            use_entry_point_name: false,
+            preserve_parameters: false,
+            default_image_format_unknown: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct EntryRequest {
+    pub function: DefRef,
+    pub stage: Stage,
+    pub name: String,
+}
+
+/// A program's layout, and what ties it to the program's definitions.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub program: Arc<ProgramLayout>,
+    sources: Arc<Sources>,
+}
+
+#[derive(Debug)]
+struct Sources {
+    options: Options,
+    /// In the order of the layout's global parameters.
+    globals: Vec<DefId>,
+    positions: FxHashMap<DefId, usize>,
+    entries: Vec<Entry>,
+}
+
+/// Checks the entry points and lays out all parameters. Faults are reported to `program`.
+pub fn lay_out(program: &mut Program, requests: &[EntryRequest], options: &Options) -> Layout {
+    let mut describer = Describer::new(options);
+    let mut description = layout::Program::default();
+    let mut globals = program.shader_parameters();
+    globals.retain(|&def| annotations::stage_space(program, def).is_none());
+    description.globals = globals.iter().map(|&def| describer.global(program, def)).collect();
+    let mut entries = Vec::with_capacity(requests.len());
+    for request in requests {
+        let (entry, signature) = describer.entry_point(program, request);
+        entries.push(entry);
+        description.entry_points.push(signature);
+    }
+    description.type_parameters = describer.type_parameters;
+    let mut layouter = Layouter::new(options.layout.clone());
+    let laid_out = layout::lay_out(&description, &mut layouter);
+    for diagnostic in layouter.diagnostics {
+        if options.has_target || diagnostic.is_error() {
+            program.report(diagnostic);
+        }
+    }
+    let positions = globals.iter().enumerate().map(|(position, &def)| (def, position)).collect();
+    let sources = Sources { options: options.clone(), globals, positions, entries };
+    Layout { program: Arc::new(laid_out), sources: Arc::new(sources) }
+}
+
+/// Builds the IR of the entry points that `layout` was made for.
+pub fn lower(program: &mut Program, layout: &Layout, options: &crate::Options) -> Module {
+    let mut module = crate::lower_module(program, layout, options);
+    per_vertex::merge_twins(&mut module);
+    module
+}
+
+impl Layout {
+    pub(crate) fn entry_functions(&self) -> impl Iterator<Item = (DefRef, Stage)> {
+        let entries = self.sources.entries.iter().zip(&self.program.entry_points);
+        entries.map(|(entry, laid_out)| (entry.main.named, laid_out.stage))
+    }
+
+    /// For each entry point of `module`, which global parameters its code names.
+    pub fn used_parameters(&self, module: &Module) -> Vec<Vec<bool>> {
+        let used_by = |entry: &argotc_ir::EntryPoint| {
+            let mut spans = FxHashSet::default();
+            for id in module.callees_first([entry.function]) {
+                let function = &module.functions[id];
+                let operands = function.ids().flat_map(|inst| function.operands(inst));
+                spans.extend(operands.filter_map(|operand| operand.as_global()).map(|id| module.globals[id].span));
+            }
+            self.program.globals.parameters.iter().map(|it| spans.contains(&it.var.variable.span)).collect()
+        };
+        module.entry_points.iter().map(used_by).collect()
+    }
+}
+
+/// What has been built for one module so far.
+pub(crate) struct State {
+    layout: Layout,
+    describer: Describer,
+    layouter: Layouter,
+    memory_types: FxHashMap<(Ty, Rules, Model), TypeId>,
+    block_types: FxHashMap<(Ty, Rules, Model), TypeId>,
+    /// Blocks that hold one runtime array, by the element and the stride.
+    array_blocks: FxHashMap<(TypeId, u32), TypeId>,
+    /// The memory types of interface values and their parts, with their sizes.
+    packed_words: FxHashMap<TypeId, (TypeId, u32)>,
+    /// Structs that stand for a pair of other types, such as a buffer and its counter.
+    pairs: FxHashMap<[TypeId; 2], TypeId>,
+    global_block: Option<uniforms::ScopeBlock>,
+    uniforms: FxHashMap<DefId, Rc<Node>>,
+    /// Arrays of descriptors that take their type from their use.
+    aliases: FxHashMap<(Binding, TypeId), GlobalId>,
+    entry: EntryState,
+}
+
+/// What belongs to the entry point being lowered.
+#[derive(Default)]
+struct EntryState {
+    index: usize,
+    builtins: FxHashMap<(Builtin, Space), GlobalId>,
+    /// GLSL's global inputs, outputs and ray payloads.
+    varyings: FxHashMap<DefId, Rc<Node>>,
+    stage_variables: FxHashMap<(Space, TypeId), GlobalId>,
+    /// The inputs that `GetAttributeAtVertex` reads, each as an array of the primitive's values.
+    per_vertex: FxHashMap<GlobalId, GlobalId>,
+    interface: Vec<GlobalId>,
+    modes: Vec<(argotc_ir::Mode, u32)>,
+}
+
+impl State {
+    pub(crate) fn new(layout: &Layout) -> State {
+        let options = &layout.sources.options;
+        State {
+            layout: layout.clone(),
+            describer: Describer::for_code(options),
+            layouter: Layouter::new(options.layout.clone()),
+            memory_types: FxHashMap::default(),
+            block_types: FxHashMap::default(),
+            array_blocks: FxHashMap::default(),
+            packed_words: FxHashMap::default(),
+            pairs: FxHashMap::default(),
+            global_block: None,
+            uniforms: FxHashMap::default(),
+            aliases: FxHashMap::default(),
+            entry: EntryState::default(),
+        }
+    }
+
+    fn options(&self) -> &Options {
+        &self.layout.sources.options
+    }
+
+    fn model(&self) -> Model {
+        self.layout.program.model
+    }
+}
+
+impl Lowerer<'_> {
+    fn unsupported_here(&mut self, what: impl std::fmt::Display) {
+        self.error(argotc_base::Diagnostic::unsupported(self.builder.span, what));
+    }
+}

@@ -1,0 +1,142 @@
+//! The library's operations on parameters and stage variables.
+
+use super::annotations;
+use super::describe::{opaque_parts, peel};
+use super::opaque::Kind;
+use super::split::{Descriptors, Shape};
+use crate::{Lowerer, Place};
+use argotc_base::{Code, Diagnostic, Scalar, Symbol};
+use argotc_ir::{Binding, BindingClass, Global, Pipeline, Space, Value};
+use argotc_sema::Ty;
+
+impl Lowerer<'_> {
+    /// `None` if the op is not one of these.
+    pub(crate) fn interface_op(&mut self, name: &str, operands: &[(Place, Ty)], result: Ty) -> Option<Place> {
+        let nothing = Place::Value(Value::NONE);
+        Some(match (name, operands) {
+            ("stage_element", [(whole, _), (index, _)]) => {
+                let index = self.load(index);
+                self.part(whole.clone(), index)
+            }
+            ("stream_append", [(Place::Split(stream), _), (vertex, _)]) => {
+                let (outputs, vertex) = (self.split_contents(stream), self.load(vertex));
+                self.store(&outputs, vertex);
+                self.builder.effect(Pipeline::EmitVertex, &[]);
+                nothing
+            }
+            ("stream_append", _) => {
+                self.unsupported_here("a stream that is not the entry point's parameter");
+                nothing
+            }
+            ("stream_restart", _) => {
+                self.builder.effect(Pipeline::EndPrimitive, &[]);
+                nothing
+            }
+            ("attribute_at_vertex", [(input, _), (index, _)]) => {
+                let index = self.load(index);
+                self.attribute_at_vertex(input, index, result)
+            }
+            ("stage_variable", [(space, _), location @ ..]) => {
+                let space = self.load(space);
+                let space = self.builder.module.as_string(space).and_then(Space::from_name)?;
+                match location.first().map(|(location, _)| self.load(location)) {
+                    Some(location) => self.located_stage_variable(space, location, result),
+                    None => self.stage_variable(space, result),
+                }
+            }
+            ("workgroup_size", _) => {
+                let (size, ty) = (self.workgroup_size(), self.builder.module.vector_type(Scalar::U32, 3));
+                Place::Value(self.builder.construct(ty, &size))
+            }
+            ("heap_descriptor", [(binding, _), (index, _)]) => {
+                let (binding, index) = (self.load(binding), self.load(index));
+                let set = self.interface.layout.program.bindless_space;
+                let (Some(binding), Some(set)) = (self.builder.module.as_u32(binding), set) else {
+                    self.unsupported_here("a descriptor heap on this profile");
+                    return Some(self.no_place(result));
+                };
+                let binding = Binding { class: BindingClass::Descriptor, set, index: binding };
+                self.typed_descriptor(binding, &[Value::NONE], &[index], result)
+            }
+            ("descriptor_as", [(Place::Split(resource), _)])
+                if let Shape::Untyped(binding, lengths) = &resource.node.shape =>
+            {
+                self.typed_descriptor(*binding, lengths, &resource.indices, result)
+            }
+            ("descriptor_as", _) => {
+                self.unsupported_here("a `__DynamicResource` that is not a parameter");
+                self.no_place(result)
+            }
+            ("buffer_as", [(buffer, _)]) => {
+                let (buffer, ty) = (self.load(buffer), self.value_type(result));
+                Place::Value(self.builder.bitcast(buffer, ty))
+            }
+            ("buffer_counter", [(buffer, ty)]) => self.buffer_counter(buffer, *ty, result),
+            _ => return None,
+        })
+    }
+
+    /// What an op gives after an error.
+    pub(super) fn no_place(&mut self, ty: Ty) -> Place {
+        let ty = self.value_type(ty);
+        Place::at(self.builder.variable(ty))
+    }
+
+    fn buffer_counter(&mut self, buffer: &Place, ty: Ty, result: Ty) -> Place {
+        let ty = peel(self.program, ty);
+        let pair = self.load(buffer);
+        let (words, index) = match opaque_parts(self.program, ty) {
+            Some((Kind::AtomicCounter, _)) => {
+                (self.builder.extract(pair, Value::index(0)), self.builder.extract(pair, Value::index(1)))
+            }
+            Some((Kind::AppendBuffer | Kind::ConsumeBuffer, _)) => {
+                (self.builder.extract(pair, Value::index(1)), Value::index(0))
+            }
+            _ => {
+                self.unsupported_here("the counter of a buffer that is not an append or consume buffer");
+                return self.no_place(result);
+            }
+        };
+        let array = self.builder.access(words, Value::index(0));
+        Place::at(self.builder.access(array, index))
+    }
+
+    /// A descriptor of a binding that holds any type. Each type has a global of its own there.
+    fn typed_descriptor(&mut self, binding: Binding, lengths: &[Value], indices: &[Value], ty: Ty) -> Place {
+        let value = self.value_type(ty);
+        let global = self.interface.aliases.get(&(binding, value)).copied().unwrap_or_else(|| {
+            let (element, space) = self.descriptor_type(value);
+            let (name, array) = (self.builder.module.names.intern("heap"), self.flat_array(element, lengths));
+            let global = Global { binding: Some(binding), ..Global::new(name, space, array, self.builder.span) };
+            let global = self.builder.module.add_global(global);
+            self.interface.aliases.insert((binding, value), global);
+            global
+        });
+        if self.builder.module.struct_of(value).is_some() {
+            self.unsupported_here("a descriptor whose type takes more than one binding");
+        }
+        Place::Value(self.descriptor(&Descriptors { global, lengths: lengths.into() }, indices, value))
+    }
+
+    fn stage_variable(&mut self, space: Space, ty: Ty) -> Place {
+        let ty = self.value_type(ty);
+        let (module, span) = (&mut *self.builder.module, self.builder.span);
+        let add = || module.add_global(Global::new(Symbol::EMPTY, space, ty, span));
+        Place::at((*self.interface.entry.stage_variables.entry((space, ty)).or_insert_with(add)).into())
+    }
+
+    /// The GLSL variable in `space` that has this `layout(location)`.
+    fn located_stage_variable(&mut self, space: Space, location: Value, result: Ty) -> Place {
+        let location = self.builder.module.as_u32(location);
+        for def in self.program.shader_parameters() {
+            if annotations::stage_space(self.program, def) == Some(space)
+                && Some(annotations::read(self.program, def).location.map_or(0, |(location, _)| location)) == location
+            {
+                return self.parameter(def);
+            }
+        }
+        let message = format!("no {} variable has this location", space.name().replace('_', " "));
+        self.error(Diagnostic::error(Code(39029), self.builder.span, message));
+        self.no_place(result)
+    }
+}

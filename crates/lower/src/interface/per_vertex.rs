@@ -1,0 +1,68 @@
+//! `GetAttributeAtVertex`, which turns a fragment input into an array of uninterpolated values.
+
+use crate::{Lowerer, Place};
+use argotc_base::{Code, Diagnostic, FxHashMap};
+use argotc_ir::{GlobalFlags, GlobalId, Memory, Module, Rewriter, Space, Value};
+use argotc_sema::Ty;
+
+/// How many vertices a per-vertex input has.
+pub(super) const TRIANGLE: u32 = 3;
+
+impl Lowerer<'_> {
+    /// The input that `address` points into, and the indices that lead from it to the address.
+    fn input_path(&self, mut address: Value) -> Option<(GlobalId, Vec<Value>)> {
+        let mut indices = Vec::new();
+        while let Some(access) = self.builder.function.defined_by(address, Memory::Access) {
+            indices.push(self.builder.function.operand(access, 1));
+            address = self.builder.function.operand(access, 0);
+        }
+        indices.reverse();
+        Some((address.as_global().filter(|&global| self.builder.module.globals[global].location.is_some())?, indices))
+    }
+
+    /// Makes a twin of the input that holds every vertex's value. See [`merge_twins`].
+    pub(super) fn attribute_at_vertex(&mut self, input: &Place, vertex: Value, result: Ty) -> Place {
+        let path = if let &Place::Pointer(address, _) = input { self.input_path(address) } else { None };
+        let Some((input, indices)) = path else {
+            let message = "`GetAttributeAtVertex` needs one of the entry point's inputs";
+            self.error(Diagnostic::error(Code(39999), self.builder.span, message));
+            return self.no_place(result);
+        };
+        let module = &mut *self.builder.module;
+        let vertices = *self.interface.entry.per_vertex.entry(input).or_insert_with(|| {
+            let mut global = module.globals[input].clone();
+            (global.ty, global.flags) = (module.array_type(global.ty, TRIANGLE), GlobalFlags::PER_VERTEX);
+            module.add_global(global)
+        });
+        let start = self.builder.access(vertices.into(), vertex);
+        Place::at(indices.into_iter().fold(start, |address, index| self.builder.access(address, index)))
+    }
+}
+
+/// Two inputs cannot share a location, so the plain uses of one that has a twin read the first vertex's value.
+pub(super) fn merge_twins(module: &mut Module) {
+    let mut inputs = FxHashMap::default();
+    let mut twins = FxHashMap::default();
+    for (id, global) in module.globals.iter().filter(|(_, global)| global.space == Space::Input) {
+        let earlier = inputs.insert((global.name, global.span), id);
+        if let Some(earlier) = earlier.filter(|&earlier| module.globals[earlier].ty != global.ty)
+            && global.flags.contains(GlobalFlags::PER_VERTEX)
+        {
+            twins.insert(Value::from(earlier), Value::from(id));
+        }
+    }
+    if twins.is_empty() {
+        return;
+    }
+    for function in module.live_functions() {
+        Rewriter::run(module, function, &mut |rewriter, inst| {
+            let mut operands = rewriter.operands(inst);
+            for operand in &mut operands {
+                if let Some(&twin) = twins.get(operand) {
+                    *operand = rewriter.access(twin, Value::index(0));
+                }
+            }
+            Some(rewriter.copy_with(inst, &operands))
+        });
+    }
+}

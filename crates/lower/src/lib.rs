@@ -1,0 +1,161 @@
+//! From the checked program to the IR. Internal to argotc: nothing here is a stable interface.
+//!
+//! Only what the entry points reach is lowered. A user's function becomes one IR function for each set of generic
+//! arguments and argument types (see `instance`); a library function is inlined where it is called.
+
+mod asm;
+mod bits;
+mod buffer;
+mod call;
+mod checks;
+mod constant;
+mod dispatch;
+mod expr;
+mod fields;
+mod frame;
+mod global;
+mod instance;
+mod interface;
+mod jump;
+mod numeric;
+mod op;
+mod place;
+mod place_expr;
+mod pointer;
+mod stmt;
+mod target_switch;
+mod types;
+mod union;
+
+pub use interface::{EntryRequest, Layout, Options as InterfaceOptions, lay_out, lower};
+
+use argotc_base::{Code, Diagnostic, Span, Stage, Symbol, Target};
+use argotc_ir::{Builder, Function, Module, TypeId, Value};
+use argotc_sema::{Program, Ty};
+use frame::{Frame, Stacks};
+use place::Place;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub target: Target,
+    /// The names given to `-capability` and `-profile`, for `__target_switch`.
+    pub capabilities: Vec<String>,
+    pub conformances: Vec<Conformance>,
+    pub msvc_bit_fields: bool,
+    /// Treats all float arithmetic as `precise`.
+    pub precise: bool,
+    pub interface: InterfaceOptions,
+}
+
+/// A type that interface values from outside the shader may hold.
+#[derive(Clone, Copy, Debug)]
+pub struct Conformance {
+    pub ty: Ty,
+    pub interface: Ty,
+    pub id: Option<u32>,
+}
+
+/// Each round finds types that interface values may hold, and with them more code.
+const MAX_ROUNDS: usize = 64;
+
+/// Errors go to the program. If there are any, the module is of no use.
+fn lower_module(program: &mut Program, layout: &Layout, options: &Options) -> Module {
+    let mut world = union::World::default();
+    for _ in 0..MAX_ROUNDS {
+        let mut module = Module::default();
+        let mut shared = Shared { unions: union::Unions::new(world), ..Shared::default() };
+        let mut lowerer = Lowerer {
+            program,
+            builder: Builder::new(&mut module, Function::default()),
+            options,
+            interface: &mut interface::State::new(layout),
+            shared: &mut shared,
+            stage: Stage::Compute,
+            frame: Frame::default(),
+            stacks: Stacks::default(),
+        };
+        for (index, (function, stage)) in layout.entry_functions().enumerate() {
+            lowerer.stage = stage;
+            lowerer.lower_entry_point(index, function);
+        }
+        match shared.unions.into_grown_world() {
+            Some(grown) => world = grown,
+            None => {
+                shared.diagnostics.into_iter().for_each(|diagnostic| program.report(diagnostic));
+                return module;
+            }
+        }
+    }
+    let message = "there is no end to the generic types that are used as interface values";
+    program.report(Diagnostic::error(Code::LIMIT, Span::NONE, message));
+    Module::default()
+}
+
+/// What all functions of one module share.
+#[derive(Default)]
+struct Shared {
+    types: types::TypeCache,
+    globals: global::Globals,
+    instances: instance::Instances,
+    unions: union::Unions,
+    capabilities: Option<Box<target_switch::Available>>,
+    /// Held back until it is clear that this round is the last.
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// Builds one IR function.
+struct Lowerer<'a> {
+    program: &'a mut Program,
+    builder: Builder<'a>,
+    options: &'a Options,
+    interface: &'a mut interface::State,
+    shared: &'a mut Shared,
+    stage: Stage,
+    /// The source function whose code is being lowered: the IR function's own, or one that is being inlined.
+    frame: Frame,
+    stacks: Stacks,
+}
+
+impl Lowerer<'_> {
+    /// Builds another function meanwhile.
+    fn nested(&mut self, function: Function, fill: &mut dyn FnMut(&mut Lowerer)) -> Function {
+        let mut inner = Lowerer {
+            program: self.program,
+            builder: Builder::new(self.builder.module, function),
+            options: self.options,
+            interface: self.interface,
+            shared: self.shared,
+            stage: self.stage,
+            frame: Frame::default(),
+            stacks: Stacks::default(),
+        };
+        fill(&mut inner);
+        inner.builder.finish()
+    }
+
+    fn error(&mut self, diagnostic: Diagnostic) {
+        let repeats = |other: &Diagnostic| other.span == diagnostic.span && other.code == diagnostic.code;
+        if !self.shared.diagnostics.iter().any(repeats) {
+            self.shared.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// An error at the user's code that is being lowered.
+    fn fail(&mut self, code: Code, message: impl Into<String>) {
+        self.error(Diagnostic::error(code, self.builder.span, message));
+    }
+
+    fn unsupported(&mut self, what: impl std::fmt::Display) {
+        self.error(Diagnostic::unsupported(self.builder.span, what));
+    }
+
+    /// Stands for the result of code that is in error or never runs.
+    fn undefined(&mut self, ty: TypeId) -> Value {
+        if ty == TypeId::VOID { Value::NONE } else { self.builder.module.undef(ty) }
+    }
+
+    /// A name of the program as one of the module.
+    fn name(&mut self, name: Symbol) -> Symbol {
+        self.builder.module.names.intern(self.program.text(name))
+    }
+}

@@ -1,0 +1,100 @@
+//! The pointers that a program can name.
+
+use crate::{Lowerer, Place};
+use argotc_base::Code;
+use argotc_ir::{Arith, Memory, Scalar, Space, Type, TypeId, Value};
+use argotc_sema::tree::Expr;
+use argotc_sema::{self as sema, Ty};
+use argotc_syntax::ast::BinaryOp;
+
+const NO_ADDRESS: Code = Code(31160);
+
+impl Lowerer<'_> {
+    pub(crate) fn pointer_type(&mut self, ty: Ty) -> TypeId {
+        let sema::Type::Pointer { pointee, space, layout, .. } = self.program.types[ty] else { return TypeId::VOID };
+        let pointee = if pointee == Ty::VOID { Ty::UINT } else { pointee };
+        let space = self.program.types.as_int(space);
+        let mut is = |case| self.program.enum_case("AddressSpace", case) == space;
+        let space = match () {
+            _ if is("GroupShared") => Space::Workgroup,
+            _ if is("VaryingInput") => Space::Input,
+            _ => Space::Device,
+        };
+        let rules = self.rules_of(layout);
+        let pointee = if space == Space::Device { self.memory_type(pointee, rules) } else { self.part_type(pointee) };
+        self.builder.module.pointer_type(pointee, space)
+    }
+
+    /// `&place`, which has the pointer type `ty` if the place is in that type's space.
+    pub(crate) fn address_value(&mut self, expr: &Expr, ty: TypeId) -> Value {
+        let place = self.place(expr);
+        match self.addressed(place) {
+            Place::Pointer(pointer, _) => self.cast(pointer, ty),
+            Place::Value(value) if let Place::Pointer(pointer, _) = self.temporary(value) => pointer,
+            _ => {
+                self.fail(NO_ADDRESS, "this has no address");
+                self.undefined(ty)
+            }
+        }
+    }
+
+    /// To or from a pointer. One that is not a device address has no bits, so it can only stay as it is.
+    pub(crate) fn cast_pointer(&mut self, value: Value, to: TypeId) -> Value {
+        let module = &mut *self.builder.module;
+        let from = module.type_of(&self.builder.function, value);
+        match (module[from], module[to]) {
+            (Type::Pointer { space: Space::Device, .. }, Type::Pointer { space: Space::Device, .. }) => {
+                return self.builder.bitcast(value, to);
+            }
+            (Type::Pointer { space: Space::Device, .. }, Type::Scalar(scalar)) => {
+                let address = self.builder.bitcast(value, TypeId::U64);
+                return self.convert(address, scalar);
+            }
+            (Type::Scalar(_), Type::Pointer { space: Space::Device, .. }) => {
+                let address = self.convert(value, Scalar::U64);
+                return self.builder.bitcast(address, to);
+            }
+            (Type::Vector { .. }, Type::Pointer { space: Space::Device, .. })
+            | (Type::Pointer { space: Space::Device, .. }, Type::Vector { .. }) => return self.reinterpret(value, to),
+            (Type::Pointer { pointee: source, .. }, Type::Pointer { pointee: target, .. })
+                if module.value_type(source) == module.value_type(target) =>
+            {
+                return value;
+            }
+            _ => self.unsupported("this use of a pointer to memory other than a device buffer"),
+        }
+        self.undefined(to)
+    }
+
+    pub(crate) fn pointer_binary(&mut self, op: BinaryOp, ty: Ty, left: Value, right: Value) -> Value {
+        if op.is_comparison() {
+            let (left, right) = (self.cast(left, TypeId::U64), self.cast(right, TypeId::U64));
+            return self.binary(op, left, right);
+        }
+        if self.builder.module.as_u32(right) == Some(0) {
+            return left;
+        }
+        let sema::Type::Pointer { pointee, layout, .. } = self.program.types[ty] else { return left };
+        let rules = self.rules_of(layout);
+        let stride = if pointee == Ty::VOID { 1 } else { self.stride_of(pointee, rules) };
+        let mut count = right;
+        if op == BinaryOp::Sub {
+            if !self.scalar_of(count).is_signed() {
+                count = self.convert(count, Scalar::I64);
+            }
+            count = self.arithmetic(Arith::Neg, &[count]);
+        }
+        // Memory without addresses: a pointer to an array's element moves within that array.
+        if let Some(access) = self.builder.function.defined_by(left, Memory::Access)
+            && self.builder.pointee(left).1 != Space::Device
+            && let &[array, index] = self.builder.function.operands(access)
+            && matches!(self.builder.module[self.builder.pointee(array).0], Type::Array { .. })
+        {
+            let count = self.cast(count, self.builder.type_of(index));
+            let index = self.arithmetic(Arith::Add, &[index, count]);
+            return self.builder.access(array, index);
+        }
+        let stride = self.builder.module.u32(stride);
+        self.builder.apply(Memory::Offset, &[left, count, stride])
+    }
+}
