@@ -5,7 +5,7 @@ use crate::settings::{CodeSettings, TargetRequest};
 use crate::toolchain::{self, Artifact};
 use argotc_base::{Code, Diagnostic, SourceMap, Span};
 use argotc_ir::Module;
-use argotc_spirv::{Binary, Ids};
+use argotc_spirv::{Binary, DebugInfo, Ids};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
@@ -63,9 +63,15 @@ impl Job<'_> {
                 ]),
             nvidia_reordering: defaults.nvidia_reordering || has(&["spvShaderInvocationReorderNV"]),
             precise: self.settings.precise,
+            descriptor_heap: has(&["spvDescriptorHeapEXT"]).then_some(self.settings.heap_strides),
+            reflection_decorations: self.settings.spirv_reflect,
             ..defaults
         };
-        let binary = argotc_spirv::write(&module, &options)?;
+        let CodeSettings { debug_level, embed_source, .. } = *self.settings;
+        let debug_info = DebugInfo { sources: self.sources, full: debug_level > 1, embed_source };
+        // The spans of an imported module are no places in source.
+        let has_debug_info = (debug_level > 0 || embed_source) && self.environment.is_none();
+        let binary = argotc_spirv::write(&module, &options, has_debug_info.then_some(debug_info))?;
         if let Some(asked) = asked.filter(|&asked| asked < binary.minor_version()) {
             let message = format!("the code needs SPIR-V 1.{}, and the profile is 1.{asked}", binary.minor_version());
             warnings.push(Diagnostic::warning(Code(41012), Span::NONE, message));

@@ -128,6 +128,9 @@ pub struct CodeSettings {
     /// `-spec-constant`: the id, and the value as it was written.
     pub specializations: Vec<(u32, String)>,
     pub metal_bindings: argotc_passes::MetalBindings,
+    pub embed_source: bool,
+    pub spirv_reflect: bool,
+    pub heap_strides: argotc_spirv::HeapStrides,
     /// `-<tool>-path`, by the tool's name.
     pub tool_paths: Vec<(String, PathBuf)>,
     /// `-X<tool>`, by the tool's name.
@@ -153,6 +156,9 @@ impl Default for CodeSettings {
             denormals: Vec::new(),
             specializations: Vec::new(),
             metal_bindings: Default::default(),
+            embed_source: false,
+            spirv_reflect: false,
+            heap_strides: Default::default(),
             tool_paths: Vec::new(),
             tool_arguments: Vec::new(),
         }

@@ -98,5 +98,7 @@ bitflags::bitflags! {
         const RELAXED_PRECISION = 1 << 15;
         /// Stays in the output although no code uses it.
         const KEEP = 1 << 16;
+        /// An array that descriptor handles index.
+        const HEAP = 1 << 17;
     }
 }

@@ -98,6 +98,11 @@ options! {
         "-g1" | "-gminimal" ("") "Write source lines." => r.settings.code.debug_level = 1;
         "-g" | "-g2" | "-g3" | "-gstandard" | "-gmaximal" ("") "Write full debug information." => r.settings.code.debug_level = 2;
         "-fp-mode" | "-floating-point-mode" ("<mode>") "`precise` forbids reordering and fusing float arithmetic; `fast` and `default` allow it." => r.settings.code.precise = r.choice("precise, fast or default", |mode| matches!(mode, "precise" | "fast" | "default").then_some(mode == "precise"))?;
+        "-debug-info-include-source" ("") "Embed the source in SPIR-V with `-g1` too." => r.settings.code.embed_source = true;
+        "-fspv-reflect" ("") "Decorate SPIR-V with semantics, resource types and counter buffers." => r.settings.code.spirv_reflect = true;
+        "-spirv-resource-heap-stride" ("<bytes>") "With `spvDescriptorHeapEXT`, how far apart resources lie. By default the device decides." => r.settings.code.heap_strides.resource = r.number()?;
+        "-spirv-sampler-heap-stride" ("<bytes>") "The same for samplers." => r.settings.code.heap_strides.sampler = r.number()?;
+        "-spirv-unified-descriptor-heap-stride" ("") "Give images and buffers in the heap the larger of their two sizes." => r.settings.code.heap_strides.unified = true;
         "-spec-constant" ("<id>=<value>") "Fix a specialisation constant of SPIR-V input." => r.choice("`ID=VALUE`", |text| text.split_once('=').and_then(|(id, value)| Some((id.parse().ok()?, value.into())))).map(|fixed| r.settings.code.specializations.push(fixed))?;
         "-denorm-mode-fp16" ("<mode>") "`any`, `preserve` or `ftz`, for 16-bit denormals." => r.denormals(16)?;
         "-denorm-mode-fp32" ("<mode>") "The same for 32 bits." => r.denormals(32)?;
@@ -124,18 +129,15 @@ options! {
         "-experimental-feature" | "-enable-experimental-dynamic-dispatch" | "-enable-experimental-passes" | "-enable-effect-annotations" | "-enable-experimental-rich-diagnostics" ("") "Nothing needs switching on.";
         "-Wall" | "-Wextra" | "-Wpedantic" ("") "All warnings are on by default.";
         "-fvk-use-gl-layout" ("") "Byte-address buffers keep Direct3D's offsets.";
-        "-fspv-reflect" ("") "Semantics are in `-reflection-json`, not in SPIR-V decorations.";
         "-parameter-blocks-use-register-spaces" ("") "They always do.";
         "-no-hlsl-binding" | "-no-hlsl-pack-constant-buffer-elements" | "-no-mangle" ("") "Generated source has one style.";
         "-obfuscate" | "-disable-source-map" ("") "Names are kept.";
-        "-gdwarf" | "-gc7" | "-gpdb" | "-gstabs" | "-gcoff" | "-gdefault-format" | "-debug-info-include-source" ("") "Each target has one form of debug information.";
+        "-gdwarf" | "-gc7" | "-gpdb" | "-gstabs" | "-gcoff" | "-gdefault-format" ("") "Each target has one form of debug information.";
         "-line-directive-mode" ("<mode>") "`-g` decides whether there are `#line` directives.";
         "-module-name" ("<name>") "No module file is written.";
         "-minimum-slang-optimization" | "-disable-non-essential-validations" | "-disable-specialization" | "-disable-dynamic-dispatch" | "-loop-inversion" | "-track-liveness" ("") "These steer slangc's own passes.";
         "-validate-ir" | "-validate-ir-detailed" | "-verify-debug-serial-ir" | "-validate-uniformity" | "-verbose-paths" ("") "These are slangc's own checks and messages.";
         "-report-downstream-time" | "-report-perf-benchmark" | "-report-detailed-perf-benchmark" | "-report-checkpoint-intermediates" | "-report-dynamic-dispatch-sites" ("") "No report is printed.";
-        "-spirv-resource-heap-stride" | "-spirv-sampler-heap-stride" ("<stride>") "Descriptor handles index descriptor arrays, which have no stride.";
-        "-spirv-unified-descriptor-heap-stride" ("") "The same.";
         "-spirv-core-grammar" | "-file-system" | "-help-style" ("<value>") "There is one of each, built in.";
     }
     refused {

@@ -146,9 +146,7 @@ impl<'t> Parser<'t> {
     fn operands(&mut self, op: Op) -> Parsed<Vec<Value>> {
         let mut operands = Vec::new();
         if op == Op::Control(Control::Asm) {
-            let asm = self.asm()?;
-            operands.push(Value::index(self.module.asm.len() as u32));
-            self.module.asm.push(asm);
+            operands.push(self.asm_index()?);
         } else if !self.at_line_end() && !matches!(self.peek().text, "!" | "->") {
             operands.push(self.value()?);
         }
@@ -156,6 +154,12 @@ impl<'t> Parser<'t> {
             operands.push(self.value()?);
         }
         Ok(operands)
+    }
+
+    pub fn asm_index(&mut self) -> Parsed<Value> {
+        let asm = self.asm()?;
+        self.module.asm.push(asm);
+        Ok(Value::index(self.module.asm.len() as u32 - 1))
     }
 
     fn asm(&mut self) -> Parsed<Asm> {

@@ -230,6 +230,9 @@ impl Parser<'_> {
         } else {
             let op = self.eat_keyword(Op::from_name);
             let mut parts = Vec::new();
+            if op == Some(crate::Control::Asm.into()) {
+                parts.push(self.asm_index()?);
+            }
             self.list(")", &mut |parser| parser.constant().map(|part| parts.push(part)))?;
             return Ok(match op {
                 Some(op) => self.module.intern_constant(ty, ConstantKind::Expression(op, parts.into())),

@@ -3,8 +3,8 @@
 use super::implied_jump;
 use super::print_term::{Namer, Terms, word};
 use crate::{
-    Asm, AsmOperand, Binding, BindingClass, Control, EntryPoint, Function, FunctionId, GlobalId, InstId, Module, Op,
-    StructId, TypeId, Value, ValueKind,
+    Binding, BindingClass, Control, EntryPoint, Function, FunctionId, GlobalId, InstId, Module, Op, StructId, TypeId,
+    Value, ValueKind,
 };
 use argotc_base::FxHashMap;
 
@@ -224,7 +224,7 @@ impl<'m> Printer<'m> {
             text += if position == 0 { " " } else { ", " };
             let asm = operand.as_index().filter(|_| position == 0 && function[id].op == Control::Asm.into());
             text += &match asm.and_then(|index| self.module.asm.get(index as usize)) {
-                Some(asm) => self.asm(asm),
+                Some(asm) => self.terms.asm(asm),
                 None => self.value(operand),
             };
         }
@@ -233,36 +233,5 @@ impl<'m> Printer<'m> {
             text += &format!(" -> ({})", self.params(function, function.params_after(id)));
         }
         text + "\n"
-    }
-
-    fn asm(&mut self, asm: &Asm) -> String {
-        let insts = match asm {
-            &Asm::Text(text) => return format!("{:?}", &self.module.names[text]),
-            Asm::Spirv(insts) => insts,
-        };
-        let mut text = String::from("{");
-        for inst in insts {
-            text += &format!(" {}", &self.module.names[inst.opcode]);
-            for operand in &inst.operands {
-                text += &format!(" {}", self.asm_operand(operand));
-            }
-            text += ";";
-        }
-        text + " }"
-    }
-
-    fn asm_operand(&mut self, operand: &AsmOperand) -> String {
-        match operand {
-            &AsmOperand::Name(name) => self.module.names[name].into(),
-            AsmOperand::Number(number) => number.to_string(),
-            &AsmOperand::String(text) => format!("{:?}", &self.module.names[text]),
-            AsmOperand::Mask(parts) => {
-                format!("({})", parts.iter().map(|part| self.asm_operand(part)).collect::<Vec<_>>().join(", "))
-            }
-            &AsmOperand::Id(name) => format!("%{}", word(&self.module.names[name])),
-            AsmOperand::Result => "result".into(),
-            AsmOperand::Argument(index) => format!("argument {index}"),
-            &AsmOperand::Type(ty) => format!("type {}", self.terms.ty(ty)),
-        }
     }
 }

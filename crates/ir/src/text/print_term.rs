@@ -2,8 +2,8 @@
 
 use super::lex::is_word_byte;
 use crate::{
-    ConstId, ConstantKind, ImageFormat, ImageType, ImageUsage, Module, Scalar, StructId, Type, TypeId, Value,
-    ValueKind, float_from_bits,
+    Asm, AsmOperand, ConstId, ConstantKind, Control, ImageFormat, ImageType, ImageUsage, Module, Op, Scalar, StructId,
+    Type, TypeId, Value, ValueKind, float_from_bits,
 };
 use argotc_base::{FxHashMap, Symbol};
 
@@ -131,6 +131,37 @@ impl<'m> Terms<'m> {
         }
     }
 
+    pub fn asm(&mut self, asm: &Asm) -> String {
+        let insts = match asm {
+            &Asm::Text(text) => return format!("{:?}", &self.module.names[text]),
+            Asm::Spirv(insts) => insts,
+        };
+        let mut text = String::from("{");
+        for inst in insts {
+            text += &format!(" {}", &self.module.names[inst.opcode]);
+            for operand in &inst.operands {
+                text += &format!(" {}", self.asm_operand(operand));
+            }
+            text += ";";
+        }
+        text + " }"
+    }
+
+    fn asm_operand(&mut self, operand: &AsmOperand) -> String {
+        match operand {
+            &AsmOperand::Name(name) => self.module.names[name].into(),
+            AsmOperand::Number(number) => number.to_string(),
+            &AsmOperand::String(text) => format!("{:?}", &self.module.names[text]),
+            AsmOperand::Mask(parts) => {
+                format!("({})", parts.iter().map(|part| self.asm_operand(part)).collect::<Vec<_>>().join(", "))
+            }
+            &AsmOperand::Id(name) => format!("%{}", word(&self.module.names[name])),
+            AsmOperand::Result => "result".into(),
+            AsmOperand::Argument(index) => format!("argument {index}"),
+            &AsmOperand::Type(ty) => format!("type {}", self.ty(ty)),
+        }
+    }
+
     fn constants(&mut self, values: &[Value]) -> String {
         values.iter().map(|&value| self.constant(value)).collect::<Vec<_>>().join(", ")
     }
@@ -155,6 +186,10 @@ impl<'m> Terms<'m> {
             ConstantKind::Composite(parts) => (format!("{}({})", self.ty(ty), self.constants(parts)), Symbol::EMPTY),
             &ConstantKind::Specialization { id, default, name } => {
                 (format!("specialization({id}, {:?}, {})", &module.names[name], number(default)), name)
+            }
+            ConstantKind::Expression(Op::Control(Control::Asm), operands) => {
+                let asm = self.asm(&module.asm[operands[0].as_index().unwrap_or(0) as usize]);
+                (format!("{}(asm {asm} {})", self.ty(ty), self.constants(&operands[1..])), Symbol::EMPTY)
             }
             ConstantKind::Expression(op, operands) => {
                 (format!("{}({} {})", self.ty(ty), op.name(), self.constants(operands)), Symbol::EMPTY)

@@ -34,12 +34,16 @@ impl Writer<'_> {
     pub(super) fn regions(&mut self) {
         let function = self.body.function;
         let (structure, needed, broken) = (Structure::of(function), self.needed(), self.broken_out_of());
-        let mut next = 0;
+        let (mut next, parameters) = (0, function.parameters().len());
         while next < function.len() as u32 {
             let id = InstId(next);
             next += 1;
             self.span = function[id].span;
+            if needed[id] && function[id].op != Op::Control(Control::Param) {
+                self.state_line();
+            }
             match function[id].op {
+                Op::Control(Control::Param) if id.0 as usize >= parameters => self.describe_value(id, None),
                 Op::Control(Control::Param) => {}
                 Op::Control(Control::Block) => self.open_block(id, broken[id]),
                 Op::Control(Control::If) => self.open_if(id, &structure),

@@ -23,7 +23,7 @@ impl Writer<'_> {
         let live = module.live_functions();
         for &id in &live {
             let is_entry = module.entry_points.iter().any(|entry| entry.function == id);
-            uses[id] = self.function(id, if is_entry { &computed } else { &[] });
+            uses[id] = self.function(id, is_entry.then_some(&computed));
         }
         let mut stages: IdVec<GlobalId, SmallVec<[Stage; 8]>> = vec![SmallVec::new(); module.globals.len()].into();
         for entry in &module.entry_points {
@@ -46,6 +46,7 @@ impl Writer<'_> {
             if self.globals[id] != 0 || global.flags.contains(GlobalFlags::KEEP) {
                 self.global(id);
                 self.decorate_global(id, &stages[id]);
+                self.describe_global(id);
             }
         }
         if module.entry_points.is_empty() {

@@ -71,8 +71,8 @@ impl Operation<'_> {
 }
 
 impl Writer<'_> {
-    /// `prologue` lists globals to initialise first.
-    pub(super) fn function(&mut self, id: FunctionId, prologue: &[GlobalId]) -> Uses {
+    /// An entry point has a `prologue`: the globals to initialise first.
+    pub(super) fn function(&mut self, id: FunctionId, prologue: Option<&[GlobalId]>) -> Uses {
         let function = &self.module.functions[id];
         (self.body, self.span) = (Body::new(function), function.span);
         if function.ops().contains(Memory::NonUniform) {
@@ -96,7 +96,8 @@ impl Writer<'_> {
         }
         self.body.label = self.fresh();
         self.functions.push(op::LABEL, &[self.body.label], &[]);
-        for &global in prologue {
+        self.describe_function(function, result, prologue.is_some());
+        for &global in prologue.unwrap_or_default() {
             let operands = self.ids(&[global.into(), self.module.globals[global].initializer]);
             self.effect(op::STORE, &operands);
         }
@@ -235,6 +236,7 @@ impl Writer<'_> {
         if inst.op == Op::Memory(Memory::Variable) {
             self.name(result, inst.name);
         }
+        self.describe_value(id, None);
         if !self.body.non_uniform.is_empty() {
             self.spread_non_uniform(id, &operands);
         }

@@ -25,10 +25,14 @@ impl Writer<'_> {
                 Space::Workgroup => self.zero(global.ty),
                 _ => self.id(value),
             });
+            let counter = self.counter_of(id);
             self.globals[id] = self.fresh();
             let head = [ty, self.globals[id], self.storage_class(global.space)];
             self.declarations.push(op::VARIABLE, &head, initializer.as_slice());
             self.name(head[1], global.name);
+            if let Some(counter) = counter {
+                self.annotations.push(op::DECORATE_ID, &[head[1], decoration::COUNTER_BUFFER, counter], &[]);
+            }
             if global.space == Space::Private {
                 self.mark_aliased(head[1], self.module.type_of_constant(id.into()));
             }
@@ -42,6 +46,9 @@ impl Writer<'_> {
 
     /// `stages` are those of the entry points that use the global.
     pub(super) fn decorate_global(&mut self, id: GlobalId, stages: &[Stage]) {
+        if self.options.reflection_decorations {
+            self.decorate_for_reflection(id);
+        }
         let (global, id) = (&self.module.globals[id], self.globals[id]);
         if let Some(builtin) = global.builtin {
             self.require_builtin(builtin, stages);

@@ -3,7 +3,7 @@
 use super::function::Operation;
 use super::types::texel_scalar;
 use super::{Words, Writer};
-use crate::grammar::{capability, image_operands as mask, kind, op};
+use crate::grammar::{capability, image_operands as mask, kind, op, storage_class};
 use argotc_ir::{
     Dim, GlobalFlags, Image, ImageFormat, ImageType, ImageUsage, InstFlags, Scalar, Space, Type, Value, sample,
 };
@@ -51,6 +51,11 @@ impl Writer<'_> {
                 let mut words = self.ids(operation.operands);
                 if words.len() < 3 {
                     words.push(self.u32(0));
+                }
+                if self.is_in_heap(first) {
+                    words.insert(0, self.image_type(image));
+                    let pointer = self.declare(op::TYPE_UNTYPED_POINTER_KHR, None, &[storage_class::IMAGE]);
+                    return self.emit(op::UNTYPED_IMAGE_TEXEL_POINTER_EXT, pointer, &words);
                 }
                 self.finish(op::IMAGE_TEXEL_POINTER, operation, &words)
             }

@@ -30,7 +30,11 @@ impl Writer<'_> {
                 let (pointee, space) = self.module.pointee(operation.ty).unwrap_or((TypeId::VOID, Space::Function));
                 if !self.is_wrapped(pointee, space) {
                     let chain = self.chain(operands);
-                    return self.finish(op::ACCESS_CHAIN, operation, &chain);
+                    return if let [whole] = chain[..] {
+                        whole
+                    } else {
+                        self.finish(op::ACCESS_CHAIN, operation, &chain)
+                    };
                 }
                 let (pointee, chain) = (self.ty(pointee), self.chain(operands));
                 let bare = self.part_address(pointee, space, &chain);
@@ -74,7 +78,11 @@ impl Writer<'_> {
     /// The operands of `OpAccessChain` for a root and a path.
     fn chain(&mut self, inputs: &[Value]) -> Words {
         let (mut ty, space) = self.pointee(inputs[0]);
-        let mut chain = self.ids(inputs);
+        let heap = self.heap_element(inputs[0]);
+        let mut chain = self.ids(&inputs[usize::from(heap.is_some())..]);
+        if heap.is_some() {
+            chain.insert(0, 0);
+        }
         for (position, index) in inputs.iter().enumerate().skip(1) {
             ty = match self.module[ty] {
                 Type::Array { element, .. } => element,
@@ -93,7 +101,10 @@ impl Writer<'_> {
                 _ => break,
             };
         }
-        if self.is_wrapped(self.pointee(inputs[0]).0, space) {
+        if let Some(element) = heap {
+            chain[1] = self.heap_descriptor(element, inputs[1]);
+            chain.remove(0);
+        } else if self.is_wrapped(self.pointee(inputs[0]).0, space) {
             chain.insert(1, self.u32(0));
         }
         chain
@@ -137,6 +148,9 @@ impl Writer<'_> {
 
     fn load(&mut self, operation: &Operation) -> u32 {
         let pointer = operation.operands[0];
+        if matches!(self.module[operation.ty], Type::Opaque(_)) && self.is_in_heap(pointer) {
+            return self.load_scene_from_heap(pointer, operation.ty);
+        }
         let (pointee, places) = (self.pointee(pointer).0, self.places(pointer));
         let ty = self.place_type(pointee, &places);
         let alignment = operation.optional(1).filter(|_| places.len() == 1);
@@ -285,7 +299,10 @@ impl Writer<'_> {
         if result != 0 && (is_source || is_resource) {
             self.mark_non_uniform(result);
         }
-        if inst.op == Op::Memory(Memory::Access) && self.is_non_uniform(inputs[1]) {
+        if inst.op == Op::Memory(Memory::Access)
+            && self.heap_element(inputs[0]).is_none()
+            && self.is_non_uniform(inputs[1])
+        {
             let (array, space) = self.pointee(inputs[0]);
             if let Type::Array { element, .. } = self.module[array]
                 && let Some(capability) = non_uniform_indexing(self.module[self.without_arrays(element)], space)

@@ -19,9 +19,11 @@ mod constants;
 mod control;
 mod cooperative;
 mod cooperative_vector;
+mod debug;
 mod entry_points;
 mod function;
 mod globals;
+mod heap;
 mod hit_object;
 mod image;
 mod inputs;
@@ -32,11 +34,14 @@ mod stored;
 mod subgroup;
 mod tensor;
 mod types;
+mod user_types;
 
 use crate::binary::{Binary, MAGIC, MAX_BOUND, MAX_INSTRUCTION_WORDS, Result, push_string};
 use crate::grammar::{addressing_model, capability, kind, memory_model, op};
 use argotc_base::{Code, Diagnostic, FxHashMap, IdVec, Span, Symbol};
 use argotc_ir::{ConstId, Function, FunctionId, GlobalId, Module, TypeId};
+pub use debug::DebugInfo;
+pub use heap::HeapStrides;
 use requirements::Requirements;
 use smallvec::SmallVec;
 use std::fmt::Display;
@@ -55,6 +60,10 @@ pub struct Options {
     pub nvidia_reordering: bool,
     /// States a specialised workgroup size by a built-in, not by `LocalSizeId`, which takes a device feature.
     pub workgroup_size_builtin: bool,
+    /// Uses SPV_EXT_descriptor_heap for descriptor handles.
+    pub descriptor_heap: Option<HeapStrides>,
+    /// Adds semantics, HLSL's names for resource types, and counter buffers.
+    pub reflection_decorations: bool,
     /// Declared whether or not the code needs them.
     pub capabilities: Vec<u32>,
     pub extensions: Vec<String>,
@@ -69,18 +78,20 @@ impl Default for Options {
             precise: false,
             nvidia_reordering: false,
             workgroup_size_builtin: false,
+            descriptor_heap: None,
+            reflection_decorations: false,
             capabilities: Vec::new(),
             extensions: Vec::new(),
         }
     }
 }
 
-pub fn write(module: &Module, options: &Options) -> Result<Binary> {
+pub fn write(module: &Module, options: &Options, debug_info: Option<DebugInfo>) -> Result<Binary> {
     let (mut minor, mut vulkan_model) = (options.minor_version, options.vulkan_memory_model);
     let no_function = Function::default();
     // What the code needs is known only once it is written, and changes how it is written. That is rare.
     loop {
-        let mut writer = Writer::new(module, options, &no_function, minor, vulkan_model);
+        let mut writer = Writer { debug_info, ..Writer::new(module, options, &no_function, minor, vulkan_model) };
         writer.entry_points();
         let words = writer.link();
         let needed = (writer.requirements.needed_minor(), writer.requirements.has(capability::VULKAN_MEMORY_MODEL));
@@ -165,6 +176,8 @@ struct Writer<'a> {
     asm_variables: Vec<u32>,
     function_ids: IdVec<FunctionId, u32>,
     body: function::Body<'a>,
+    debug_info: Option<DebugInfo<'a>>,
+    debug: debug::State<'a>,
 }
 
 impl<'a> Writer<'a> {
@@ -204,6 +217,8 @@ impl<'a> Writer<'a> {
             asm_variables: Vec::new(),
             function_ids: vec![0; module.functions.len()].into(),
             body: function::Body::new(none),
+            debug_info: None,
+            debug: Default::default(),
         }
     }
 

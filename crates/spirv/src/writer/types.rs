@@ -319,7 +319,7 @@ impl Writer<'_> {
         id
     }
 
-    fn require_narrow_storage(&mut self, narrow: u8, space: Space) {
+    pub(super) fn require_narrow_storage(&mut self, narrow: u8, space: Space) {
         let [bytes, shorts] = match space {
             Space::Storage | Space::Device => {
                 [capability::STORAGE_BUFFER8_BIT_ACCESS, capability::STORAGE_BUFFER16_BIT_ACCESS]
@@ -336,6 +336,10 @@ impl Writer<'_> {
             }
         };
         self.type_state.narrow_stored |= narrow;
+        if space == Space::Device {
+            // The validator counts these against whatever memory holds the address.
+            self.type_state.narrow_computed |= narrow;
+        }
         for (types, capability) in [(INT8, bytes), (INT16 | FLOAT16, shorts)] {
             if narrow & types != 0 {
                 self.requirements.capability(capability);
