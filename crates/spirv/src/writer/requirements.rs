@@ -18,9 +18,8 @@ pub(super) struct Requirements {
     opcodes: [u64; 128],
 }
 
-fn implies(declared: u32, wanted: u32) -> bool {
-    let implied = || kind::CAPABILITY.get(declared).map_or(&[][..], Entry::capabilities);
-    declared == wanted || implied().iter().any(|&next| implies(next, wanted))
+fn implied_by(capability: u32) -> &'static [u32] {
+    kind::CAPABILITY.get(capability).map_or(&[], Entry::capabilities)
 }
 
 /// Orders alternatives: the core and Khronos first, then many vendors, then one, and OpenCL last.
@@ -75,12 +74,14 @@ impl Requirements {
             self.capabilities.push(capability);
             if let Some(entry) = kind::CAPABILITY.get(capability) {
                 self.version(entry);
+                // What it implies may have an extension of its own.
+                entry.capabilities().iter().for_each(|&implied| self.capability(implied));
             }
         }
     }
 
     pub fn has(&self, capability: u32) -> bool {
-        self.capabilities.iter().any(|&declared| implies(declared, capability))
+        self.capabilities.contains(&capability)
     }
 
     pub fn extension(&mut self, name: &str) {
@@ -138,7 +139,7 @@ impl Requirements {
             }
         }
         for &capability in &self.capabilities {
-            let implied = self.capabilities.iter().any(|&other| other != capability && implies(other, capability));
+            let implied = self.capabilities.iter().any(|&other| implied_by(other).contains(&capability));
             if !implied || capability == capability::SHADER {
                 out.extend([2 << 16 | op::CAPABILITY, capability]);
             }
