@@ -4,7 +4,7 @@ use crate::context::Bound;
 use crate::program::Memo;
 use crate::tree::{Body, Expr, ExprKind, Stmt, StmtKind};
 use crate::*;
-use argotc_base::Span;
+use argotc_base::{Span, Symbol};
 use argotc_syntax::ast::{self, DeclKind, Modifiers};
 use argotc_syntax::sym;
 use std::sync::Arc;
@@ -39,7 +39,14 @@ impl Program {
         self.bind_params(&signature);
         self.cx.frame.result = Some(self.value_type(signature.result));
         let statements = match self.defs[def].name {
-            sym::INIT => self.constructor_statements(signature.result, block),
+            sym::INIT => self.constructor_statements(sym::THIS, signature.result, block),
+            _ if self
+                .types
+                .nominal(signature.result)
+                .is_some_and(|it| self.has_attribute(it.def, sym::NON_COPYABLE)) =>
+            {
+                self.constructor_statements(sym::RETURN_VALUE, signature.result, block)
+            }
             _ => self.block(block),
         };
         Some(self.finish_body(statements))
@@ -60,10 +67,11 @@ impl Program {
         }
     }
 
-    fn constructor_statements(&mut self, ty: Ty, block: ast::StmtId) -> Vec<Stmt> {
+    /// A body that builds its result in the local `name`.
+    fn constructor_statements(&mut self, name: Symbol, ty: Ty, block: ast::StmtId) -> Vec<Stmt> {
         let span = self.defs[self.cx.def].span;
-        let this = self.new_local(sym::THIS, ty, span, Modifiers::empty());
-        self.bind(sym::THIS, Bound::Local(this), Span::NONE);
+        let this = self.new_local(name, ty, span, Modifiers::empty());
+        self.bind(name, Bound::Local(this), Span::NONE);
         self.cx.frame.constructed = Some(this);
         self.cx.frame.locals[this].is_written = true;
         let start = match self.plain_struct(ty) {

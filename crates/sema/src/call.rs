@@ -84,6 +84,7 @@ impl Program {
         match self.defs[callee.def] {
             Def { origin: Origin::MemberwiseConstructor(_), .. } => self.memberwise_value(callee, passed, span),
             Def { kind: DefKind::Subscript, .. } => self.expr(ExprKind::Storage(callee, passed), result, span),
+            _ if self.referent(callee.def).is_some() => self.expr(ExprKind::Storage(callee, passed), result, span),
             _ => self.expr(ExprKind::Call(callee, passed), result, span),
         }
     }

@@ -131,7 +131,7 @@ impl Program {
             Type::Operation(_, operands) => return self.declared_conformances(self.types[operands][0]),
             _ => {}
         }
-        if matches!(self.types[ty], Type::Param(_) | Type::Associated(_)) {
+        if self.types.mentions(ty, Mentions::PARAM) {
             for constraint in self.constraints_on(ty) {
                 if let Demand::Conforms(bound) = constraint.demand
                     && (!constraint.is_optional || self.cx.assumed.contains(&(ty, bound)))

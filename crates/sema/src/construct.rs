@@ -25,6 +25,11 @@ impl Program {
                 return self.cast_builtin(args.remove(0), ty, span);
             }
         }
+        if let Type::Tuple(pack) = self.types[ty]
+            && self.pack(&args.iter().map(|arg| arg.ty).collect::<TyVec>()) == pack
+        {
+            return Expr { kind: ExprKind::Construct(args), ty, span };
+        }
         let args = match self.concatenate(ty, args, span) {
             Ok(built) => return built,
             Err(args) => args,
@@ -73,8 +78,8 @@ impl Program {
             [only] if self.conversion_cost(only, ty).is_some() => return Ok(self.convert(args.remove(0), ty, false)),
             // `(S)0` is HLSL's way to write `{}`.
             [Expr { kind: ExprKind::Int(0), .. }] if is_aggregate || self.is_abstract(ty) => args.clear(),
-            [] if self.is_abstract(ty) || self.has_written_constructor(ty) => return Err(args),
-            [] if self.numeric(ty).is_none() => {}
+            [] if self.has_written_constructor(ty) => return Err(args),
+            [] if self.is_abstract(ty) || self.numeric(ty).is_none() => {}
             _ if !is_aggregate => return Err(args),
             _ => {}
         }
@@ -162,7 +167,11 @@ impl Program {
             return Err(args);
         }
         let shape_of = |arg: &Expr| {
-            if self.is_enum_like(arg.ty) { Some(Shape::Scalar) } else { self.numeric(arg.ty).map(|(_, shape)| shape) }
+            if arg.ty == element || self.is_enum_like(arg.ty) {
+                Some(Shape::Scalar)
+            } else {
+                self.numeric(arg.ty).map(|(_, shape)| shape)
+            }
         };
         let Some(mut shapes) = args.iter().map(shape_of).collect::<Option<Vec<Shape>>>() else { return Err(args) };
         let given = shapes.iter().map(|&shape| self.element_count(shape)).sum::<Option<i64>>();

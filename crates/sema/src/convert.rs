@@ -126,6 +126,7 @@ impl Program {
             (Type::Array { element, length: Some(_) }, Type::Array { element: wanted, length: None }) => {
                 (element == wanted).then_some((cost::TO_UNSIZED, Step::Builtin))
             }
+            (_, Type::Scalar(Scalar::Bool)) if self.is_enum_like(from) => Some((cost::FROM_ENUM, Step::Builtin)),
             (Type::Pointer { .. }, Type::Scalar(Scalar::Bool)) => Some((cost::TO_FLOAT, Step::Builtin)),
             (
                 Type::Pointer { pointee, space, layout, access },

@@ -46,7 +46,11 @@ impl Program {
             format!("{direction}{}", self.type_name(param.ty))
         };
         let params: Vec<String> = signature.explicit_params().iter().map(param).collect();
-        let generics: Vec<&str> = self.defs[def].params().map(|param| self.text(self.defs[param].name)).collect();
+        let generics: Vec<&str> = self.defs[def]
+            .params()
+            .map(|param| self.text(self.defs[param].name))
+            .filter(|name| !name.is_empty())
+            .collect();
         let generics = if generics.is_empty() { String::new() } else { format!("<{}>", generics.join(", ")) };
         format!("{} {}{generics}({})", self.type_name(signature.result), self.qualified_name(def), params.join(", "))
     }
@@ -107,6 +111,9 @@ impl Program {
                 self.write_list(text, name, &children, "", "");
             }
             Type::Opened { .. } => self.write_list(text, "", &children, "", ".This"),
+            Type::Param(def) if self.defs[def].name == Symbol::EMPTY => {
+                text.push_str(self.syntax.sources.snippet(self.defs[def].span))
+            }
             Type::Param(def) | Type::Constant(def) => text.push_str(self.text(self.defs[def].name)),
             Type::Associated(named) => {
                 self.write_list(text, "", self.this_argument(named).as_slice(), "", ".");

@@ -3,7 +3,7 @@
 use crate::term::Term;
 use crate::tree::{Expr, ExprKind};
 use crate::*;
-use argotc_base::{Diagnostic, Span};
+use argotc_base::{Diagnostic, Scalar, Span};
 use argotc_syntax::ast::{self, ExprKind as Syntax, Keyword, List};
 
 impl Program {
@@ -187,16 +187,13 @@ impl Program {
     fn float_as_int(&mut self, operand: ast::ExprId, span: Span) -> Expr {
         let operand = self.value(operand);
         let (bits, ty) = match (self.float_constant(&operand), operand.ty.as_scalar()) {
-            (Some(value), Some(argotc_base::Scalar::F32)) => (i64::from((value as f32).to_bits() as i32), Ty::INT),
-            (Some(value), Some(argotc_base::Scalar::F64)) => {
-                (value.to_bits() as i64, Ty::scalar(argotc_base::Scalar::I64))
+            (Some(value), Some(Scalar::F32)) => (i64::from((value as f32).to_bits() as i32), Ty::INT),
+            (Some(value), Some(Scalar::F16)) => {
+                (i64::from(half::f16::from_f64(value).to_bits() as i16), Ty::scalar(Scalar::I16))
             }
+            (Some(value), Some(Scalar::F64)) => (value.to_bits() as i64, Ty::scalar(Scalar::I64)),
             _ => {
-                return self.fail(
-                    codes::NOT_CONSTANT,
-                    span,
-                    "expected a `float` or `double` that is known at compile time",
-                );
+                return self.fail(codes::NOT_CONSTANT, span, "expected a float that is known at compile time");
             }
         };
         Expr { kind: ExprKind::Int(bits), ty, span }

@@ -38,6 +38,13 @@ impl Program {
             }
             _ => {}
         }
+        if let Type::Optional(inner) = self.types[ty]
+            && (items.len() > 1 || self.conversion_cost(&items[0], ty).is_none())
+        {
+            return self
+                .initialize(Expr { kind: ExprKind::List(items), ty: Ty::LIST, span }, inner)
+                .wrap(ExprKind::Some, ty);
+        }
         if !is_numeric && !matches!(self.types[ty], Type::Array { .. }) {
             let constructors = Overloads::new(sym::INIT, self.constructors(ty), None);
             match self.choose_overload(&constructors, &items) {

@@ -183,7 +183,7 @@ impl Program {
     }
 
     /// Calls the best overload, or gives the arguments back with the candidates.
-    fn try_operator(
+    pub(crate) fn try_operator(
         &mut self,
         name: Symbol,
         mut args: Vec<Expr>,

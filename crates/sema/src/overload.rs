@@ -87,7 +87,8 @@ impl Program {
             _ => 1,
         };
         let strictness: usize = constraints.into_iter().map(|constraint| strictness(self, constraint.demand)).sum();
-        let is_generic = def.own_params > 0;
+        // A parameter of function type counts after a written generic one.
+        let is_generic = (def.own_params > 0, def.params().any(|param| self.text(self.defs[param].name).is_empty()));
         let lacks_code = !self.has_code(function);
         (
             lacks_instance,

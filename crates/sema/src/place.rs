@@ -138,8 +138,17 @@ impl Program {
     }
 
     pub(crate) fn assign(&mut self, place: Expr, value: Expr, span: Span) -> Expr {
-        self.require_writable(&place, codes::NOT_ASSIGNABLE, "this cannot be assigned");
         let ty = place.ty;
+        let (place, value) = match self.types.nominal(ty).is_some() && self.conversion_cost(&value, ty).is_none() {
+            true => {
+                match self.try_operator(argotc_syntax::sym::OP_ASSIGN, vec![place, value], Modifiers::empty(), span) {
+                    Ok(call) => return call,
+                    Err((mut args, _)) => (args.remove(0), args.remove(0)),
+                }
+            }
+            false => (place, value),
+        };
+        self.require_writable(&place, codes::NOT_ASSIGNABLE, "this cannot be assigned");
         Expr { kind: ExprKind::Assign(Box::new(place), Box::new(self.coerce(value, ty))), ty, span }
     }
 

@@ -16,9 +16,14 @@ impl Program {
         let frames = self.cx.enclosing.iter().chain([&self.cx.frame]);
         for namespace in frames.flat_map(|frame| frame.used.clone()).collect::<Vec<_>>() {
             let used = self.namespace_members(namespace, name);
-            self.extend_unshadowed(&mut found, &used, SCOPE_STEP);
+            self.extend_unshadowed(&mut found, &used, SCOPE_STEP * self.namespace_depth(namespace));
         }
         found
+    }
+
+    fn namespace_depth(&self, namespace: DefId) -> u16 {
+        let outward = std::iter::successors(Some(namespace), |&it| Some(self.container(self.defs[it].parent)));
+        outward.take_while(|&it| it != DefId::ROOT).count() as u16
     }
 
     /// Functions gather from all scopes. Anything else hides what lies further out.
@@ -56,6 +61,8 @@ impl Program {
             }
             _ => Candidates::new(),
         };
+        // In `typedef Foo Foo;` the first is another.
+        found.retain(|it| it.def != self.cx.def || self.defs[it.def].kind != DefKind::TypeAlias);
         let is_outermost = def.kind == DefKind::Namespace && self.container(scope) == DefId::ROOT;
         if !is_outermost && found.iter().all(|candidate| self.defs[candidate.def].kind == DefKind::Function) {
             let outer = self.lookup_from(def.parent, name, false);

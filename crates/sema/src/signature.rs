@@ -87,7 +87,7 @@ impl Program {
                 self.add_params(&mut signature, def, params);
                 signature.result = match result {
                     _ if name == sym::INIT => self.self_type(owner),
-                    Some(result) => self.ty(result),
+                    Some(result) => self.ty(self.referent(def).unwrap_or(result)),
                     None => Ty::VOID,
                 };
                 signature.throws = throws.map(|error| self.ty(error));
@@ -132,7 +132,18 @@ impl Program {
         }
     }
 
+    /// The `T` of a function that returns `Ref<T>`. Its call is a place, and it is its own `ref` accessor.
+    pub fn referent(&self, function: DefId) -> Option<ast::ExprId> {
+        let DeclKind::Func { result: Some(result), .. } = self.decl_kind(function)? else { return None };
+        let ExprKind::Generic { base, args } = self.syntax.ast[result].kind else { return None };
+        let is_reference = matches!(self.syntax.ast[base].kind, ExprKind::Name(sym::REF_TYPE));
+        args.first().filter(|_| is_reference && !self.tables.user_names.contains(&sym::REF_TYPE))
+    }
+
     pub fn accessors(&self, storage: DefId) -> Accessors {
+        if self.referent(storage).is_some() {
+            return Accessors { reference: Some(storage), ..Accessors::default() };
+        }
         let named = |name| self.facts[storage].members.iter().copied().find(|&member| self.defs[member].name == name);
         Accessors { get: named(sym::GET), set: named(sym::SET), reference: named(sym::REF) }
     }

@@ -1,6 +1,8 @@
 //! Statements and local declarations.
 
 use crate::context::{Bound, Jump, JumpKind};
+use crate::convert::is_literal;
+use crate::program::Memo;
 use crate::tree::{Case, Expr, ExprKind, LabelId, LocalId, Loop, Stmt, StmtKind, TargetCase};
 use crate::*;
 use argotc_base::{Span, Symbol};
@@ -289,6 +291,7 @@ impl Program {
                     self.facts[def].is_checked_in_body = true;
                 }
             }
+            DeclKind::Var { ty, init: Some(init) } => self.static_local(id, ty, init, checked),
             DeclKind::Using { target } => {
                 let namespace = self.used_namespace(target);
                 self.cx.frame.used.extend(namespace);
@@ -300,7 +303,7 @@ impl Program {
                     && self.defs[def].own_params == 0
                 {
                     let ty = self.ty(ty);
-                    self.facts[def].ty = crate::program::Memo::Known(self.with_modifiers(ty, decl.modifiers));
+                    self.facts[def].ty = Memo::Known(self.with_modifiers(ty, decl.modifiers));
                 }
                 self.bind(decl.name, Bound::Def(def), decl.name_span);
                 if self.is_unscoped_enum(def) {
@@ -310,6 +313,31 @@ impl Program {
                 }
             }
         }
+    }
+
+    /// It gets its value when the declaration first runs.
+    fn static_local(&mut self, id: ast::DeclId, ty: Option<ast::ExprId>, init: ast::ExprId, checked: &mut Vec<Stmt>) {
+        let (declared, scope) = (ty.map(|ty| self.ty(ty)), self.cx.def);
+        let value = self.initial_value(init, declared);
+        let Some(def) = self.declare(id, scope, None) else { return };
+        let Def { name, span, .. } = self.defs[def];
+        (self.facts[def].ty, self.facts[def].body) = (Memo::Known(value.ty), Memo::Known(None));
+        self.bind(name, Bound::Def(def), span);
+        if is_literal(&value) {
+            self.synthesize_body(def, |_, _| value);
+            return;
+        }
+        let flag = self.new_typed_def(DefKind::Global, name, span, scope, Ty::BOOL);
+        self.defs[flag].modifiers = Modifiers::STATIC;
+        let boolean = |value| Expr { kind: ExprKind::Int(value), ty: Ty::BOOL, span };
+        self.synthesize_body(flag, |_, _| boolean(1));
+        let args = self.identity_args(scope);
+        let (is_first, variable) =
+            (self.named_value(flag.with(args), None, span), self.named_value(def.with(args), None, span));
+        let stores = [self.assign(is_first.clone(), boolean(0), span), self.assign(variable, value, span)];
+        let then = stores.into_iter().map(|store| Stmt { kind: StmtKind::Expr(store), span }).collect();
+        let kind = StmtKind::If { condition: is_first, then, otherwise: Vec::new(), attributes: List::default() };
+        checked.push(Stmt { kind, span });
     }
 
     fn local_variable(&mut self, decl: &ast::Decl, ty: Option<ast::ExprId>, init: Option<ast::ExprId>) -> StmtKind {
@@ -323,7 +351,7 @@ impl Program {
         };
         let is_open = |ty: &Ty| matches!(self.types[*ty], Type::Array { length: None, .. }) && value.is_some();
         let ty = declared.filter(|ty| !is_open(ty)).or(value.as_ref().map(|value| value.ty)).unwrap_or(Ty::ERROR);
-        if ty == Ty::VOID {
+        if declared == Some(Ty::VOID) {
             self.error(codes::INVALID_VOID, decl.name_span, "a variable cannot be `void`");
         }
         let is_constant = decl.modifiers.intersects(Modifiers::CONST | Modifiers::LET | Modifiers::CONSTEXPR);

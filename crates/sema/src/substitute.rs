@@ -1,6 +1,8 @@
 //! Replacing generic parameters, and simplifying the types that result.
 
+use crate::members::Candidate;
 use crate::*;
+use argotc_base::Symbol;
 use argotc_syntax::sym;
 
 /// Types nest no deeper. It ends generics that expand without end.
@@ -143,7 +145,7 @@ impl Program {
             return self.tag_type(named);
         }
         let found = self.nested(span, |program| {
-            let member = program.concrete_members(this, name).first().copied();
+            let member = program.member_for(requirement, this, name);
             let member = member.or_else(|| program.own_param_named(this, name))?;
             let args = program.extend_args(member.args, &args[this_position + 1..]);
             program.type_or_value_of(member.def.with(args))
@@ -159,11 +161,27 @@ impl Program {
         }
     }
 
+    /// Where a type conforms to several instances of an interface, each extension has its own member.
+    fn member_for(&mut self, requirement: DefRef, this: Ty, name: Symbol) -> Option<Candidate> {
+        let members = self.concrete_members(this, name);
+        let interface = self.defs[requirement.def].parent;
+        if members.len() < 2 {
+            return members.first().copied();
+        }
+        let args = self.types.items(requirement.args);
+        let args = self.types.list(&args[..self.defs[interface].param_count() - 1]);
+        let wanted = self.types.intern(Type::Nominal(interface.with(args)));
+        let holder =
+            self.conformances_to(this, interface).iter().find(|it| it.interface == wanted).and_then(|it| it.holder);
+        let own = members.iter().find(|member| holder.is_some_and(|holder| holder.def == self.defs[member.def].parent));
+        own.or(members.first()).copied()
+    }
+
     /// A struct's generic parameter also meets a requirement of its name.
-    pub(crate) fn own_param_named(&self, ty: Ty, name: argotc_base::Symbol) -> Option<crate::members::Candidate> {
+    pub(crate) fn own_param_named(&self, ty: Ty, name: Symbol) -> Option<Candidate> {
         let named = self.types.nominal(ty).filter(|named| self.defs[named.def].kind == DefKind::Struct)?;
         let param = self.defs[named.def].params().find(|&param| self.defs[param].name == name)?;
-        Some(crate::members::Candidate::new(param, named.args))
+        Some(Candidate::new(param, named.args))
     }
 
     /// The type or the compile-time value that a definition with all its arguments stands for.

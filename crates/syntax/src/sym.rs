@@ -321,6 +321,9 @@ symbols! {
     MAIN = "main",
     // Attributes.
     SHADER = "shader",
+    REF_TYPE = "Ref",
+    RETURN_VALUE = "__return_val",
+    NON_COPYABLE = "__NonCopyableType",
     OPAQUE = "__opaque",
     CONSTANT_ID = "constant_id",
     REF_THIS = "__ref",
