@@ -1,0 +1,219 @@
+//! Which attributes exist, where they go, and what their arguments may be.
+
+use super::Validator;
+use crate::*;
+use argotc_base::{Code, Diagnostic, Stage, closest_name};
+use argotc_syntax::ast::{self, Attribute, AttributeStyle, DeclKind, ExprKind, List, SemanticKind, UnaryOp};
+use argotc_syntax::sym;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    Function,
+    Variable,
+    Field,
+    Interface,
+    Enum,
+    Type,
+    Loop,
+    Branch,
+    Anywhere,
+}
+
+/// Declares where each attribute goes and how many arguments it takes.
+macro_rules! attributes {
+    ($($place:ident $fewest:literal..=$most:literal: $($name:literal)*;)*) => {
+        const NAMES: &str = concat!($($($name, " ",)*)*);
+
+        fn describe(name: &str) -> Option<(Place, usize, usize)> {
+            match name { $($($name)|* => Some((Place::$place, $fewest, $most)),)* _ => None }
+        }
+    };
+}
+
+attributes! {
+    Function 0..=0: "mutating" "nonmutating" "constref" "__ref" "ForceInline" "noinline" "noRefInline" "NoDiffThis"
+        "NoDiscard" "earlydepthstencil" "DerivativeGroupLinear" "DerivativeGroupQuad" "MaximallyReconverges"
+        "QuadDerivatives" "RequireFullQuads" "NonUniformReturn" "PreferCheckpoint" "ForwardDifferentiable"
+        "CudaKernel" "CUDAKernel" "CudaHost" "CUDAHost" "CudaDeviceExport" "CUDADeviceExport" "AutoPyBindCUDA"
+        "TorchEntryPoint" "__unsafeForceInlineEarly" "__readNone" "__NoSideEffect" "spv_target_env_1_3";
+    Function 0..=2: "Differentiable" "BackwardDifferentiable" "PreferRecompute" "DllImport" "DllExport";
+    Function 1..=1: "shader" "Shader" "domain" "partitioning" "outputtopology" "outputcontrolpoints" "instance"
+        "patchconstantfunc" "maxtessfactor" "maxvertexcount" "OverloadRank" "ForwardDerivative" "BackwardDerivative"
+        "ForwardDerivativeOf" "BackwardDerivativeOf" "PrimalSubstitute" "PrimalSubstituteOf"
+        "__GLSLRequireShaderInputParameter";
+    Function 0..=3: "numthreads" "NumThreads";
+    Function 1..=3: "WaveSize" "vk_spirv_instruction";
+    Variable 0..=0: "SpecializationConstant" "vk_specialization_constant" "vk_push_constant" "push_constant"
+        "vk_shader_record" "shader_record" "disable_array_flattening" "vk_aliased_pointer" "vk_restrict_pointer"
+        "__vulkanHitAttributes";
+    Variable 0..=1: "__vulkanRayPayload" "__vulkanCallablePayload" "__vulkanHitObjectAttributes";
+    Variable 1..=1: "DerivativeMember" "format" "vk_image_format" "vk_constant_id" "vk_input_attachment_index"
+        "vk_location" "vk_index";
+    Field 1..=1: "vk_offset";
+    Interface 0..=0: "Specialize" "__FunctionInterface";
+    Interface 1..=1: "COM" "anyValueSize";
+    Enum 0..=0: "Flags" "UnscopedEnum";
+    Type 0..=1: "raypayload" "__AttributeUsage" "__NonCopyableType" "PyExport" "RequirePrelude" "open" "sealed";
+    Loop 0..=1: "unroll" "ForceUnroll" "MaxIters" "loop" "fastopt" "allow_uav_condition";
+    Branch 0..=0: "branch" "flatten" "call" "forcecase";
+    Anywhere 1..=2: "vk_binding" "gl_binding" "RemovedSince";
+    Anywhere 0..=99: "require" "deprecated" "TreatAsDifferentiable" "HasTrivialForwardDerivative" "KnownBuiltin"
+        "builtin" "allow" "ExperimentalModule" "__requiresNVAPI" "__AlwaysFoldIntoUseSiteAttribute";
+}
+
+impl Place {
+    fn name(self) -> &'static str {
+        match self {
+            Place::Function => "a function",
+            Place::Variable => "a variable or parameter",
+            Place::Field => "a field",
+            Place::Interface => "an interface",
+            Place::Enum => "an enum",
+            Place::Type => "a type",
+            Place::Loop => "a loop",
+            Place::Branch => "`if` or `switch`",
+            Place::Anywhere => "a declaration",
+        }
+    }
+}
+
+fn is_guid(text: &str) -> bool {
+    let digits = text.bytes().filter(|&byte| byte != b'-');
+    digits.clone().count() == 32 && digits.clone().all(|byte| byte.is_ascii_hexdigit())
+}
+
+impl Program {
+    /// The value of an integer literal, perhaps negated.
+    pub(super) fn literal_argument(&self, attribute: Attribute, index: usize) -> Option<i64> {
+        match self.syntax.ast[attribute.args.get(index)?].kind {
+            ExprKind::Int { value, .. } => Some(value as i64),
+            ExprKind::Unary { op: UnaryOp::Neg, operand } => {
+                self.literal_argument(Attribute { args: List::of(operand), ..attribute }, 0).map(i64::wrapping_neg)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn string_argument(&self, attribute: Attribute, index: usize) -> Option<&str> {
+        let ExprKind::String(text) = self.syntax.ast[attribute.args.get(index)?].kind else { return None };
+        Some(self.text(text))
+    }
+}
+
+impl Validator<'_> {
+    pub(super) fn check_attributes(&mut self, def: DefId) {
+        let Def { kind, attributes, .. } = self.defs[def];
+        let places: &[Place] = match kind {
+            DefKind::Function | DefKind::Subscript | DefKind::Property => &[Place::Function],
+            DefKind::Global | DefKind::Param => &[Place::Variable],
+            DefKind::Field => &[Place::Variable, Place::Field],
+            DefKind::Interface => &[Place::Interface, Place::Type],
+            DefKind::Enum => &[Place::Enum, Place::Type],
+            DefKind::Struct | DefKind::Extension | DefKind::TypeAlias | DefKind::AssociatedType => &[Place::Type],
+            _ => &[],
+        };
+        for id in attributes {
+            let attribute = self.syntax.ast[id];
+            if self.check_placement(attribute, places) {
+                self.check_arguments(def, attribute);
+            }
+        }
+    }
+
+    /// Whether it is a known attribute in its right place.
+    pub(super) fn check_placement(&mut self, attribute: Attribute, places: &[Place]) -> bool {
+        if attribute.style != AttributeStyle::Brackets {
+            return false;
+        }
+        let Attribute { span, args, .. } = attribute;
+        let name = self.text(attribute.name);
+        let diagnostic = match describe(name) {
+            Some((place, ..)) if place != Place::Anywhere && !places.contains(&place) => {
+                Diagnostic::error(Code(31002), span, format!("the attribute `{name}` belongs on {}", place.name()))
+            }
+            Some((_, fewest, most)) if !(fewest..=most).contains(&args.len()) => {
+                let count = if fewest == most { fewest.to_string() } else { format!("{fewest} to {most}") };
+                let error = Diagnostic::error(Code(31001), span, format!("wrong number of arguments to `{name}`"));
+                error.with_label(format!("expected {count}, found {}", args.len()))
+            }
+            Some(_) => return true,
+            None if self.is_user_attribute(name) => return false,
+            None => {
+                let help = closest_name(name, NAMES.split(' ')).map(|known| format!("did you mean `{known}`?"));
+                Diagnostic::warning(Code(31000), span, format!("unknown attribute `{name}`")).with_help(help.unwrap_or_default())
+            }
+        };
+        self.report(diagnostic);
+        false
+    }
+
+    fn is_user_attribute(&self, name: &str) -> bool {
+        let names = &self.syntax.names;
+        let last = name.rsplit('_').next().unwrap_or(name);
+        [name, last].iter().any(|name| names.find(&format!("{name}Attribute")).is_some())
+    }
+
+    fn check_arguments(&mut self, def: DefId, attribute: Attribute) {
+        let (number, text) = (self.literal_argument(attribute, 0), self.string_argument(attribute, 0));
+        let (code, message) = match self.text(attribute.name) {
+            "shader" | "Shader" if let Some(name) = text.filter(|name| Stage::parse(name).is_none()) => {
+                let known = closest_name(name, Stage::ALL.iter().map(|stage| stage.name()));
+                let hint = known.map(|known| format!("; did you mean `{known}`?")).unwrap_or_default();
+                (36105, format!("unknown stage `{name}`{hint}"))
+            }
+            "numthreads" if (0..3).any(|axis| self.literal_argument(attribute, axis).is_some_and(|size| size < 1)) => {
+                (31102, "each size of a workgroup is at least 1".into())
+            }
+            "WaveSize" if number.is_some_and(|size| !(4..=128).contains(&size) || size.count_ones() != 1) => {
+                (31103, "a wave's size is a power of two from 4 to 128".into())
+            }
+            "RemovedSince" if number.is_some_and(|version| !(-1..=9999).contains(&version)) => {
+                (31209, "a language version is from -1 to 9999".into())
+            }
+            "COM" if text.is_some_and(|text| !is_guid(text)) => (31123, "this is not a GUID".into()),
+            "UnscopedEnum" if matches!(self.decl_kind(def), Some(DeclKind::Enum { is_class: true, .. })) => {
+                (31202, "an `enum class` is always scoped".into())
+            }
+            "DerivativeMember" if self.defs[def].kind != DefKind::Field => (31132, "only a field has a derivative member".into()),
+            "TreatAsDifferentiable" if self.parent_kind(def) == DefKind::Interface && !self.has_code(def) => {
+                (30313, "an interface's requirement takes `[Differentiable]` instead".into())
+            }
+            "raypayload" => return self.check_ray_payload(def),
+            "CudaKernel" | "CUDAKernel" => return self.check_kernel(def),
+            _ => return,
+        };
+        self.reject(code, attribute.span, message);
+    }
+
+    fn check_ray_payload(&mut self, payload: DefId) {
+        for field in self.field_defs(payload) {
+            let Def { semantics, span, .. } = self.defs[field];
+            let stage_lists = self.syntax.ast[semantics].iter().filter_map(|semantic| match semantic.kind {
+                SemanticKind::PayloadRead(stages) | SemanticKind::PayloadWrite(stages) => Some(stages),
+                _ => None,
+            });
+            let stages: Vec<ast::Expr> = stage_lists.clone().flat_map(|list| &self.syntax.ast[list]).copied().collect();
+            let ty = self.type_of(field);
+            let is_payload = self.types.nominal(ty).is_some_and(|it| self.attribute_named(it.def, "raypayload").is_some());
+            if semantics.is_empty() && !is_payload {
+                self.reject(40000, span, "a ray payload's field needs `: read(..)` or `: write(..)`");
+            }
+            for ast::Expr { kind, span } in stages {
+                if !matches!(kind, ExprKind::Name(name) if matches!(self.text(name), "caller" | "anyhit" | "closesthit" | "miss")) {
+                    self.reject(40001, span, "a payload is accessed by `caller`, `anyhit`, `closesthit` or `miss`");
+                }
+            }
+        }
+    }
+
+    fn check_kernel(&mut self, kernel: DefId) {
+        let (signature, span) = (self.signature(kernel), self.defs[kernel].span);
+        if !matches!(signature.result, Ty::VOID | Ty::ERROR) {
+            self.reject(31213, span, "a CUDA kernel returns `void`");
+        }
+        let is_plain = |this: &mut Self, param: &Param| param.no_diff || this.differential(param.ty).is_none();
+        if self.has_attribute(kernel, sym::DIFFERENTIABLE) && !signature.params.iter().all(|it| is_plain(self, it)) {
+            self.reject(31214, span, "a differentiable kernel's parameters must be `no_diff`");
+        }
+    }
+}

@@ -1,0 +1,293 @@
+//! Rules for single declarations: variables, functions, interfaces, extensions and visibility.
+
+use super::storage::Contents;
+use super::{Validator, each_expr};
+use crate::tree::ExprKind;
+use crate::*;
+use argotc_base::{Code, Diagnostic, FxHashSet};
+use argotc_syntax::ast::{self, AttributeStyle, DeclKind, Modifiers, Version};
+use argotc_syntax::sym;
+
+impl Program {
+    /// Whether `test` holds for `ty` or for a type inside its name.
+    pub(super) fn any_part(&self, ty: Ty, test: &mut dyn FnMut(Type) -> bool) -> bool {
+        let (mut pending, mut seen) = (TyVec::from_slice(&[ty]), FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            if test(self.types[ty]) {
+                return true;
+            }
+            pending.extend(self.types[ty].children(&self.types).into_iter().filter(|&child| seen.insert(child)));
+        }
+        false
+    }
+}
+
+impl Validator<'_> {
+    pub(super) fn check_declaration(&mut self, def: DefId) {
+        let definition = self.defs[def];
+        if definition.own_params > 1 {
+            self.check_generic_params(def);
+        }
+        if self.modules[definition.module].has_visibility {
+            self.check_visibility(def);
+        }
+        match definition.kind {
+            DefKind::Global => self.check_global(def),
+            DefKind::Field => self.check_field(def),
+            DefKind::Function => self.check_function(def),
+            DefKind::Interface => self.check_interface(def),
+            DefKind::Struct => self.check_bases(def),
+            DefKind::Extension => self.check_extension(def),
+            _ => {}
+        }
+    }
+
+    fn check_generic_params(&mut self, def: DefId) {
+        let params = self.defs[def].params();
+        self.check_distinct(params);
+        let is_pack = |kind| matches!(kind, DefKind::TypeParam { is_pack: true } | DefKind::ValueParam { is_pack: true });
+        let written = self.defs[def].params().filter(|&param| self.is_written(param)).map(|param| self.defs[param]);
+        if let Some(late) = written.skip_while(|it| !is_pack(it.kind)).find(|it| !is_pack(it.kind)) {
+            self.reject(30522, late.span, "only packs can follow a pack among generic parameters");
+        }
+    }
+
+    fn check_visibility(&mut self, def: DefId) {
+        let Def { kind, parent, span, modifiers, .. } = self.defs[def];
+        let mut own = self.visibility(def);
+        if matches!(self.defs[parent].kind, DefKind::Struct | DefKind::Interface) {
+            if modifiers.contains(Modifiers::PUBLIC) && self.visibility(parent) < own {
+                let message = format!("`{}` cannot be more visible than `{}`", self.name_of(def), self.name_of(parent));
+                return self.reject(30601, span, message);
+            }
+            own = own.min(self.visibility(parent));
+        }
+        if own != Visibility::Public || matches!(self.defs[parent].kind, DefKind::Function | DefKind::Property | DefKind::Subscript) {
+            return;
+        }
+        let types = match kind {
+            DefKind::Global | DefKind::Field | DefKind::TypeAlias | DefKind::Property => vec![self.type_of(def)],
+            DefKind::Function | DefKind::Subscript => {
+                let signature = self.signature(def);
+                signature.params.iter().map(|param| param.ty).chain([signature.result]).collect()
+            }
+            _ => return,
+        };
+        let is_hidden = |this: &Self, ty| {
+            this.any_part(ty, &mut |part| matches!(part, Type::Nominal(named) if this.visibility(named.def) < own))
+        };
+        if let Some(hidden) = types.into_iter().find(|&ty| is_hidden(self, ty)) {
+            let message = format!("`{}` is public, but names the less visible type `{}`", self.name_of(def), self.program.type_name(hidden));
+            self.reject(30604, span, message);
+        }
+    }
+
+    fn has_initializer(&self, def: DefId) -> bool {
+        matches!(self.decl_kind(def), Some(DeclKind::Var { init: Some(_), .. }))
+    }
+
+    fn check_global(&mut self, def: DefId) {
+        let Def { modifiers, span, attributes, module, .. } = self.defs[def];
+        let (is_static, has_value) = (modifiers.contains(Modifiers::STATIC), self.has_initializer(def));
+        let is_const = modifiers.intersects(Modifiers::CONST | Modifiers::CONSTEXPR);
+        let is_linked = modifiers.intersects(Modifiers::EXTERN | Modifiers::EXPORT);
+        let is_specialized = self.is_specialization_constant(def);
+        let language = self.modules[module].language;
+        let (code, message) = match self.parent_kind(def) {
+            DefKind::Interface if has_value => (30623, "an interface's requirement cannot have a value"),
+            DefKind::Interface if !is_const => (30303, "a value that an interface requires is `static const`"),
+            DefKind::Interface => return,
+            _ if has_value && modifiers.contains(Modifiers::GROUPSHARED) => (30623, "a `groupshared` variable cannot have an initial value"),
+            _ if is_linked && is_static != is_const && !is_specialized => (31223, "a link-time constant is `static const`"),
+            _ if is_static && is_const && !has_value && !modifiers.contains(Modifiers::EXTERN) => (31225, "a `static const` needs a value"),
+            DefKind::Namespace if is_const && has_value && !is_static && !is_specialized && !language.glsl && !modifiers.contains(Modifiers::UNIFORM) => {
+                (31224, "a global `const` with no `static` is a shader parameter, whose value the host sets; write `static const`")
+            }
+            DefKind::Namespace if is_static && is_const => return self.check_constant_initializer(def),
+            DefKind::Namespace if is_static && self.holds_handle(def) => (30076, "a `static` variable cannot hold a resource"),
+            _ if language.glsl && self.lacks_counter_binding(def, attributes) => (20016, "an `atomic_uint` needs `layout(binding = N)`"),
+            _ => return,
+        };
+        self.reject(code, span, message);
+    }
+
+    fn holds_handle(&mut self, def: DefId) -> bool {
+        let ty = self.type_of(def);
+        self.contents(ty).contains(Contents::HANDLE)
+    }
+
+    fn lacks_counter_binding(&mut self, def: DefId, attributes: ast::List<ast::AttributeId>) -> bool {
+        let ty = self.type_of(def);
+        let is_binding = |it: &ast::Attribute| it.style == AttributeStyle::Layout && self.text(it.name) == "binding";
+        self.kind_name(ty) == "atomic_counter" && !self.syntax.ast[attributes].iter().any(is_binding)
+    }
+
+    fn check_constant_initializer(&mut self, def: DefId) {
+        let Some(culprit) = self.variable_read_by(def, &mut FxHashSet::default()) else { return };
+        let message = format!("the value of `{}` is not known at compile time", self.name_of(def));
+        let error = Diagnostic::error(Code(31226), self.defs[def].span, message).with_help("leave out `const`");
+        let error = error.with_note_at(self.defs[culprit].span, "it depends on this variable");
+        self.report(error);
+    }
+
+    /// A global that is no constant and that the code of `def` reads, also through the user's functions.
+    fn variable_read_by(&mut self, def: DefId, seen: &mut FxHashSet<DefId>) -> Option<DefId> {
+        let mut pending = vec![def];
+        while let Some(def) = pending.pop() {
+            let mut named = Vec::new();
+            let Some(body) = self.body(def) else { continue };
+            each_expr(&body.statements, &mut |expr| {
+                if let ExprKind::Global(it) | ExprKind::Call(it, _) = expr.kind {
+                    named.push(it.def);
+                }
+            });
+            for used in named.into_iter().filter(|&used| self.is_written(used) && seen.insert(used)) {
+                if self.defs[used].kind == DefKind::Function {
+                    pending.push(used);
+                } else if !self.is_constant_global(used) && !self.is_specialization_constant(used) {
+                    return Some(used);
+                }
+            }
+        }
+        None
+    }
+
+    fn check_field(&mut self, def: DefId) {
+        let Def { span, modifiers, .. } = self.defs[def];
+        match self.parent_kind(def) {
+            DefKind::Extension if modifiers.contains(Modifiers::EXTERN) => {
+                return self.reject(31143, span, "an extension cannot redeclare a field");
+            }
+            DefKind::Extension => return self.reject(31400, span, "an extension cannot add a field; make it `static` or a property"),
+            DefKind::Interface => return self.reject(31400, span, "an interface cannot have a field; require a property"),
+            _ => {}
+        }
+        let Some(width) = self.bit_width(def) else { return };
+        let ty = self.type_of(def);
+        match self.enum_tag(ty).unwrap_or(ty).as_scalar() {
+            Some(scalar) if scalar.is_float() => self.reject(31301, span, "a bit field is an integer"),
+            Some(scalar) if width > scalar.bits() => {
+                self.reject(31300, span, format!("a bit field of this type has at most {} bits", scalar.bits()));
+            }
+            _ => {}
+        }
+    }
+
+    fn check_function(&mut self, def: DefId) {
+        let (Def { name, span, parent, .. }, signature) = (self.defs[def], self.signature(def));
+        let Some(DeclKind::Func { params: written, body, .. }) = self.decl_kind(def) else { return };
+        let is_accessor = matches!(self.defs[parent].kind, DefKind::Property | DefKind::Subscript);
+        if is_accessor && written.len() > usize::from(name == sym::SET) {
+            return self.reject(31112, span, "only `set` has a parameter, and only one");
+        }
+        let owner = if is_accessor { self.defs[parent].parent } else { parent };
+        if name == sym::INIT && body.is_some() && self.defs[owner].kind == DefKind::Interface {
+            self.reject(30317, span, "a constructor that an interface requires cannot have a body");
+        }
+        if name == sym::INIT && written.is_empty() && self.defs[owner].kind == DefKind::Extension {
+            let target = self.type_of(owner);
+            if self.types.nominal(target).is_some_and(|named| self.defs[named.def].kind == DefKind::Struct) {
+                self.reject(30851, span, "a struct's default constructor cannot be in an extension");
+            }
+        }
+        if is_accessor {
+            return;
+        }
+        let params = signature.explicit_params();
+        if params.len() > 1 {
+            self.check_distinct(params.iter().filter_map(|param| param.def));
+        }
+        let mut follows_default = false;
+        for (param, def) in params.iter().filter_map(|param| Some((param, param.def?))) {
+            let span = self.defs[def].span;
+            if param.has_default && matches!(param.direction, Direction::Out | Direction::InOut) {
+                self.reject(30700, span, "an `out` or `inout` parameter cannot have a default");
+            } else if follows_default && !param.has_default && !self.any_part(param.ty, &mut |it| matches!(it, Type::Expand { .. })) {
+                self.reject(30704, span, "this parameter needs a default, since one before it has one");
+            }
+            follows_default |= param.has_default;
+        }
+    }
+
+    fn check_interface(&mut self, def: DefId) {
+        self.check_bases(def);
+        let Def { modifiers, module, own_params, span, .. } = self.defs[def];
+        if !modifiers.contains(Modifiers::DYN) || self.modules[module].language.version < Version::V2026 {
+            return;
+        }
+        // `This` counts as a parameter.
+        if own_params > 1 {
+            self.reject(33072, span, "a `dyn` interface cannot be generic");
+        }
+        for member in self.members(def) {
+            let (code, what) = match self.defs[member] {
+                Def { kind: DefKind::AssociatedType, .. } => (33073, "an associated type"),
+                Def { kind: DefKind::Function, own_params: 1.., .. } => (33074, "a generic method"),
+                _ if self.has_attribute(member, sym::MUTATING) => (33075, "a `[mutating]` method"),
+                _ if self.has_attribute(member, sym::DIFFERENTIABLE) => (33076, "a `[Differentiable]` method"),
+                _ => continue,
+            };
+            let span = self.defs[member].span;
+            self.reject(code, span, format!("a `dyn` interface cannot have {what}"));
+        }
+    }
+
+    fn check_bases(&mut self, def: DefId) {
+        let Def { kind, span, module, own_params, modifiers, .. } = self.defs[def];
+        let bases = self.bases(def);
+        let is_strict = self.modules[module].language.version >= Version::V2026;
+        for base in self.types.items(bases) {
+            let Some(DefRef { def: base, .. }) = self.types.nominal(base) else { continue };
+            let (is_com, is_dyn) = (self.attribute_named(base, "COM").is_some(), self.defs[base].modifiers.contains(Modifiers::DYN));
+            let is_plain_struct = matches!(self.decl_kind(def), Some(DeclKind::Struct { is_class: false, .. }));
+            let (code, message) = match kind {
+                DefKind::Interface if is_com && self.attribute_named(def, "COM").is_none() => (31126, "only a `[COM]` interface can inherit from one"),
+                DefKind::Struct if is_com && is_plain_struct => (31124, "only a class can implement a `[COM]` interface"),
+                DefKind::Interface if is_strict && !is_dyn && modifiers.contains(Modifiers::DYN) && self.is_written(base) => {
+                    (33077, "a `dyn` interface inherits only from `dyn` interfaces")
+                }
+                DefKind::Extension if is_strict && is_dyn => (33078, "an extension cannot add a `dyn` interface"),
+                DefKind::Struct if is_strict && is_dyn && own_params > 0 => (33082, "a generic type cannot implement a `dyn` interface"),
+                DefKind::Struct if is_strict && is_dyn => {
+                    self.check_dynamic_fields(def);
+                    continue;
+                }
+                _ => continue,
+            };
+            self.reject(code, span, message);
+        }
+    }
+
+    fn check_dynamic_fields(&mut self, def: DefId) {
+        for field in self.field_defs(def) {
+            let (ty, span) = (self.type_of(field), self.defs[field].span);
+            let contents = self.contents(ty);
+            let faults = [(Contents::UNSIZED, 33079, "unsized"), (Contents::HANDLE, 33080, "a resource"), (Contents::NOT_COPYABLE, 33081, "not copyable")];
+            if let Some((_, code, what)) = faults.into_iter().find(|(fault, ..)| contents.contains(*fault)) {
+                self.reject(code, span, format!("a type that implements a `dyn` interface cannot have a field that is {what}"));
+            }
+        }
+    }
+
+    fn check_extension(&mut self, def: DefId) {
+        self.check_bases(def);
+        let (target, Def { span, .. }) = (self.type_of(def), self.defs[def]);
+        if self.types.mentions(target, Mentions::ERROR) {
+            return;
+        }
+        for param in self.defs[def].params() {
+            let mentions = |this: &Self, ty| this.any_part(ty, &mut |part| part == Type::Param(param));
+            if mentions(self, target) {
+                continue;
+            }
+            let message = format!("the type that is extended does not mention `{}`", self.name_of(param));
+            let constraints = self.constraints(def);
+            let is_constrained = constraints.iter().any(|it| {
+                use crate::constraints::Demand::*;
+                matches!(it.demand, Conforms(other) | Equals(other) | Coerces { from: other, .. } if mentions(self, other))
+                    || mentions(self, it.subject) && matches!(it.demand, Equals(_))
+            });
+            if is_constrained { self.caution(30856, span, message) } else { self.reject(30855, span, message) }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Warnings from following control: a missing `return`, code that never runs, and variables read before any write.
+
+use super::{Validator, each_stmt, root_of};
+use crate::tree::{Body, Expr, ExprKind, LabelId, LocalId, Stmt, StmtKind};
+use crate::*;
+use argotc_base::{FxHashSet, IdVec, Span};
+use argotc_syntax::sym;
+
+#[derive(Default)]
+struct Reach {
+    /// The labels that some `break` or `continue` names.
+    left: FxHashSet<LabelId>,
+    dead_code: Vec<Span>,
+}
+
+fn truth(condition: &Expr) -> Option<bool> {
+    match &condition.kind {
+        ExprKind::Int(value) => Some(*value != 0),
+        ExprKind::Convert(inner) => truth(inner),
+        _ => None,
+    }
+}
+
+impl Reach {
+    /// Whether control can come to the end of the statements.
+    fn block(&mut self, stmts: &[Stmt]) -> bool {
+        let Some(last_run) = stmts.iter().position(|stmt| !self.stmt(stmt)) else { return true };
+        let is_jump = matches!(stmts[last_run].kind, StmtKind::Return(_) | StmtKind::Break(_) | StmtKind::Continue(_));
+        let next = stmts.get(last_run + 1).filter(|next| is_jump && !matches!(next.kind, StmtKind::Break(_)));
+        self.dead_code.extend(next.map(|stmt| stmt.span));
+        false
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) -> bool {
+        match &stmt.kind {
+            StmtKind::Return(_) | StmtKind::Discard | StmtKind::Throw(_) | StmtKind::IntrinsicAsm(..) => false,
+            StmtKind::Break(label) => { self.left.insert(*label); false }
+            StmtKind::Continue(_) => false,
+            StmtKind::Block(label, body) => self.block(body) | label.is_some_and(|label| self.left.contains(&label)),
+            StmtKind::If { condition, then, otherwise, .. } => match truth(condition) {
+                Some(holds) => self.block(if holds { then } else { otherwise }),
+                None => self.block(then) | self.block(otherwise),
+            },
+            StmtKind::Loop(repeated) => {
+                let mut is_tested = self.block(&repeated.body) || repeated.tests_first;
+                if !is_tested {
+                    each_stmt(&repeated.body, &mut |it| is_tested |= matches!(it.kind, StmtKind::Continue(to) if to == repeated.label));
+                }
+                let can_fail = repeated.condition.as_ref().is_some_and(|it| truth(it) != Some(true));
+                is_tested && can_fail || self.left.contains(&repeated.label)
+            }
+            StmtKind::Switch { label, cases, .. } => {
+                let falls_out = cases.iter().fold(true, |_, case| self.block(&case.body));
+                falls_out || self.left.contains(label) || !cases.iter().any(|case| case.is_default)
+            }
+            StmtKind::Catch { body, handler, .. } => self.block(body) | self.block(handler),
+            StmtKind::TargetSwitch(cases) | StmtKind::StageSwitch(cases) => cases.iter().all(|case| self.block(&case.body)),
+            StmtKind::Repeat { body, .. } => self.block(body),
+            StmtKind::Expr(_) | StmtKind::Let(..) | StmtKind::Defer(_) | StmtKind::RequireCapability(_) => true,
+        }
+    }
+}
+
+impl Program {
+    /// Whether a function that owes a value can come to its end.
+    pub(super) fn lacks_return(&mut self, function: DefId, body: &Body) -> bool {
+        self.owes_value(function) && Reach::default().block(&body.statements)
+    }
+
+    fn owes_value(&mut self, function: DefId) -> bool {
+        self.defs[function].name != sym::INIT && !matches!(self.signature(function).result, Ty::VOID | Ty::ERROR)
+    }
+}
+
+/// Finds reads that no write comes before in the text, which is never wrong outside loops.
+struct Writes<'a, 'b> {
+    validator: &'a mut Validator<'b>,
+    body: &'a Body,
+    is_unset: IdVec<LocalId, bool>,
+    unset_count: usize,
+}
+
+impl Writes<'_, '_> {
+    fn set(&mut self, place: &Expr) {
+        if let ExprKind::Local(local) = root_of(place).kind {
+            self.unset_count -= usize::from(std::mem::take(&mut self.is_unset[local]));
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr, reports: bool) {
+        match &expr.kind {
+            ExprKind::Local(local) if reports && self.is_unset[*local] => {
+                let name = self.validator.text(self.body.locals[*local].name);
+                let message = format!("`{name}` is read before anything is stored in it");
+                self.validator.caution(41016, expr.span, message);
+                return self.set(expr);
+            }
+            ExprKind::Assign(place, value) => {
+                self.expr(value, reports);
+                self.set(place);
+                return self.expr(place, reports);
+            }
+            ExprKind::AddressOf(place) => self.set(place),
+            ExprKind::Update { place, .. } if !reports => self.set(place),
+            ExprKind::Storage(_, args) => args.iter().take(1).for_each(|this| self.set(this)),
+            ExprKind::Call(callee, args) => {
+                let signature = self.validator.signature(callee.def);
+                let is_by_place = |index: usize| signature.params.get(index).is_none_or(|it| it.direction != Direction::In);
+                let places = args.iter().enumerate().filter(|&(index, _)| is_by_place(index) || index == 0 && signature.has_this);
+                places.for_each(|(_, arg)| self.set(arg));
+            }
+            ExprKind::SpirvAsm(_) => expr.children().into_iter().for_each(|operand| self.set(operand)),
+            _ => {}
+        }
+        expr.children().into_iter().for_each(|child| self.expr(child, reports));
+    }
+
+    fn block(&mut self, stmts: &[Stmt], in_loop: bool) {
+        for stmt in stmts {
+            if let StmtKind::Let(local, None) = stmt.kind
+                && matches!(self.validator.types[self.body.locals[local].ty], Type::Scalar(_) | Type::Vector { .. } | Type::Matrix { .. })
+            {
+                self.is_unset[local] = true;
+                self.unset_count += 1;
+            }
+            let (exprs, blocks) = stmt.children();
+            // In a loop, a write may follow the read in the text and still come first.
+            let in_loop = in_loop || matches!(stmt.kind, StmtKind::Loop(_) | StmtKind::Repeat { .. } | StmtKind::Defer(_));
+            if self.unset_count > 0 {
+                exprs.into_iter().for_each(|expr| self.expr(expr, !in_loop));
+            }
+            blocks.into_iter().for_each(|block| self.block(block, in_loop));
+        }
+    }
+}
+
+impl Validator<'_> {
+    pub(super) fn check_flow(&mut self, function: DefId, body: &Body) {
+        let (mut reach, span) = (Reach::default(), self.defs[function].span);
+        let reaches_end = reach.block(&body.statements);
+        if reaches_end && self.owes_value(function) {
+            self.caution(41010, span, "this function can come to its end without returning a value");
+        }
+        for span in reach.dead_code {
+            self.caution(41000, span, "this code never runs");
+        }
+        let signature = self.signature(function);
+        let is_output = |index: usize| signature.params.get(index).is_some_and(|it| it.direction == Direction::Out);
+        let is_numeric = |local: &tree::Local| matches!(self.types[local.ty], Type::Scalar(_) | Type::Vector { .. });
+        let is_unset: Vec<_> = body.locals.values().iter().enumerate().map(|(index, it)| is_output(index) && is_numeric(it)).collect();
+        let unset_count = is_unset.iter().filter(|&&it| it).count();
+        let mut writes = Writes { validator: self, body, is_unset: is_unset.into(), unset_count };
+        writes.block(&body.statements, false);
+        let unwritten: Vec<_> = writes.is_unset.iter().take(signature.params.len()).filter(|(_, it)| **it).map(|(id, _)| body.locals[id]).collect();
+        for param in unwritten.into_iter().filter(|_| reaches_end) {
+            let message = format!("the `out` parameter `{}` is never written", self.text(param.name));
+            self.caution(41018, param.span, message);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Rules that a program must obey although it could be typed without them, and warnings about likely mistakes.
+//!
+//! Nothing here changes what a program means. It runs after `check`, on the user's definitions only.
+
+mod attributes;
+mod capabilities;
+mod declarations;
+mod derivatives;
+mod flow;
+mod library_limits;
+mod modifiers;
+mod redeclarations;
+mod storage;
+mod usage;
+
+pub use capabilities::Destination;
+
+use crate::tree::{Expr, Stmt};
+use crate::*;
+use argotc_base::{Code, Diagnostic, FxHashMap, Span};
+
+/// The state of one run over a program.
+struct Validator<'a> {
+    program: &'a mut Program,
+    contents: FxHashMap<Ty, storage::Contents>,
+}
+
+impl std::ops::Deref for Validator<'_> {
+    type Target = Program;
+
+    fn deref(&self) -> &Program {
+        self.program
+    }
+}
+
+impl std::ops::DerefMut for Validator<'_> {
+    fn deref_mut(&mut self) -> &mut Program {
+        self.program
+    }
+}
+
+impl Program {
+    /// Call it once, after `check`.
+    pub fn validate(&mut self) {
+        let is_typed = !self.has_errors();
+        let written: Vec<DefId> = self.defs.ids().filter(|&def| self.is_written(def)).collect();
+        let mut validator = Validator { program: self, contents: FxHashMap::default() };
+        validator.check_redeclarations();
+        for &def in &written {
+            validator.check_modifiers(def);
+            validator.check_attributes(def);
+            validator.check_declaration(def);
+            validator.check_storage(def);
+            if matches!(validator.defs[def].kind, DefKind::Function | DefKind::Global | DefKind::Field)
+                && let Some(body) = validator.body(def)
+            {
+                validator.check_usage(def, &body);
+                // Code with errors has holes, in which assignments and returns may hide.
+                if is_typed && validator.defs[def].kind == DefKind::Function {
+                    validator.check_flow(def, &body);
+                    validator.check_derivative_flow(def, &body);
+                }
+            }
+        }
+        self.check_declared_capabilities(&written);
+    }
+
+    fn is_written(&self, def: DefId) -> bool {
+        matches!(self.defs[def].origin, Origin::Source(_)) && !self.defs[def].is_library()
+    }
+
+    fn reject(&mut self, code: u32, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::error(Code(code), span, message));
+    }
+
+    fn caution(&mut self, code: u32, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::warning(Code(code), span, message));
+    }
+
+    fn name_of(&self, def: DefId) -> &str {
+        self.text(self.defs[def].name)
+    }
+
+    fn parent_kind(&self, def: DefId) -> DefKind {
+        self.defs[self.defs[def].parent].kind
+    }
+
+    /// For attributes that are too rare to have a predefined symbol.
+    fn attribute_named(&self, def: DefId, name: &str) -> Option<argotc_syntax::ast::Attribute> {
+        self.syntax.ast[self.defs[def].attributes].iter().copied().find(|it| self.text(it.name) == name)
+    }
+}
+
+/// Visits each statement before those inside it.
+fn each_stmt<'a>(stmts: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
+    for stmt in stmts {
+        visit(stmt);
+        stmt.children().1.into_iter().for_each(|block| each_stmt(block, visit));
+    }
+}
+
+/// Visits an expression, then those inside it.
+fn each_part<'a>(expr: &'a Expr, visit: &mut dyn FnMut(&'a Expr)) {
+    visit(expr);
+    expr.children().into_iter().for_each(|child| each_part(child, visit));
+}
+
+fn each_expr<'a>(stmts: &'a [Stmt], visit: &mut dyn FnMut(&'a Expr)) {
+    each_stmt(stmts, &mut |stmt| stmt.children().0.into_iter().for_each(|expr| each_part(expr, visit)));
+}
+
+/// The variable or value that a place is a part of.
+fn root_of(mut place: &Expr) -> &Expr {
+    use tree::ExprKind::*;
+    while let Field(base, _) | Swizzle(base, _) | Index(base, _) | Convert(base) | Open(base) | Each(base) = &place.kind {
+        place = base;
+    }
+    place
+}

@@ -1,0 +1,66 @@
+//! Which modifiers each kind of declaration may have.
+
+use super::Validator;
+use crate::*;
+use argotc_base::Span;
+use argotc_syntax::ast::Modifiers;
+
+const DIRECTIONS: Modifiers = Modifiers::IN.union(Modifiers::OUT).union(Modifiers::REF).union(Modifiers::CONST_REF);
+const MEMORY: Modifiers = Modifiers::READONLY.union(Modifiers::WRITEONLY).union(Modifiers::RESTRICT);
+const VARIABLE_ONLY: Modifiers = DIRECTIONS.union(MEMORY).union(Modifiers::UNIFORM).union(Modifiers::GROUPSHARED);
+
+impl Validator<'_> {
+    pub(super) fn check_modifiers(&mut self, def: DefId) {
+        let Def { kind, modifiers, span, parent, module, .. } = self.defs[def];
+        if modifiers.is_empty() {
+            return;
+        }
+        let is_glsl = self.modules[module].language.glsl;
+        let in_block = self.name_of(parent).starts_with("SLANG_ParameterGroup_");
+        let (what, refused) = match kind {
+            DefKind::Field if in_block => ("a field", Modifiers::REF | Modifiers::CONST_REF),
+            DefKind::Field => ("a field", DIRECTIONS | MEMORY),
+            DefKind::Global if self.parent_kind(def) == DefKind::Struct && !modifiers.contains(Modifiers::STATIC) => {
+                ("a field that is not static", Modifiers::GROUPSHARED)
+            }
+            DefKind::Global => ("this variable", Modifiers::REF | Modifiers::CONST_REF),
+            DefKind::Param => ("a parameter", if is_glsl { Modifiers::empty() } else { MEMORY }),
+            DefKind::Function => ("a function", VARIABLE_ONLY | Modifiers::DYN),
+            DefKind::Struct | DefKind::Enum => ("a type", VARIABLE_ONLY | Modifiers::DYN | Modifiers::CONST),
+            _ => ("this declaration", VARIABLE_ONLY),
+        };
+        let is_member = self.enclosing_type(parent).is_some();
+        let can_override = is_member && matches!(kind, DefKind::Function | DefKind::Property | DefKind::Subscript);
+        self.refuse(modifiers & if can_override { refused } else { refused | Modifiers::OVERRIDE }, span, what);
+        if modifiers.contains(Modifiers::PRIVATE) && (!is_member || self.parent_kind(def) == DefKind::Interface) {
+            self.reject(30603, span, "only a member of a struct or an extension can be `private`");
+        }
+        if kind == DefKind::Param && modifiers.intersects(MEMORY) {
+            let ty = self.type_of(def);
+            if !self.contents(ty).contains(super::storage::Contents::HANDLE) {
+                self.reject(31206, span, "a parameter with a memory qualifier must be an image");
+            }
+        }
+        if modifiers.contains(Modifiers::COHERENT) && matches!(kind, DefKind::Field | DefKind::Global | DefKind::Param) {
+            let ty = self.type_of(def);
+            if matches!(self.types[ty], Type::Pointer { .. }) {
+                self.reject(30078, span, "a pointer cannot be coherent; use `loadCoherent` and `storeCoherent`");
+            }
+        }
+    }
+
+    pub(super) fn check_local_modifiers(&mut self, local: &tree::Local) {
+        self.refuse(local.modifiers & (DIRECTIONS | Modifiers::UNIFORM), local.span, "a local variable");
+    }
+
+    fn refuse(&mut self, modifiers: Modifiers, span: Span, what: &str) {
+        let word = match modifiers.iter_names().next() {
+            None => return,
+            Some(_) if modifiers.contains(Modifiers::IN | Modifiers::OUT) => "inout".into(),
+            Some(("REF", _)) => "__ref".into(),
+            Some(("CONST_REF", _)) => "__constref".into(),
+            Some((name, _)) => name.to_ascii_lowercase(),
+        };
+        self.reject(31201, span, format!("`{word}` is not allowed on {what}"));
+    }
+}

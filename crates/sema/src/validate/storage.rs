@@ -1,0 +1,148 @@
+//! What may be stored where: resources, unsized arrays, and types that hold themselves.
+
+use super::Validator;
+use crate::*;
+use argotc_base::Span;
+use argotc_syntax::ast::Modifiers;
+
+/// Fields may nest this deep. Only a generic type that holds ever larger instances of itself gets here.
+const MAX_FIELD_DEPTH: u32 = 512;
+
+bitflags::bitflags! {
+    /// What a value of a type holds, in its elements and fields.
+    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    pub(super) struct Contents: u8 {
+        /// A texture, buffer, sampler or the like.
+        const HANDLE = 1;
+        const PARAMETER_BLOCK = 2;
+        /// An array of data with no length.
+        const UNSIZED = 4;
+        const NOT_COPYABLE = 8;
+        /// It holds itself, or has no end.
+        const ENDLESS = 16;
+    }
+}
+
+impl Validator<'_> {
+    /// The argument of `[__opaque]`, or empty.
+    pub(super) fn kind_name(&self, ty: Ty) -> &str {
+        self.opaque_kind(ty).map_or("", |(kind, _)| self.text(kind))
+    }
+
+    pub(super) fn contents(&mut self, ty: Ty) -> Contents {
+        self.contents_at(ty, 0)
+    }
+
+    fn contents_at(&mut self, ty: Ty, depth: u32) -> Contents {
+        match self.types[ty] {
+            Type::Array { element, length } => {
+                let inner = self.contents_at(element, depth);
+                if length.is_none() && !inner.contains(Contents::HANDLE) { inner | Contents::UNSIZED } else { inner }
+            }
+            Type::Optional(inner) | Type::Tuple(inner) => self.contents_at(inner, depth),
+            Type::Pack(items) => self.types.items(items).into_iter().map(|item| self.contents_at(item, depth)).collect(),
+            Type::Nominal(named) if self.defs[named.def].is_library() => match self.kind_name(ty) {
+                "parameter_block" => Contents::HANDLE | Contents::PARAMETER_BLOCK,
+                "texture" | "subpass_input" | "acceleration_structure" | "storage_block" | "dynamic_resource" => Contents::HANDLE,
+                kind if kind.ends_with("_buffer") || kind.ends_with("sampler") => Contents::HANDLE,
+                _ => Contents::empty(),
+            },
+            Type::Nominal(named) if self.defs[named.def].kind == DefKind::Struct => {
+                if let Some(&known) = self.contents.get(&ty) {
+                    return known;
+                }
+                self.contents.insert(ty, Contents::ENDLESS);
+                let mut contents = if depth < MAX_FIELD_DEPTH || named.args.is_empty() { Contents::empty() } else { Contents::ENDLESS };
+                contents.set(Contents::NOT_COPYABLE, self.attribute_named(named.def, "__NonCopyableType").is_some());
+                for field in self.fields(named) {
+                    if !contents.contains(Contents::ENDLESS) {
+                        contents |= self.contents_at(field.ty, depth + u32::from(!named.args.is_empty()));
+                    }
+                }
+                self.contents.insert(ty, contents);
+                contents
+            }
+            _ => Contents::empty(),
+        }
+    }
+
+    pub(super) fn check_storage(&mut self, def: DefId) {
+        let Def { kind, span, modifiers, parent, .. } = self.defs[def];
+        if kind == DefKind::Struct {
+            return self.check_struct_storage(def);
+        }
+        if !matches!(kind, DefKind::Global | DefKind::Field | DefKind::Param) {
+            return;
+        }
+        let ty = self.type_of(def);
+        self.check_written_type(ty, span);
+        let is_stored = kind == DefKind::Global && modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
+        if is_stored && !modifiers.contains(Modifiers::EXTERN) && self.defs[parent].kind != DefKind::Interface {
+            self.check_sized(ty, span);
+        }
+    }
+
+    pub(super) fn check_sized(&mut self, ty: Ty, span: Span) {
+        if self.contents(ty).contains(Contents::UNSIZED) {
+            let message = format!("`{}` has no size, so no variable can hold it", self.program.type_name(ty));
+            self.reject(30071, span, message);
+        }
+    }
+
+    fn check_struct_storage(&mut self, def: DefId) {
+        let (ty, span) = (self.self_type(def), self.defs[def].span);
+        let Some(named) = self.types.nominal(ty) else { return };
+        let fields = self.fields(named);
+        if self.contents(ty).contains(Contents::ENDLESS) {
+            let culprit = fields.iter().find(|field| self.contents(field.ty).contains(Contents::ENDLESS));
+            let message = format!("`{}` holds itself, so it has no size; use a pointer", self.name_of(def));
+            let error = argotc_base::Diagnostic::error(argotc_base::Code(41001), span, message);
+            let field = culprit.and_then(|field| field.def).map_or(span, |field| self.defs[field].span);
+            return self.report(error.with_note_at(field, "through this field"));
+        }
+        for field in &fields[..fields.len().saturating_sub(1)] {
+            if let Some(def) = field.def.filter(|_| self.contents(field.ty).contains(Contents::UNSIZED)) {
+                let span = self.defs[def].span;
+                self.reject(30070, span, "only the last field can have no size");
+            }
+        }
+    }
+
+    /// The arrays, buffers and optionals that `ty` names.
+    pub(super) fn check_written_type(&mut self, ty: Ty, span: Span) {
+        let no_address = Contents::UNSIZED | Contents::PARAMETER_BLOCK;
+        let (element, code, fault) = match self.types[ty] {
+            Type::Array { element, .. } if self.contents(element).intersects(no_address) => {
+                (element, 30028, "an array: it holds a parameter block or an unsized array")
+            }
+            Type::Array { element, .. } => return self.check_written_type(element, span),
+            Type::Optional(inner) if self.contents(inner).contains(Contents::HANDLE) => {
+                (inner, 30902, "an `Optional`: it holds a resource")
+            }
+            Type::Nominal(named) if !named.args.is_empty() => {
+                let (element, kind) = (self.types[named.args][0], self.kind_name(ty));
+                let is_structured = kind.ends_with("structured_buffer") || matches!(kind, "append_buffer" | "consume_buffer");
+                if kind == "constant_buffer" {
+                    return self.check_constant_buffer(element);
+                } else if !is_structured || !self.contents(element).contains(Contents::UNSIZED) {
+                    return;
+                }
+                (element, 30031, "a structured buffer: it has no size")
+            }
+            _ => return,
+        };
+        let message = format!("`{}` cannot be in {fault}", self.program.type_name(element));
+        self.reject(code, span, message);
+    }
+
+    fn check_constant_buffer(&mut self, element: Ty) {
+        let last = self.plain_struct(element).and_then(|named| self.fields(named).pop());
+        if let Some(Field { def: Some(def), ty, .. }) = last
+            && self.contents(ty).contains(Contents::UNSIZED)
+            && !self.modules[self.defs[def].module].language.glsl
+        {
+            let span = self.defs[def].span;
+            self.reject(31215, span, "a constant buffer cannot hold an unsized array");
+        }
+    }
+}
