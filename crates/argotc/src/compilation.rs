@@ -1,6 +1,9 @@
 //! The way from input files to code, which the command line and the library share.
 
-use crate::settings::{CodeSettings, Entry, Input, Settings, TargetRequest};
+use crate::frontend::Source;
+use argotc_sema::Program;
+use std::time::Instant;
+use crate::settings::{CheckSettings, CodeSettings, Entry, Input, Settings, TargetRequest};
 use crate::spirv_input::SpirvInput;
 use crate::warnings::WarningPolicy;
 use crate::{Format, backend};
@@ -17,24 +20,26 @@ pub type Result<T = ()> = std::result::Result<T, Failed>;
 
 #[derive(Clone)]
 enum Content {
-    Source,
+    Source(Source),
     Ir(Box<argotc_ir::Module>),
     Spirv(SpirvInput),
 }
 
 #[derive(Clone)]
 pub struct Compilation {
-    syntax: Syntax,
+    pub program: Program,
     content: Content,
     pub warnings: WarningPolicy,
     /// What the warning policy has let through.
     reported: Vec<Diagnostic>,
+    /// When each phase ended, if that is asked for.
+    pub phase_ends: Option<Vec<(&'static str, Instant)>>,
 }
 
 pub struct Reflection {
     pub layout: ProgramLayout,
     /// For each entry point and global parameter, whether the code uses it.
-    used: Vec<Vec<bool>>,
+    pub used: Vec<Vec<bool>>,
 }
 
 impl Reflection {
@@ -59,20 +64,22 @@ pub struct Product {
 
 impl Compilation {
     pub fn new(settings: &Settings) -> Compilation {
-        let syntax = Syntax::new("", |_| Default::default());
-        Compilation { syntax, content: Content::Source, warnings: settings.warnings.clone(), reported: Vec::new() }
+        let CheckSettings { preprocess, unscoped_enums, zero_initialize, no_short_circuit } = settings.check.clone();
+        let program = Program::new(argotc_sema::Options { preprocess, unscoped_enums, zero_initialize, no_short_circuit });
+        let (content, warnings) = (Content::Source(Source::default()), settings.warnings.clone());
+        Compilation { program, content, warnings, reported: Vec::new(), phase_ends: settings.times_phases.then(Vec::new) }
     }
 
     pub fn sources(&self) -> &SourceMap {
-        &self.syntax.sources
+        &self.program.syntax.sources
     }
 
     pub fn dependencies(&self) -> &[PathBuf] {
-        &self.syntax.dependencies
+        &self.program.syntax.dependencies
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        self.syntax.diagnostics.push(diagnostic);
+        self.program.syntax.diagnostics.push(diagnostic);
     }
 
     /// Reports an error and gives up.
@@ -81,9 +88,13 @@ impl Compilation {
         Failed
     }
 
+    pub fn end_phase(&mut self, name: &'static str) {
+        self.phase_ends.iter_mut().for_each(|ends| ends.push((name, Instant::now())));
+    }
+
     /// Applies the warning policy to what is new, and fails if that holds an error.
-    fn checkpoint(&mut self) -> Result {
-        let Syntax { diagnostics, warning_regions, .. } = &mut self.syntax;
+    pub fn checkpoint(&mut self) -> Result {
+        let Syntax { diagnostics, warning_regions, .. } = &mut self.program.syntax;
         self.warnings.apply(diagnostics, warning_regions);
         let has_error = diagnostics.iter().any(Diagnostic::is_error);
         self.reported.append(diagnostics);
@@ -91,8 +102,8 @@ impl Compilation {
     }
 
     pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
-        self.warnings.apply(&mut self.syntax.diagnostics, &self.syntax.warning_regions);
-        self.reported.append(&mut self.syntax.diagnostics);
+        self.warnings.apply(&mut self.program.syntax.diagnostics, &self.program.syntax.warning_regions);
+        self.reported.append(&mut self.program.syntax.diagnostics);
         if let Content::Spirv(input) = &self.content {
             self.reported.iter_mut().for_each(|diagnostic| argotc_spirv::locate(&input.binary, diagnostic));
         }
@@ -103,10 +114,10 @@ impl Compilation {
         self.fail(Diagnostic::error(Code(1), Span::NONE, format!("cannot read `{}`: {error}", input.path.display())))
     }
 
-    fn read_text(&mut self, input: &Input, files: &dyn FileSystem) -> Result<FileId> {
+    pub fn read_text(&mut self, input: &Input, files: &dyn FileSystem) -> Result<FileId> {
         let file = match &input.contents {
-            Some(bytes) => self.syntax.add_file(&input.path, decode(bytes)),
-            None => self.syntax.load_file(&input.path, files),
+            Some(bytes) => self.program.syntax.add_file(&input.path, decode(bytes)),
+            None => self.program.syntax.load_file(&input.path, files),
         };
         file.map_err(|error| self.cannot_read(input, error))
     }
@@ -117,7 +128,7 @@ impl Compilation {
         for input in &settings.inputs {
             let file = self.read_text(input, files)?;
             let options = PreprocessOptions { dialect: input.dialect, ..settings.check.preprocess.clone() };
-            text += &self.syntax.preprocess_file(file, &options, files);
+            text += &self.program.syntax.preprocess_file(file, &options, files);
         }
         self.checkpoint().map(|()| text)
     }
@@ -132,11 +143,8 @@ impl Compilation {
             self.content = content;
             return self.checkpoint();
         }
-        for input in &settings.inputs {
-            let file = self.read_text(input, files)?;
-            self.syntax.parse_file(file, &settings.check.preprocess, files);
-        }
-        self.checkpoint()
+        self.content = Content::Source(self.load_source(settings, files)?);
+        Ok(())
     }
 
     /// `None` if the input is source.
@@ -150,7 +158,7 @@ impl Compilation {
             Some("spv") => {
                 let bytes = input.contents.as_deref().map_or_else(|| files.read(&input.path), |bytes| Ok(bytes.into()));
                 let binary = argotc_spirv::Binary::from_bytes(&bytes.map_err(|error| self.cannot_read(input, error))?);
-                self.syntax.dependencies.extend(input.contents.is_none().then(|| input.path.clone()));
+                self.program.syntax.dependencies.extend(input.contents.is_none().then(|| input.path.clone()));
                 binary.map(|binary| Content::Spirv(SpirvInput { binary, format: Format::Spirv }))
             }
             Some("spvasm" | "spv-asm") => {
@@ -167,10 +175,7 @@ impl Compilation {
     /// The IR of `entries`, or with none, of all that the input marks.
     pub fn lower(&mut self, code: &CodeSettings, target: &TargetRequest, entries: &[Entry]) -> Result<Lowered> {
         let mut lowered = match &self.content {
-            Content::Source => {
-                let what = format!("compiling source to {}", target.format.name());
-                return Err(self.fail(Diagnostic::unsupported(Span::NONE, what)));
-            }
+            Content::Source(source) => self.lower_source(&source.clone(), code, target, entries)?,
             Content::Ir(module) => {
                 let module = select_entry_points((**module).clone(), entries).map_err(|error| self.fail(*error))?;
                 Lowered { module, reflection: None, environment: None }
@@ -191,6 +196,18 @@ impl Compilation {
         Ok(lowered)
     }
 
+    /// Checks the entry points, and for a target lays out their parameters, but makes no code.
+    pub fn reflect(&mut self, code: &CodeSettings, target: Option<&TargetRequest>, entries: &[Entry]) -> Result<Option<Reflection>> {
+        match (&self.content, target) {
+            (Content::Source(source), _) => {
+                let layout = self.lay_out(&source.clone(), code, target, entries)?.program;
+                Ok(target.map(|_| Reflection { layout, used: Vec::new() }))
+            }
+            (_, Some(target)) => Ok(self.lower(code, target, entries)?.reflection),
+            (_, None) => Ok(None),
+        }
+    }
+
     pub fn compile(&mut self, code: &CodeSettings, target: &TargetRequest, entries: &[Entry]) -> Result<Product> {
         if let Content::Spirv(input) = &self.content
             && let Some(code) = input.converted(code, target.format, entries)
@@ -198,8 +215,9 @@ impl Compilation {
             return code.map(|code| Product { code, reflection: None }).map_err(|error| self.fail(*error));
         }
         let Lowered { module, reflection, environment } = self.lower(code, target, entries)?;
-        let job = backend::Job { settings: code, target, sources: &self.syntax.sources, environment };
-        let code = job.generate(module, &mut self.syntax.diagnostics).map_err(|error| self.fail(*error))?;
+        let job = backend::Job { settings: code, target, sources: &self.program.syntax.sources, environment };
+        let code = job.generate(module, &mut self.program.syntax.diagnostics).map_err(|error| self.fail(*error))?;
+        self.end_phase("back end");
         self.checkpoint().map(|()| Product { code, reflection })
     }
 }

@@ -12,6 +12,7 @@ pub mod cli;
 mod compilation;
 mod flags;
 mod format;
+mod frontend;
 mod guard;
 mod metal;
 mod report;

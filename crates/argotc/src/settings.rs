@@ -20,6 +20,7 @@ pub struct Settings {
     pub depfile: Option<PathBuf>,
     pub reflection: Option<PathBuf>,
     pub mode: Mode,
+    pub times_phases: bool,
     /// The last `-lang`.
     pub dialect: Option<Dialect>,
     /// `None` colours a terminal.

@@ -324,6 +324,8 @@ symbols! {
     REF_TYPE = "Ref",
     RETURN_VALUE = "__return_val",
     NON_COPYABLE = "__NonCopyableType",
+    SHADER_CAPITALISED = "Shader",
+    REMOVED_SINCE = "RemovedSince",
     OPAQUE = "__opaque",
     CONSTANT_ID = "constant_id",
     REF_THIS = "__ref",

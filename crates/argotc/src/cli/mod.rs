@@ -12,6 +12,7 @@ use std::ffi::OsString;
 use std::io::{IsTerminal, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Instant;
 
 const BAD_INPUT: u8 = 1;
 const BAD_COMMAND_LINE: u8 = 2;
@@ -59,6 +60,7 @@ fn compile_command(args: Vec<OsString>) -> u8 {
         Ok(settings) => settings,
         Err(message) => return usage_error(&message),
     };
+    let mut start = settings.times_phases.then(Instant::now);
     let mut compilation = Compilation::new(&settings);
     let (mut files, mut result) = match products(&mut compilation, &settings) {
         Ok(files) => (files, Ok(())),
@@ -69,6 +71,11 @@ fn compile_command(args: Vec<OsString>) -> u8 {
     }
     if let Err(error) = write_all(&files) {
         result = Err(compilation.fail(*error));
+    }
+    compilation.end_phase("write");
+    for &(phase, end) in compilation.phase_ends.iter().flatten() {
+        let time = start.replace(end).map_or(0, |start| (end - start).as_micros());
+        print_error(&format!("time: {phase:10} {time} us\n"));
     }
     let status = finish(&mut compilation, &settings, result);
     // The process ends now, and freeing node by node would only take time.
@@ -116,7 +123,14 @@ fn products(compilation: &mut Compilation, settings: &Settings) -> Result<Vec<(P
 fn compiled(compilation: &mut Compilation, settings: &Settings) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     compilation.load(settings, &Disk)?;
     let (mut files, mut reflection) = (Vec::new(), None);
+    if settings.targets.is_empty() {
+        compilation.reflect(&settings.code, None, &settings.entries)?;
+    }
     for (index, target) in settings.targets.iter().enumerate() {
+        if settings.mode == Mode::NoCodegen {
+            reflection = reflection.or(compilation.reflect(&settings.code, Some(target), &settings.entries)?);
+            continue;
+        }
         let outputs: Vec<_> = settings.outputs.iter().filter(|output| output.target == index).collect();
         if outputs.is_empty() {
             // slangc prints SPIR-V as text unless `-o -` asks for the bytes.

@@ -7,7 +7,7 @@ pub use help::help;
 
 use crate::Format;
 use crate::settings::{Conformance, Entry, Input, Mode, OutputPath, Profile, Settings, TargetRequest};
-use argotc_base::{Stage, closest_name};
+use argotc_base::{Stage, capability, closest_name};
 use argotc_layout::{Kind, Shift};
 use argotc_syntax::ast::Dialect;
 use std::collections::VecDeque;
@@ -183,17 +183,28 @@ impl Reader {
             "cs" => Some(Stage::Compute),
             "ms" => Some(Stage::Mesh),
             "as" => Some(Stage::Amplification),
-            "sm" | "lib" | "glsl" | "spirv" | "metallib" => None,
-            _ => return Err(format!("unknown profile `{name}`; examples are sm_6_6, ps_5_0, glsl_450 and spirv_1_5")),
+            _ => None,
         };
-        let family = if stage.is_some() || family == "lib" { "sm" } else { family };
-        self.current_profile().name = Some(format!("{family}_{version}"));
+        let plain = match family {
+            "glsl" => format!("GLSL_{version}"),
+            _ if stage.is_some() || family == "lib" => format!("sm_{version}"),
+            _ => name.to_owned(),
+        };
+        if !capability::names().any(|known| known == plain) {
+            return Err(format!("unknown profile `{name}`; examples are sm_6_6, ps_5_0, glsl_450 and spirv_1_5"));
+        }
+        self.current_profile().name = Some(plain);
         self.add_capabilities(capabilities)?;
         stage.map_or(Ok(()), |stage| self.set_stage(stage))
     }
 
     fn add_capabilities(&mut self, names: &str) -> Result {
-        self.current_profile().capabilities.extend(names.split('+').filter(|name| !name.is_empty()).map(String::from));
+        for name in names.split('+').filter(|name| !name.is_empty()) {
+            if !capability::names().any(|known| known == name.trim_start_matches('_')) {
+                return Err(with_suggestion(format!("unknown capability `{name}`"), name, capability::names()));
+            }
+            self.current_profile().capabilities.push(name.into());
+        }
         Ok(())
     }
 

@@ -55,6 +55,7 @@ options! {
         "-ignore-capabilities" ("") "Do not check capabilities." => r.settings.code.capability_check = CapabilityCheck::Ignore;
         "-reflection-json" ("<path>") "Write the parameters' layout in slangc's schema." => r.settings.reflection = Some(r.path()?);
         "-depfile" ("<path>") "Write a Make rule with the files read, even if the compilation fails." => r.settings.depfile = Some(r.path()?);
+        "-report-perf-benchmark" | "-report-detailed-perf-benchmark" ("") "Print how long each phase took." => r.settings.times_phases = true;
         "-no-codegen" | "-skip-codegen" ("") "Check and lay out, but write no code." => r.settings.mode = Mode::NoCodegen;
     }
     "Language" {
@@ -137,7 +138,7 @@ options! {
         "-module-name" ("<name>") "No module file is written.";
         "-minimum-slang-optimization" | "-disable-non-essential-validations" | "-disable-specialization" | "-disable-dynamic-dispatch" | "-loop-inversion" | "-track-liveness" ("") "These steer slangc's own passes.";
         "-validate-ir" | "-validate-ir-detailed" | "-verify-debug-serial-ir" | "-validate-uniformity" | "-verbose-paths" ("") "These are slangc's own checks and messages.";
-        "-report-downstream-time" | "-report-perf-benchmark" | "-report-detailed-perf-benchmark" | "-report-checkpoint-intermediates" | "-report-dynamic-dispatch-sites" ("") "No report is printed.";
+        "-report-downstream-time" | "-report-checkpoint-intermediates" | "-report-dynamic-dispatch-sites" ("") "No report is printed.";
         "-spirv-core-grammar" | "-file-system" | "-help-style" ("<value>") "There is one of each, built in.";
     }
     refused {

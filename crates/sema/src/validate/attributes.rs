@@ -2,7 +2,7 @@
 
 use super::Validator;
 use crate::*;
-use argotc_base::{Code, Diagnostic, Stage, closest_name};
+use argotc_base::{Code, Diagnostic, Stage, capability, closest_name};
 use argotc_syntax::ast::{self, Attribute, AttributeStyle, DeclKind, ExprKind, List, SemanticKind, UnaryOp};
 use argotc_syntax::sym;
 
@@ -156,7 +156,7 @@ impl Validator<'_> {
     fn check_arguments(&mut self, def: DefId, attribute: Attribute) {
         let (number, text) = (self.literal_argument(attribute, 0), self.string_argument(attribute, 0));
         let (code, message) = match self.text(attribute.name) {
-            "shader" | "Shader" if let Some(name) = text.filter(|name| Stage::parse(name).is_none()) => {
+            "shader" | "Shader" if let Some(name) = text.filter(|name| capability::stage_named(name).is_none()) => {
                 let known = closest_name(name, Stage::ALL.iter().map(|stage| stage.name()));
                 let hint = known.map(|known| format!("; did you mean `{known}`?")).unwrap_or_default();
                 (36105, format!("unknown stage `{name}`{hint}"))

@@ -46,7 +46,7 @@ impl Program {
     pub(super) fn check_declared_capabilities(&mut self, written: &[DefId]) {
         let is_marked = |&def: &DefId| self.has_attribute(def, sym::REQUIRE);
         let marked: Vec<DefId> = written.iter().copied().filter(is_marked).collect();
-        if marked.is_empty() || self.options.ignore_capabilities {
+        if marked.is_empty() {
             return;
         }
         let mut inference = self.inference();
@@ -90,11 +90,11 @@ impl Program {
 
 impl Inference<'_> {
     fn named(&mut self, name: Symbol, span: Span) -> Requirement {
-        let text = self.program.text(name);
-        self.table.get_or_insert_default().get(text).unwrap_or_else(|| {
+        self.table.get_or_insert_default().get(self.program.text(name)).unwrap_or_else(|| {
+            let text = self.program.text(name);
             let help = closest_name(text, capability::names()).map(|known| format!("did you mean `{known}`?"));
             let error = Diagnostic::error(Code(36105), span, format!("unknown capability `{text}`"));
-            self.program.syntax.diagnostics.push(error.with_help(help.unwrap_or_default()));
+            self.program.report(error.with_help(help.unwrap_or_default()));
             Requirement::ANYWHERE
         })
     }
@@ -245,7 +245,7 @@ impl Inference<'_> {
             DefKind::Struct | DefKind::Interface => self.check_bases(def, &declared),
             DefKind::Function => {
                 self.check_against_requirement(def, &declared);
-                let stage = self.program.attribute(def, sym::SHADER).and_then(|it| Stage::parse(self.program.string_argument(it, 0)?));
+                let stage = self.program.attribute(def, sym::SHADER).and_then(|it| capability::stage_named(self.program.string_argument(it, 0)?));
                 declared = stage.map_or(declared, |stage| declared.and(&Requirement::only(Family::ALL, &[stage])));
                 self.infer_from(def);
                 if let Some(needed) = self.needed_by_code(def) {

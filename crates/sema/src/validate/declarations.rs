@@ -155,6 +155,8 @@ impl Validator<'_> {
     fn check_field(&mut self, def: DefId) {
         let Def { span, modifiers, .. } = self.defs[def];
         match self.parent_kind(def) {
+            // It gives attributes to a field of the extended type.
+            DefKind::Extension if modifiers.contains(Modifiers::EXTERN) && !self.defs[def].attributes.is_empty() => return,
             DefKind::Extension if modifiers.contains(Modifiers::EXTERN) => {
                 return self.reject(31143, span, "an extension cannot redeclare a field");
             }

@@ -111,7 +111,8 @@ impl Validator<'_> {
     /// The arrays, buffers and optionals that `ty` names.
     pub(super) fn check_written_type(&mut self, ty: Ty, span: Span) {
         let no_address = Contents::UNSIZED | Contents::PARAMETER_BLOCK;
-        let (element, code, fault) = match self.types[ty] {
+        let shape = self.types[ty];
+        let (element, code, fault) = match shape {
             Type::Array { element, .. } if self.contents(element).intersects(no_address) => {
                 (element, 30028, "an array: it holds a parameter block or an unsized array")
             }
@@ -122,7 +123,8 @@ impl Validator<'_> {
             Type::Nominal(named) if !named.args.is_empty() => {
                 let (element, kind) = (self.types[named.args][0], self.kind_name(ty));
                 let is_structured = kind.ends_with("structured_buffer") || matches!(kind, "append_buffer" | "consume_buffer");
-                if kind == "constant_buffer" {
+                let is_constant = kind == "constant_buffer";
+                if is_constant {
                     return self.check_constant_buffer(element);
                 } else if !is_structured || !self.contents(element).contains(Contents::UNSIZED) {
                     return;
