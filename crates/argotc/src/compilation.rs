@@ -1,16 +1,16 @@
 //! The way from input files to code, which the command line and the library share.
 
 use crate::frontend::Source;
-use argotc_sema::Program;
-use std::time::Instant;
 use crate::settings::{CheckSettings, CodeSettings, Entry, Input, Settings, TargetRequest};
 use crate::spirv_input::SpirvInput;
 use crate::warnings::WarningPolicy;
 use crate::{Format, backend};
 use argotc_base::{Code, Diagnostic, FileId, SourceMap, Span, decode};
 use argotc_layout::ProgramLayout;
+use argotc_sema::Program;
 use argotc_syntax::{FileSystem, PreprocessOptions, Syntax};
 use std::path::PathBuf;
+use std::time::Instant;
 
 /// A step failed, and [`Compilation::take_diagnostics`] says why.
 #[derive(Debug)]
@@ -37,7 +37,7 @@ pub struct Compilation {
 }
 
 pub struct Reflection {
-    pub layout: ProgramLayout,
+    pub layout: std::sync::Arc<ProgramLayout>,
     /// For each entry point and global parameter, whether the code uses it.
     pub used: Vec<Vec<bool>>,
 }
@@ -65,9 +65,16 @@ pub struct Product {
 impl Compilation {
     pub fn new(settings: &Settings) -> Compilation {
         let CheckSettings { preprocess, unscoped_enums, zero_initialize, no_short_circuit } = settings.check.clone();
-        let program = Program::new(argotc_sema::Options { preprocess, unscoped_enums, zero_initialize, no_short_circuit });
+        let program =
+            Program::new(argotc_sema::Options { preprocess, unscoped_enums, zero_initialize, no_short_circuit });
         let (content, warnings) = (Content::Source(Source::default()), settings.warnings.clone());
-        Compilation { program, content, warnings, reported: Vec::new(), phase_ends: settings.times_phases.then(Vec::new) }
+        Compilation {
+            program,
+            content,
+            warnings,
+            reported: Vec::new(),
+            phase_ends: settings.times_phases.then(Vec::new),
+        }
     }
 
     pub fn sources(&self) -> &SourceMap {
@@ -197,7 +204,12 @@ impl Compilation {
     }
 
     /// Checks the entry points, and for a target lays out their parameters, but makes no code.
-    pub fn reflect(&mut self, code: &CodeSettings, target: Option<&TargetRequest>, entries: &[Entry]) -> Result<Option<Reflection>> {
+    pub fn reflect(
+        &mut self,
+        code: &CodeSettings,
+        target: Option<&TargetRequest>,
+        entries: &[Entry],
+    ) -> Result<Option<Reflection>> {
         match (&self.content, target) {
             (Content::Source(source), _) => {
                 let layout = self.lay_out(&source.clone(), code, target, entries)?.program;

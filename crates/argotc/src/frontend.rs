@@ -66,7 +66,8 @@ impl Compilation {
     }
 
     fn parse_type(&mut self, module: ModuleId, text: &str) -> Result<Ty> {
-        let error = || Diagnostic::error(Code(38005), Span::NONE, format!("`{text}` on the command line names no type"));
+        let error =
+            || Diagnostic::error(Code(38005), Span::NONE, format!("`{text}` on the command line names no type"));
         self.program.parse_type(module, text).ok_or_else(|| self.fail(error()))
     }
 
@@ -77,7 +78,8 @@ impl Compilation {
     /// The stage that a function's attributes state or imply.
     fn marked_stage(&self, function: DefId) -> Option<Stage> {
         let program = &self.program;
-        let shader = program.attribute(function, sym::SHADER).or_else(|| program.attribute(function, sym::SHADER_CAPITALISED));
+        let shader =
+            program.attribute(function, sym::SHADER).or_else(|| program.attribute(function, sym::SHADER_CAPITALISED));
         match shader.and_then(|shader| shader.args.first()).map(|name| program.syntax.ast[name].kind) {
             Some(ExprKind::String(name)) => capability::stage_named(program.text(name)),
             _ => program.attribute(function, sym::NUMTHREADS).map(|_| Stage::Compute),
@@ -86,7 +88,11 @@ impl Compilation {
 
     /// The functions outside types, in source order.
     fn functions(&self, module: ModuleId) -> Vec<DefId> {
-        self.program.top_level(module).into_iter().filter(|&def| self.program.defs[def].kind == DefKind::Function).collect()
+        self.program
+            .top_level(module)
+            .into_iter()
+            .filter(|&def| self.program.defs[def].kind == DefKind::Function)
+            .collect()
     }
 
     fn named_entry_point(&mut self, source: &Source, entry: &Entry) -> Result<EntryRequest> {
@@ -95,7 +101,8 @@ impl Compilation {
             let functions = self.functions(module);
             let names = functions.iter().map(|&def| self.program.text(self.program.defs[def].name));
             let help = closest_name(&entry.name, names).map(|name| format!("did you mean `{name}`?"));
-            let error = Diagnostic::error(Code(38000), Span::NONE, format!("there is no function called `{}`", entry.name));
+            let error =
+                Diagnostic::error(Code(38000), Span::NONE, format!("there is no function called `{}`", entry.name));
             return Err(self.fail(error.with_help(help.unwrap_or_default())));
         };
         let (marked, span) = (self.marked_stage(function), self.program.defs[function].span);
@@ -103,7 +110,9 @@ impl Compilation {
             let error = Diagnostic::error(Code(38007), span, format!("the entry point `{}` has no stage", entry.name));
             return Err(self.fail(error.with_help("give it one with `[shader(\"..\")]` or `-stage`")));
         };
-        if let Some(marked) = marked.filter(|&it| it != stage && self.program.attribute(function, sym::SHADER).is_some()) {
+        if let Some(marked) =
+            marked.filter(|&it| it != stage && self.program.attribute(function, sym::SHADER).is_some())
+        {
             let message = format!("this {} shader is compiled as a {} shader", marked.name(), stage.name());
             self.report(Diagnostic::warning(Code(38006), span, message));
         }
@@ -112,7 +121,7 @@ impl Compilation {
     }
 
     fn entry_request(&mut self, function: DefId, stage: Stage, arguments: &[Ty]) -> Result<EntryRequest> {
-        let name = self.program.defs[function].name;
+        let name = self.program.text(self.program.defs[function].name).to_owned();
         let function = self.program.specialize(function, arguments).ok_or(crate::compilation::Failed)?;
         Ok(EntryRequest { function, stage, name })
     }
@@ -171,7 +180,9 @@ impl Compilation {
         let layout = self.lay_out(source, code, Some(target), entries)?;
         if layout.program.entry_points.is_empty() {
             let error = Diagnostic::error(Code(57004), Span::NONE, "there is no entry point to compile");
-            return Err(self.fail(error.with_help("mark one with `[shader(\"..\")]`, or name one with `-entry` and `-stage`")));
+            return Err(
+                self.fail(error.with_help("mark one with `[shader(\"..\")]`, or name one with `-entry` and `-stage`"))
+            );
         }
         let mut conformances = Vec::new();
         for written in &code.conformances {
