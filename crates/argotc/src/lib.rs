@@ -2,6 +2,18 @@
 //!
 //! Load a [`Module`] once, then compile it for any number of entry points and targets, from any number of threads.
 //! Whatever has no method of its own is set with the flags of the command line.
+//!
+//! ```
+//! use argotc::{Format, Module, Options, Request};
+//!
+//! let source = "RWStructuredBuffer<float> data;
+//!               [shader(\"compute\")] [numthreads(64, 1, 1)]
+//!               void scale(uint id : SV_DispatchThreadID) { data[id] *= FACTOR; }";
+//! let module = Module::from_source("scale.slang", source, &Options::new().define("FACTOR", "2"))?;
+//! let output = module.compile(&Request::new(Format::Spirv).entry_point("scale").flags(["-profile", "spirv_1_3"]))?;
+//! assert_eq!(output.bytes()[..4], 0x0723_0203_u32.to_le_bytes());
+//! # Ok::<(), argotc::Error>(())
+//! ```
 
 #![deny(missing_docs)]
 

@@ -1,0 +1,152 @@
+//! Flags, files and exit statuses.
+
+use std::fs;
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+const SHADER: &str = "// café\nRWStructuredBuffer<int> data;\n[shader(\"compute\")] [numthreads(1, 1, 1)]\nvoid first() { data[0] = 1; }\n\
+    [shader(\"compute\")] [numthreads(2, 1, 1)]\nvoid second() { data[0] = 2; }";
+
+struct Folder(tempfile::TempDir);
+
+struct Outcome {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = Folder(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text.as_bytes()));
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        String::from_utf8_lossy(&fs::read(self.0.path().join(name)).unwrap()).into()
+    }
+
+    fn feed(&self, args: &[&str], input: &str) -> Outcome {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_argotc"));
+        command
+            .current_dir(self.0.path())
+            .args(args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Outcome { status: output.status.code().unwrap(), out: text(&output.stdout), err: text(&output.stderr) }
+    }
+
+    fn run(&self, line: &str) -> Outcome {
+        self.feed(&line.split(' ').collect::<Vec<_>>(), "")
+    }
+
+    fn succeed(&self, line: &str) -> Outcome {
+        let outcome = self.run(line);
+        assert_eq!(outcome.status, 0, "{line}: {}", outcome.err);
+        outcome
+    }
+}
+
+#[test]
+fn a_wrong_command_line_exits_with_2_and_names_the_fault() {
+    let folder = Folder::with(&[("a.slang", SHADER)]);
+    for (line, message) in [
+        ("a.slang -tagret spirv", "did you mean `-target`?"),
+        ("a.slang -target", "`-target` needs an argument"),
+        ("a.slang -target slangvm", "the target `slangvm` is not supported"),
+        ("a.slang -stage fragmnet", "did you mean `fragment`?"),
+        ("a.slang -profile sm_9_9", "unknown profile"),
+        ("a.slang -capability spvRayQueryKRH", "did you mean `spvRayQueryKHR`?"),
+        ("a.slang -emit-ir", "`-emit-ir`: the `.slang-module` format is not supported"),
+        ("a.slang -o a.bin", "say with `-target`"),
+        ("a.slang -fvk-t-shift x 0", "takes a number"),
+        ("-target spirv", "no input file"),
+    ] {
+        let outcome = folder.run(line);
+        assert!(outcome.status == 2 && outcome.err.contains(message), "{line}: {}", outcome.err);
+    }
+}
+
+#[test]
+fn outputs_go_with_their_entry_points_and_targets() {
+    let folder = Folder::with(&[("a.slang", SHADER)]);
+    folder.succeed("a.slang -entry first -o 1.spv-asm -entry second -o 2.spv-asm");
+    assert!(folder.read("1.spv-asm").contains("LocalSize 1 1 1") && !folder.read("1.spv-asm").contains("LocalSize 2"));
+    assert!(folder.read("2.spv-asm").contains("LocalSize 2 1 1"));
+    folder.succeed(
+        "a.slang -target spirv-asm -profile spirv_1_3 -o all.txt -target ir -o all.ir -reflection-json r.json",
+    );
+    assert_eq!(folder.read("all.txt").matches("OpEntryPoint").count(), 2);
+    assert!(folder.read("all.txt").contains("Version: 1.3") && folder.read("r.json").contains("\"second\""));
+    assert!(folder.succeed("all.ir -entry second -target spirv").out.contains("LocalSize 2 1 1"));
+}
+
+#[test]
+fn a_failure_leaves_old_outputs_whole_and_still_writes_the_depfile() {
+    let folder = Folder::with(&[
+        ("a.slang", "#include \"my inc/b.h\"\nimport c;\nint x = y;"),
+        ("my inc/b.h", ""),
+        ("lib/c.slang", ""),
+        ("a.spv", "old"),
+    ]);
+    assert_eq!(folder.run("a.slang -Ilib -o a.spv -depfile a.d").status, 1);
+    assert_eq!(folder.read("a.d").replace("lib\\", "lib/"), "a.spv: a.slang my\\ inc/b.h lib/c.slang\n");
+    folder.write("a.slang", SHADER.as_bytes());
+    let outcome = folder.run("a.slang -o a.spv -reflection-json missing/r.json");
+    assert!(outcome.status == 1 && outcome.err.contains("cannot write `missing/r.json`"), "{}", outcome.err);
+    assert_eq!((folder.read("a.spv").as_str(), fs::read_dir(folder.0.path()).unwrap().count()), ("old", 5));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_reported() {
+    let outcome = Folder::with(&[("a.slang", SHADER)]).run("a.slang -target spirv -o /dev/full");
+    assert!(outcome.status == 1 && outcome.err.contains("No space left"), "{}", outcome.err);
+}
+
+#[test]
+fn files_as_people_save_them_give_the_same_code() {
+    let folder = Folder::with(&[("a.slang", SHADER)]);
+    let expected = folder.succeed("a.slang -target spirv").out;
+    let marked = format!("\u{feff}{}", SHADER.replace('\n', "\r\n"));
+    let utf16 = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect::<Vec<_>>();
+    let latin1 = SHADER.chars().map(|character| character as u8).collect();
+    for bytes in [marked.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), latin1] {
+        folder.write("mes données/b.slang", &bytes);
+        assert_eq!(folder.feed(&["mes données/b.slang", "-target", "spirv"], "").out, expected);
+    }
+    assert_eq!(folder.feed(&["-lang", "slang", "-target", "spirv", "--", "-"], SHADER).out, expected);
+}
+
+#[test]
+fn warnings_can_be_hidden_or_made_errors() {
+    let folder =
+        Folder::with(&[("a.slang", "#warning one\n#undef A"), ("b.slang", "#pragma warning(error: 15401)\n#undef A")]);
+    let count = |line| {
+        let outcome = folder.run(line);
+        (outcome.status, outcome.err.matches("warning[").count(), outcome.err.matches("error[").count())
+    };
+    assert_eq!(count("a.slang"), (0, 2, 0));
+    assert_eq!(count("a.slang -Wno-15901 -warnings-disable macro-not-defined"), (0, 0, 0));
+    assert_eq!(count("a.slang -warnings-as-errors 15901"), (1, 1, 1));
+    assert_eq!(count("a.slang -warnings-as-errors all -Wno-15901"), (1, 0, 1));
+    assert_eq!(count("b.slang"), (1, 0, 1));
+    assert!(folder.run("a.slang -diagnostic-color always").err.starts_with('\x1b'));
+}
+
+#[test]
+fn preprocessing_takes_macros_from_the_command_line() {
+    let folder = Folder::with(&[("a.hlsl", "A B\nF(2) __HLSL__")]);
+    assert_eq!(folder.succeed("a.hlsl -E -DA=1 -D B -DF(x)=x*x").out, "1\n2 * 2 1\n");
+}

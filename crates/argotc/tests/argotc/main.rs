@@ -1,0 +1,5 @@
+//! The program and the library, used as their users would.
+
+mod command_line;
+mod diagnostics;
+mod library;

@@ -1,0 +1,31 @@
+[numthreads(1, 1, 1)] struct S {} //~ error 31002
+[vk::binding] int a; //~ error 31001
+[numthread(1, 1, 1)] void b() {} //~ warning 31000
+[numthreads(0, 1, 1)] void c() {} //~ error 31102
+[shader("fragmnet")] void d() {} //~ error 36105
+[WaveSize(5)] void e() {} //~ error 31103
+[UnscopedEnum] enum class E {} //~ error 31202
+[CudaKernel] float kernel() { return 0; } //~ error 31213
+[COM("1234")] interface I {} //~ error 31123
+[raypayload] struct Payload
+{
+    float fine : read(caller) : write(miss);
+    float bare; //~ error 40000
+    float misspelt : read(anyht); //~ error 40001
+}
+[__AttributeUsage(_AttributeTargets.Var)] struct RangeAttribute { int most; }
+[Range(3)] int custom;
+void statements()
+{
+    [branch] for (;;) {} //~ error 31002
+    [unroll] for (int i = 0; i < 2; i++) {}
+}
+[deprecated("use b")] void old() {}
+[RemovedSince(2018, "use b")] void gone() {}
+[NoDiscard] int wanted() { return 1; }
+void uses()
+{
+    old(); //~ warning 31200
+    gone(); //~ error 31207
+    wanted(); //~ error 30059
+}

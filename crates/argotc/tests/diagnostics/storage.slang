@@ -1,0 +1,9 @@
+struct Open { int count; float data[]; }
+struct Early { float data[]; int count; } //~ error 30070
+Open opens[2]; //~ error 30028
+ParameterBlock<float4> blocks[2]; //~ error 30028
+StructuredBuffer<Open> buffer; //~ error 30031
+cbuffer Constants { float values[]; } //~ error 31215
+static int unsized[]; //~ error 30071
+void maybe(Optional<SamplerState> sampler) {} //~ error 30902
+Texture2D bindless[];
