@@ -4,7 +4,7 @@ use crate::expression::Precedence;
 use crate::plan::Form;
 use crate::printer::{Printer, emit};
 use argotc_base::{Code, Diagnostic};
-use argotc_ir::{Arith, Compare, Control, InstId, Op, TypeId, Value};
+use argotc_ir::{Arith, Compare, Control, Data, InstId, Op, TypeId, Value};
 
 /// Compilers of C refuse braces nested more than 256 deep.
 const MAX_NESTING: usize = 200;
@@ -201,9 +201,11 @@ impl Printer<'_> {
         let first_control = (self.after(id).0..).map(InstId).find(|&next| matches!(function[next].op, Op::Control(_)));
         let test = first_control.filter(|&test| function[test].op == Control::If.into());
         let Some(comparison) = test.and_then(|test| function.operand(test, 0).as_inst()) else { return false };
-        let is_counter = |value: &Value| {
+        let is_counter = |&value: &Value| {
+            let conversion = function.defined_by(value, Data::Bitcast).or(function.defined_by(value, Data::Convert));
+            let value = conversion.map_or(value, |conversion| function.operand(conversion, 0));
             value.as_inst().is_some_and(|param| param > id && param < self.after(id))
-                && self.module.scalar_of(self.type_of(*value)).is_some_and(|scalar| scalar.is_integer())
+                && self.module.scalar_of(self.type_of(value)).is_some_and(|scalar| scalar.is_integer())
         };
         matches!(
             function[comparison].op,
@@ -232,17 +234,19 @@ impl Printer<'_> {
             emit!(self, "{ty} _{}_{name} = true;\n", id.0);
         }
         self.start_statement();
-        self.push("for (;");
-        if guard.is_some() {
-            emit!(self, " _{}_runs{}", id.0, if test.is_some() { " && (" } else { "" });
-        } else if test.is_some() {
-            self.push(" ");
+        let is_while = !needs_flag && steps.as_ref().is_none_or(|steps| steps.is_empty());
+        self.push(if is_while { "while (" } else { "for (; " });
+        match (guard, &test) {
+            (None, None) => self.push("true"),
+            (None, Some(test)) => self.condition(test.condition, test.when),
+            (Some(_), None) => emit!(self, "_{}_runs", id.0),
+            (Some(_), Some(test)) => {
+                emit!(self, "_{}_runs && (", id.0);
+                self.condition(test.condition, test.when);
+                self.push(")");
+            }
         }
-        if let Some(test) = &test {
-            self.condition(test.condition, test.when);
-            self.push(if guard.is_some() { ")" } else { "" });
-        }
-        self.push(";");
+        self.push(if is_while { "" } else { ";" });
         for (index, &step) in steps.iter().flatten().enumerate() {
             self.push(if index == 0 { " " } else { ", " });
             self.assignment(step);

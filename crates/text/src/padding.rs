@@ -5,19 +5,21 @@ use argotc_ir::{Module, Scalar, Space, Struct, StructId, Type, TypeId};
 
 const LARGEST_ALIGNMENT: u32 = 16;
 
-/// A field in the order of memory.
-pub(crate) struct Member {
-    pub index: usize,
-    /// The bytes before it, or `None` if it overlaps the member before.
-    pub padding: Option<u32>,
+#[derive(Clone, Copy, Default)]
+struct FieldPlace {
+    /// The bytes from it to the next field.
+    room: u32,
+    /// The bytes between the member before and it. `None` if it is no member.
+    padding: Option<u32>,
 }
 
 pub(crate) struct Padding<'m> {
     module: &'m Module,
     /// For each struct and array, a power of two that divides every address where it lies. 0 if it lies nowhere.
     alignments: IdVec<TypeId, u8>,
-    /// For each struct, the room from each field to the next.
-    rooms: IdVec<StructId, Vec<u32>>,
+    fields: IdVec<StructId, Vec<FieldPlace>>,
+    /// For each struct, where its last member ends.
+    ends: IdVec<StructId, Option<u32>>,
 }
 
 /// The largest power of two that divides both.
@@ -38,7 +40,8 @@ fn in_memory_order(record: &Struct) -> Vec<usize> {
 impl<'m> Padding<'m> {
     pub fn of(module: &'m Module) -> Padding<'m> {
         let alignments = vec![0; module.types.items().len()].into();
-        let mut padding = Padding { module, alignments, rooms: vec![Vec::new(); module.structs.len()].into() };
+        let (fields, ends) = (vec![Vec::new(); module.structs.len()].into(), vec![None; module.structs.len()].into());
+        let mut padding = Padding { module, alignments, fields, ends };
         for global in module.globals.values().iter().filter(|global| global.space.has_explicit_layout()) {
             padding.constrain(global.ty, LARGEST_ALIGNMENT);
         }
@@ -51,6 +54,7 @@ impl<'m> Padding<'m> {
                 _ => {}
             }
         }
+        module.types.items().ids().for_each(|ty| padding.place_fields(ty));
         padding
     }
 
@@ -74,10 +78,11 @@ impl<'m> Padding<'m> {
             Type::Struct(id) => {
                 let record = &module.structs[id];
                 let mut end = record.layout.filter(|_| !record.is_block).map_or(u32::MAX, |layout| layout.size);
-                self.rooms[id].resize(record.fields.len(), 0);
+                self.fields[id].resize(record.fields.len(), FieldPlace::default());
                 for index in in_memory_order(record).into_iter().rev() {
                     let field = record.fields[index];
-                    self.rooms[id][index] = std::mem::replace(&mut end, field.offset).saturating_sub(field.offset);
+                    self.fields[id][index].room =
+                        std::mem::replace(&mut end, field.offset).saturating_sub(field.offset);
                     self.constrain(field.ty, common(alignment, field.offset));
                 }
             }
@@ -91,7 +96,8 @@ impl<'m> Padding<'m> {
             Type::Array { element, stride, .. } if stride > 0 => (element, 0, stride),
             Type::Struct(id) if self.module.structs[id].layout.is_some() => {
                 let field = self.module.structs[id].fields[index];
-                (field.ty, field.offset, self.rooms[id].get(index).copied().unwrap_or(0))
+                let place = self.fields[id].get(index).filter(|place| place.padding.is_some());
+                (field.ty, field.offset, place.map_or(0, |place| place.room))
             }
             _ => return false,
         };
@@ -100,7 +106,7 @@ impl<'m> Padding<'m> {
         room < size || common(u32::from(self.alignments[whole]).max(1), offset) < size
     }
 
-    /// The size of a part as it is declared. That of a runtime array is 0.
+    /// The size of a part as it is declared. That of an array whose length is not known now is 0.
     pub fn size_of_part(&self, whole: TypeId, index: usize) -> u32 {
         let module = self.module;
         let part = match module[whole] {
@@ -116,31 +122,50 @@ impl<'m> Padding<'m> {
                 let stride = if stride == 0 { self.size_of_part(part, 0) } else { stride };
                 stride.saturating_mul(module.as_u32(length).unwrap_or(0))
             }
-            Type::Struct(id) => module.structs[id].layout.map_or(0, |layout| layout.size),
+            Type::Struct(id) => {
+                module.structs[id].layout.map_or(0, |layout| layout.size.max(self.ends[id].unwrap_or(0)))
+            }
             Type::SampledImage(_) => 16,
             _ => 8,
         }
     }
 
-    /// The members of a struct, and the bytes after the last.
-    pub fn members(&self, ty: TypeId) -> (Vec<Member>, u32) {
-        let Some(record) = self.module.struct_of(ty) else { return (Vec::new(), 0) };
-        let mut end = 0;
-        let members = in_memory_order(record).into_iter().filter_map(|index| {
-            let (field, size) = (record.fields[index], self.size_of_part(ty, index));
-            // In C an empty struct takes a byte, so it is left out.
-            if size == 0 && self.module.struct_of(super::types::innermost(self.module, field.ty)).is_some_and(is_empty)
-            {
-                return None;
+    /// A field is no member if it is empty, which in C takes a byte, or if the member before it may reach over it.
+    fn place_fields(&mut self, ty: TypeId) {
+        let module = self.module;
+        let id = match module[ty] {
+            Type::Array { element, .. } => return self.place_fields(element),
+            Type::Struct(id) if module.structs[id].layout.is_some() && self.ends[id].is_none() => id,
+            _ => return,
+        };
+        let record = &module.structs[id];
+        self.fields[id].resize(record.fields.len(), FieldPlace::default());
+        let (mut end, mut is_open) = (0, false);
+        for index in in_memory_order(record) {
+            let field = record.fields[index];
+            self.place_fields(field.ty);
+            let is_unknown = matches!(module[field.ty], Type::Array { length, .. } if module.as_u32(length).is_none());
+            let is_empty = self.size_of_part(ty, index) == 0 && !is_unknown;
+            self.fields[id][index].padding = field.offset.checked_sub(end).filter(|_| !is_empty && !is_open);
+            if self.fields[id][index].padding.is_some() {
+                (end, is_open) = (field.offset.saturating_add(self.size_of_part(ty, index)), is_unknown);
             }
-            let padding = field.offset.checked_sub(std::mem::replace(&mut end, field.offset.saturating_add(size)));
-            Some(Member { index, padding })
-        });
-        let members = members.collect();
-        (members, record.layout.filter(|_| !record.is_block).map_or(0, |layout| layout.size.saturating_sub(end)))
+        }
+        self.ends[id] = Some(end);
     }
-}
 
-fn is_empty(record: &Struct) -> bool {
-    record.layout.is_some_and(|layout| layout.size == 0)
+    /// The offset of a field that is no member, and so is reached from its struct's address.
+    pub fn displaced(&self, whole: TypeId, index: usize) -> Option<u32> {
+        let Type::Struct(id) = self.module[whole] else { return None };
+        self.fields[id].get(index)?.padding.is_none().then(|| self.module.structs[id].fields[index].offset)
+    }
+
+    /// The fields that are members, in the order of memory, each with the bytes before it, and the bytes after them.
+    pub fn members(&self, id: StructId) -> (Vec<(usize, u32)>, u32) {
+        let record = &self.module.structs[id];
+        let members =
+            in_memory_order(record).into_iter().filter_map(|index| Some((index, self.fields[id][index].padding?)));
+        let size = record.layout.filter(|_| !record.is_block).map_or(0, |layout| layout.size);
+        (members.collect(), size.saturating_sub(self.ends[id].unwrap_or(0)))
+    }
 }

@@ -175,7 +175,8 @@ impl Plan {
                 let can_move = effects.is_empty() || (effects == Effects::READS && slot.writes == root.writes);
                 let needs_variable =
                     matches!(inst.op, Op::Control(_) | Op::Memory(Memory::Variable) | Op::Data(Data::Insert));
-                let is_named = inst.name != Symbol::EMPTY;
+                // What a jump carries goes by the name of its destination.
+                let is_named = inst.name != Symbol::EMPTY && !is_marker(function[id].op);
                 if slot.form == Form::Repeated {
                     (slot.root, slot.depth) = (user.root, user.depth);
                 } else if can_move && !needs_variable && !is_named && user.depth < MAX_DEPTH && inst.ty != TypeId::VOID

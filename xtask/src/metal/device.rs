@@ -139,7 +139,7 @@ impl Job {
         for link in &arguments.links {
             job.put(TABLES.len() + link.owner, link.offset, &handles[link.target]);
         }
-        let mut sizes = [0; 31];
+        let mut sizes = vec![0; 31];
         let mut argument_buffers = std::collections::HashMap::new();
         // Where several share a slot, the first that is used is bound last.
         let mut resources: Vec<_> = arguments.resources.iter().zip(&handles).rev().collect();
@@ -166,7 +166,10 @@ impl Job {
                 *size = resource.bytes.len() as u32;
             }
         }
+        sizes.push(arguments.resources.len() as u32);
+        sizes.extend(arguments.resources.iter().flat_map(|resource| [0, 0, resource.bytes.len() as u32]));
         let sizes = job.add(bytes_of(&sizes));
+        (0..arguments.resources.len()).for_each(|index| job.put(sizes, 128 + 12 * index, &[TABLES.len() + index]));
         job.links.insert(0, [0, argotc_passes::BUFFER_SIZES_SLOT as usize * ADDRESS, sizes]);
         job
     }

@@ -305,7 +305,7 @@ impl Typing<'_> {
             Data::Attach => self.all_same(0..self.operands.len()),
             Data::Bitcast => {
                 let bits = |ty| match self.module[ty] {
-                    Type::Pointer { space: Space::Device, .. } => Some(64),
+                    Type::Pointer { space: Space::Device | Space::Storage, .. } => Some(64),
                     _ => {
                         self.module.lanes(ty).filter(|lanes| lanes.0 != Scalar::Bool).map(|(s, count)| s.bits() * count)
                     }

@@ -7,15 +7,15 @@ use argotc_ir::{Arith, Coop, Data, Op, Scalar, Scope, Space, Type, TypeId};
 
 /// Each of 32 lanes holds two elements of every tile, at the same places in all of them.
 const TILED: &str = "\
-template <typename T, uint Rows, uint Columns>
+template <typename T, uint Rows, uint Columns, typename Tile = simdgroup_matrix<T, 8, 8>>
 struct @ {
     static_assert(Rows % 8 == 0 && Columns % 8 == 0, \"the size of a cooperative matrix must be a multiple of 8\");
     enum : uint { across = Columns / 8, count = Rows / 8 * across, length = count * 2 };
-    simdgroup_matrix<T, 8, 8> tiles[count];
+    Tile tiles[count];
 
     static @ filled(T value) {
-        @ result;
-        for (uint tile = 0; tile < count; tile++) result.tiles[tile] = make_filled_simdgroup_matrix<T, 8, 8>(value);
+        @ result = {};
+        for (uint index = 0; index < length; index++) set(result, index, value);
         return result;
     }
 
@@ -29,7 +29,7 @@ struct @ {
 
     template <typename From>
     static @ converted(From from) {
-        @ result = filled(T(0));
+        @ result = {};
         for (uint index = 0; index < length; index++) set(result, index, T(From::get(from, index)));
         return result;
     }
@@ -68,11 +68,57 @@ struct @ {
 };
 ";
 
+/// Metal multiplies no integer matrices, so shuffles do. The elements lie where Apple's GPUs put those of floats.
+const INTEGER_TILE: &str = "\
+template <typename T>
+struct @ {
+    vec<T, 2> own;
+    thread vec<T, 2>& thread_elements() thread { return own; }
+
+    static uint2 place() {
+        uint lane = simd_prefix_exclusive_sum(1u);
+        return uint2((lane & 8) / 2 + lane % 2 * 2, (lane & 16) / 4 + lane / 2 % 4);
+    }
+
+    static T at(@ tile, uint column, uint row) {
+        return simd_shuffle(tile.own, ushort((row & 4) * 4 + (column & 4) * 2 + row % 4 * 2 + column / 2 % 2))[column % 2];
+    }
+
+    static ulong index(uint element, ulong stride, ulong2 origin, bool transposed) {
+        ulong2 position = ulong2(place()) + ulong2(element, 0);
+        position = origin + (transposed ? position.yx : position.xy);
+        return position.y * stride + position.x;
+    }
+};
+
+template <typename T, typename Pointer>
+static void simdgroup_load(thread @<T>& tile, Pointer from, ulong stride, ulong2 origin, bool transposed) {
+    for (uint element = 0; element < 2; element++) tile.own[element] = from[tile.index(element, stride, origin, transposed)];
+}
+
+template <typename T, typename Pointer>
+static void simdgroup_store(@<T> tile, Pointer to, ulong stride, ulong2 origin, bool transposed) {
+    for (uint element = 0; element < 2; element++) to[tile.index(element, stride, origin, transposed)] = tile.own[element];
+}
+
+template <typename T, typename A, typename B>
+static void simdgroup_multiply_accumulate(thread @<T>& result, @<A> a, @<B> b, @<T> c) {
+    uint2 place = c.place();
+    for (uint element = 0; element < 2; element++) {
+        uint sum = uint(c.own[element]);
+        for (uint k = 0; k < 8; k++) sum += uint(a.at(a, k, place.y)) * uint(b.at(b, place.x + element, k));
+        result.own[element] = T(sum);
+    }
+}
+";
+
+/// `Wide` is the type in which it is worked out.
 const ELEMENTWISE: &str = "\
-template <typename M>
+template <typename Wide, typename M>
 static M @(M left, M right) {
     for (uint index = 0; index < M::length; index++) {
-        M::set(left, index, decltype(M::get(left, 0))(float(M::get(left, index)) OPERATOR float(M::get(right, index))));
+        Wide a = Wide(M::get(left, index)), b = Wide(M::get(right, index));
+        M::set(left, index, decltype(M::get(left, 0))(FORMULA));
     }
     return left;
 }
@@ -85,7 +131,7 @@ impl Metal<'_> {
 
     pub fn cooperative_type(&self, printer: &mut Printer, ty: TypeId) {
         let Type::CoopMatrix { element, scope, rows, columns, .. } = self.module[ty] else { return };
-        if !element.is_float() || scope != Scope::Subgroup {
+        if element.bits() > 32 || scope != Scope::Subgroup {
             printer.unsupported(format_args!("a cooperative matrix of `{}` over a {}", element.name(), scope.name()));
         }
         if [rows, columns].iter().any(|&size| self.module.as_u32(size).is_some_and(|size| size % 8 != 0)) {
@@ -97,6 +143,13 @@ impl Metal<'_> {
         for size in [rows, columns] {
             printer.push(", ");
             self.size(printer, size);
+        }
+        if element.is_integer() {
+            printer.push(", ");
+            printer.helper("integer_tile", INTEGER_TILE);
+            printer.push("<");
+            printer.lanes_type(element, 1);
+            printer.push(">");
         }
         printer.push(">");
     }
@@ -135,13 +188,21 @@ impl Metal<'_> {
         first: TypeId,
     ) -> Option<Precedence> {
         let matrix = if operation.op == Coop::Store.into() { printer.type_of(operation.operands[1]) } else { first };
-        self.cooperative_element(operation.ty).or(self.cooperative_element(matrix))?;
+        let element = self.cooperative_element(operation.ty).or(self.cooperative_element(matrix))?;
         let of_operand = |printer: &mut Printer, pattern: &str| {
             printer.type_id(matrix);
             printer.template(pattern, operation)
         };
-        let elementwise = |printer: &mut Printer, name, operator, arguments: &str| {
-            printer.helper(name, &ELEMENTWISE.replace("OPERATOR", operator));
+        let elementwise = |printer: &mut Printer, name, formula, arguments: &str| {
+            printer.helper(name, &ELEMENTWISE.replace("FORMULA", formula));
+            let wide = match operation.op {
+                _ if element.is_float() => Scalar::F32,
+                Op::Arith(Arith::Div) | Op::Coop(Coop::MulAdd) => element,
+                _ => Scalar::U32,
+            };
+            printer.push("<");
+            printer.lanes_type(wide, 1);
+            printer.push(">");
             printer.template(arguments, operation)
         };
         Some(match operation.op {
@@ -155,17 +216,28 @@ impl Metal<'_> {
                 self.cooperative_memory(printer, operation, matrix, 2);
                 Precedence::Postfix
             }
+            Op::Coop(Coop::MulAdd)
+                if element.is_integer()
+                    && operation.optional(3).is_some_and(|it| self.module.as_u32(it) != Some(0)) =>
+            {
+                elementwise(
+                    printer,
+                    "add_saturated",
+                    "addsat(a, b)",
+                    "($T::multiply_add($0, $1, $T{}), $T::converted($2))",
+                )
+            }
             Op::Coop(Coop::MulAdd) => printer.template("$T::multiply_add($0, $1, $T::converted($2))", operation),
-            Op::Coop(Coop::Scale) => elementwise(printer, "multiply_elements", "*", "($0, $T::filled($1))"),
+            Op::Coop(Coop::Scale) => elementwise(printer, "multiply_elements", "a * b", "($0, $T::filled($1))"),
             Op::Coop(Coop::Length) => {
                 printer.push("uint(");
                 of_operand(printer, "::length)")
             }
-            Op::Arith(Arith::Add) => elementwise(printer, "add_elements", "+", "($0, $1)"),
-            Op::Arith(Arith::Sub) => elementwise(printer, "subtract_elements", "-", "($0, $1)"),
-            Op::Arith(Arith::Mul) => elementwise(printer, "multiply_elements", "*", "($0, $1)"),
-            Op::Arith(Arith::Div) => elementwise(printer, "divide_elements", "/", "($0, $1)"),
-            Op::Arith(Arith::Neg) => elementwise(printer, "subtract_elements", "-", "($T{}, $0)"),
+            Op::Arith(Arith::Add) => elementwise(printer, "add_elements", "a + b", "($0, $1)"),
+            Op::Arith(Arith::Sub) => elementwise(printer, "subtract_elements", "a - b", "($0, $1)"),
+            Op::Arith(Arith::Mul) => elementwise(printer, "multiply_elements", "a * b", "($0, $1)"),
+            Op::Arith(Arith::Div) => elementwise(printer, "divide_elements", "a / b", "($0, $1)"),
+            Op::Arith(Arith::Neg) => elementwise(printer, "subtract_elements", "a - b", "($T{}, $0)"),
             Op::Data(Data::Construct) if self.cooperative_element(operation.ty).is_some() => {
                 printer.template("$T::filled($0)", operation)
             }

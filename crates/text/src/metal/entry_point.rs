@@ -6,7 +6,9 @@ use super::{Metal, Version, mesh};
 use crate::names::Scope;
 use crate::printer::{Printer, emit};
 use argotc_base::Stage;
-use argotc_ir::{Builtin, EntryPoint, Family, GlobalId, Mode, Op, Pipeline, Space, Type, TypeId};
+use argotc_ir::{
+    Builtin, EntryPoint, Family, GlobalId, Image, InstId, Mode, Op, Pipeline, Space, Type, TypeId, sample,
+};
 
 /// What is gathered from an entry point's globals before it is printed.
 pub struct Signature<'a, 'm> {
@@ -35,7 +37,9 @@ fn source(builtin: Builtin, stage: Stage) -> Option<(&'static str, &'static str,
         Builtin::BaseVertex if is_vertex => plain("base_vertex", "uint"),
         Builtin::BaseInstance if is_vertex => plain("base_instance", "uint"),
         Builtin::ViewIndex if is_vertex || is_fragment || stage == Stage::Mesh => plain("amplification_id", "ushort"),
-        Builtin::DeviceIndex => ("", "", "0"),
+        // There is one device, and a fragment is one pixel.
+        Builtin::DeviceIndex | Builtin::ShadingRate => ("", "", "0"),
+        Builtin::FragSize | Builtin::FragInvocationCount => ("", "", "1"),
         Builtin::FragCoord | Builtin::Position if is_fragment => plain("position", "float4"),
         Builtin::PointCoord if is_fragment => plain("point_coord", "float2"),
         Builtin::FrontFacing if is_fragment => plain("front_facing", "bool"),
@@ -172,13 +176,19 @@ impl Signature<'_, '_> {
 }
 
 /// Reports the first operation that only fragment functions have.
-fn check_stage(printer: &mut Printer, entry: &EntryPoint) {
-    let is_fragment_only = |op: Op| op.family() == Family::Derivative || op == Pipeline::Discard.into();
-    for id in printer.module.callees_first([entry.function]) {
-        let function = &printer.module.functions[id];
-        if (function.ops().contains_family(Family::Derivative) || function.ops().contains(Pipeline::Discard))
-            && let Some(inst) = function.ids().map(|id| function[id]).find(|inst| is_fragment_only(inst.op))
-        {
+fn check_stage(metal: &Metal, printer: &mut Printer, entry: &EntryPoint) {
+    let has_quads = entry.mode(Mode::DerivativeGroupQuads).or(entry.mode(Mode::DerivativeGroupLinear)).is_some();
+    if !has_quads && !metal.ops.contains_family(Family::Derivative) && !metal.ops.contains(Pipeline::Discard) {
+        return;
+    }
+    for function in metal.module.callees_first([entry.function]).into_iter().map(|id| &metal.module.functions[id]) {
+        let is_fragment_only = |&id: &InstId| match function[id].op {
+            Op::Image(Image::Sample) => {
+                has_quads && [sample::LEVEL, sample::GRADIENT_X].iter().all(|&at| function.operand(id, at).is_none())
+            }
+            op => matches!(op, Op::Derivative(_) | Op::Image(Image::QueryLod) | Op::Pipeline(Pipeline::Discard)),
+        };
+        if let Some(inst) = function.ids().find(is_fragment_only).map(|id| function[id]) {
             printer.span = inst.span;
             printer.unsupported(format_args!("`{}` in a {} function", inst.op.name(), entry.stage.name()));
         }
@@ -191,7 +201,7 @@ pub fn print(metal: &Metal, printer: &mut Printer, entry: &EntryPoint) {
         metal.require(printer, Version(3, 0), &format!("the {} stage", entry.stage.name()));
     }
     if entry.stage != Stage::Fragment {
-        check_stage(printer, entry);
+        check_stage(metal, printer, entry);
     }
     let has_interlock = metal.ops.contains(Pipeline::BeginInterlock);
     let (parameters, built_ins, bound, prologue) = Default::default();

@@ -30,6 +30,16 @@ impl Metal<'_> {
         if is_struct && self.decayed(whole_type).is_some() {
             return self.spell_place(printer, whole);
         }
+        if let Some(offset) = self.padding.displaced(whole_type, index.as_index().unwrap_or(0) as usize) {
+            printer.push(if self.decayed(pointee).is_some() { "(" } else { "*(" });
+            printer.type_id(printer.type_of(pointer));
+            printer.push(")((");
+            self.address_space(printer, self.space_of(printer, pointer));
+            printer.push("uchar*)");
+            self.raw_address(printer, whole);
+            emit!(printer, " + {offset})");
+            return Precedence::Unary;
+        }
         // An array of buffers holds pointers.
         let is_buffer =
             self.module.struct_of(pointee).is_some_and(|record| record.is_block) && self.decayed(pointee).is_none();
@@ -140,7 +150,6 @@ impl Metal<'_> {
             Memory::Fence => self.fence(printer, number(0), MemoryClasses::from_bits_truncate(number(1))),
             Memory::Printf => self.printf(printer, operation),
             Memory::Clock => printer.unsupported("reading the clock"),
-            Memory::ArrayLength => printer.unsupported("the size of a buffer that is not bound to a slot of its own"),
             _ => return printer.c_operation(operation),
         }
         Precedence::Postfix

@@ -128,9 +128,9 @@ impl Dialect for Metal<'_> {
 
     fn zero(&self, printer: &mut Printer, ty: TypeId) {
         if let Type::Pointer { .. } = self.module[ty] {
-            printer.push("(");
+            printer.push("((");
             printer.type_id(ty);
-            return printer.push(")nullptr");
+            return printer.push(")nullptr)");
         }
         printer.type_id(ty);
         let is_numeric = matches!(self.module[ty], Type::Scalar(_) | Type::Vector { .. } | Type::Matrix { .. });

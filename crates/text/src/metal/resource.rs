@@ -126,7 +126,11 @@ impl Signature<'_, '_> {
         if let Type::Image(image) = module[global.ty]
             && image.dim == Dim::Subpass
         {
-            return self.parameters.push(format!("{whole} [[color({})]]", global.index.unwrap_or(0)));
+            let attribute = format!("[[color({})]]", global.index.unwrap_or(0));
+            if global.index > Some(7) || self.parameters.iter().any(|other| other.ends_with(&attribute)) {
+                printer.unsupported(format_args!("the attachment of `{name}`, which is taken or above 7,"));
+            }
+            return self.parameters.push(format!("{whole} {attribute}"));
         }
         let Some(Binding { index, .. }) = global.binding else {
             return printer.unsupported(format_args!("`{name}`, which has no binding,"));

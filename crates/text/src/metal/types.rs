@@ -169,31 +169,19 @@ impl Metal<'_> {
     }
 
     pub fn laid_out_members(&self, printer: &mut Printer, ty: TypeId, id: StructId) {
-        let (members, tail) = self.padding.members(ty);
-        let record = &self.module.structs[id];
-        for (position, member) in members.iter().enumerate() {
-            let field = record.fields[member.index];
-            match member.padding {
-                Some(bytes) => pad(printer, position, bytes),
-                None => {
-                    let names = &self.module.names;
-                    printer
-                        .unsupported(format_args!("the overlap of `{}` with the field before it", &names[field.name]));
-                }
-            }
+        let (members, tail) = self.padding.members(id);
+        for (position, &(index, padding)) in members.iter().enumerate() {
+            let field = self.module.structs[id].fields[index];
+            pad(printer, position, padding);
             printer.indent();
-            let length = if let Type::Array { length, .. } = self.module[field.ty] { Some(length) } else { None };
-            let is_unsized = length.is_some_and(|length| length.is_none());
-            if length.is_some_and(|length| self.module.as_u32(length).is_none()) && position + 1 < members.len() {
-                printer.unsupported("a field after an array whose size is not yet known");
-            }
+            let is_unsized = matches!(self.module[field.ty], Type::Array { length, .. } if length.is_none());
             if is_unsized {
                 self.element_type(printer, field.ty);
             } else {
-                self.stored_type(printer, field.ty, self.padding.is_packed(ty, member.index));
+                self.stored_type(printer, field.ty, self.padding.is_packed(ty, index));
             }
             printer.push(" ");
-            printer.field_name(ty, member.index);
+            printer.field_name(ty, index);
             printer.push(if is_unsized { "[1];\n" } else { ";\n" });
         }
         pad(printer, members.len(), tail);

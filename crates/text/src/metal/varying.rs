@@ -10,7 +10,7 @@ use argotc_base::Stage;
 use argotc_ir::{
     Builtin, EntryPoint, FunctionId, Global, GlobalFlags, GlobalId, Mode, Module, Op, Pipeline, Type, TypeId, Value,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Write;
 
 /// More members than any GPU passes between stages.
@@ -174,9 +174,28 @@ pub struct Members {
     names: FxHashSet<String>,
     attributes: FxHashSet<String>,
     has_position: bool,
+    /// The attributes and colours that several globals may have parts of, each with its member of four lanes.
+    shared: Option<FxHashMap<String, String>>,
 }
 
 impl Members {
+    fn new(module: &Module, globals: &[GlobalId]) -> Members {
+        let has_parts = globals.iter().any(|&id| module.globals[id].component.is_some_and(|component| component > 0));
+        Members { shared: has_parts.then(FxHashMap::default), ..Members::default() }
+    }
+
+    /// The lanes of a shared member that a scalar or vector of the type `ty` takes.
+    fn add_lanes(&mut self, ty: &str, attribute: &str, first: u32) -> Option<String> {
+        let scalar = ty.trim_end_matches(['2', '3', '4']);
+        let lanes = "xyzw".get(first as usize..)?.get(..ty[scalar.len()..].parse().unwrap_or(1))?;
+        let member = match self.shared.as_ref()?.get(attribute) {
+            Some(member) => member.clone(),
+            None => self.add(&format!("{scalar}4"), "lanes", attribute, ""),
+        };
+        self.shared.as_mut()?.insert(attribute.to_string(), member.clone());
+        Some(format!("{member}.{lanes}"))
+    }
+
     fn add(&mut self, ty: &str, wanted: &str, attribute: &str, extent: &str) -> String {
         let mut name = wanted.to_string();
         while !self.names.insert(name.clone()) {
@@ -193,6 +212,9 @@ impl Members {
         let (global, name) = (&module.globals[id], name_of(printer, id));
         let is_input = global.space == argotc_ir::Space::Input;
         printer.span = global.span;
+        if global.builtin.is_none() && global.location.is_none() && global.semantic == argotc_base::Symbol::EMPTY {
+            printer.unsupported(format_args!("`{name}`, which is neither a known built-in nor at a location,"));
+        }
         if global.flags.contains(GlobalFlags::PER_VERTEX) {
             printer.unsupported("reading the values of a primitive's vertices");
         }
@@ -238,6 +260,13 @@ impl Members {
                 }
                 _ => format!("user({})", link_name(module, global, position)),
             };
+            if global.builtin.is_none()
+                && !attribute.starts_with("user")
+                && let Some(member) = self.add_lanes(&ty, &attribute, global.component.unwrap_or(0))
+            {
+                links.push(Link { member, path, conversion: None });
+                continue;
+            }
             if !self.attributes.insert(attribute.clone()) {
                 match attribute.starts_with("user") {
                     true => attribute = format!("user(locn{location})"),
@@ -273,7 +302,8 @@ impl Members {
     /// Whether the code can use a global's one member in its place.
     fn stands_in(printer: &mut Printer, id: GlobalId, record: &str, links: &[Link]) -> bool {
         let [Link { member, path, conversion: None }] = links else { return false };
-        let is_direct = path.is_empty() && printer.module.globals[id].initializer == Value::NONE;
+        let is_direct =
+            path.is_empty() && !member.contains('.') && printer.module.globals[id].initializer == Value::NONE;
         if is_direct {
             let path = printer.names.text(&format!("{record}.{member}"));
             printer.global_paths.insert(id, path);
@@ -285,7 +315,7 @@ impl Members {
         if signature.entry.stage.has_workgroups() {
             return printer.unsupported(format_args!("a varying input of a {} function", signature.entry.stage.name()));
         }
-        let (mut members, record) = (Members::default(), fresh(printer, "in", Scope::Local));
+        let (mut members, record) = (Members::new(printer.module, globals), fresh(printer, "in", Scope::Local));
         for &id in globals {
             let links = members.add_global(signature, printer, id, printer.module.globals[id].ty);
             if !Members::stands_in(printer, id, &record, &links) {
@@ -303,7 +333,7 @@ impl Members {
 
     /// Gives the type that the entry point returns.
     pub fn of_outputs(signature: &mut Signature, printer: &mut Printer, globals: &[GlobalId]) -> Option<String> {
-        let (mut members, record) = (Members::default(), fresh(printer, "out", Scope::Local));
+        let (mut members, record) = (Members::new(printer.module, globals), fresh(printer, "out", Scope::Local));
         let (entry, used) = (signature.entry, printer.globals_of(signature.entry.function));
         let mut epilogue = String::new();
         for &id in globals {
