@@ -14,7 +14,7 @@ pub struct Declaration {
 }
 
 /// Longer operators first, so that the first match is the right one.
-const OPERATORS: &str = "<<= >>= () << >> <= >= == != && || ++ -- += -= *= /= %= &= |= ^= + - * / % & | ^ ~ ! < >";
+const OPERATORS: &str = "<<= >>= () << >> <= >= == != && || ++ -- += -= *= /= %= &= |= ^= + - * / % & | ^ ~ ! < > =";
 
 /// Adds the declarations of `text[start..]`, each with `flags`.
 pub fn scan(text: &str, start: usize, flags: u32, declarations: &mut Vec<Declaration>) -> Result<(), String> {

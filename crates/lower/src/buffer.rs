@@ -3,7 +3,7 @@
 use crate::bits::Position;
 use crate::{Lowerer, Place};
 use argotc_base::{Code, Scalar};
-use argotc_ir::{Arith, Atomic, Memory, Type, TypeId, Value};
+use argotc_ir::{Arith, Atomic, Memory, Space, Type, TypeId, Value};
 
 const MISALIGNED: Code = Code(41300);
 
@@ -24,6 +24,24 @@ impl Lowerer<'_> {
     pub(crate) fn buffer_count(&mut self, buffer: Value) -> Value {
         let block = self.block_of(buffer);
         self.builder.emit(Memory::ArrayLength, TypeId::U32, &[block])
+    }
+
+    /// An array without a length is a sized one that was passed as such, or ends a buffer's block.
+    pub(crate) fn array_count(&mut self, array: Place) -> Value {
+        let pointer = self.address_or_copy(array);
+        let (pointee, space) = self.builder.pointee(pointer);
+        let function = &self.builder.function;
+        let block = function.defined_by(pointer, Memory::Access).map(|access| function.operands(access)[0]);
+        match (self.builder.module[pointee], block) {
+            (Type::Array { length, .. }, _) if !length.is_none() => self.cast(length, TypeId::U32),
+            (_, Some(block)) if space == Space::Storage => {
+                self.builder.emit(Memory::ArrayLength, TypeId::U32, &[block])
+            }
+            _ => {
+                self.fail(Code::UNSUPPORTED, "the length of this array is not known");
+                Value::index(0)
+            }
+        }
     }
 
     pub(crate) fn buffer_stride(&mut self, buffer: Value) -> Value {

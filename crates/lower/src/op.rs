@@ -27,6 +27,7 @@ argotc_base::named_enum! {
         ByteLoad = "byte_load",
         ByteStore = "byte_store",
         DynamicObject = "dynamic_object",
+        ArrayCount = "array_count",
         ArrayFill = "array_fill",
         StringHash = "string_hash",
         StaticAssert = "static_assert",
@@ -107,6 +108,9 @@ impl Lowerer<'_> {
     }
 
     fn own_op(&mut self, op: Own, places: &[Place], result: Ty) -> Place {
+        if let (Own::ArrayCount, [array]) = (op, places) {
+            return Place::Value(self.array_count(array.clone()));
+        }
         let mut values = [Value::NONE; 4];
         values.iter_mut().zip(places).for_each(|(value, place)| *value = self.load(place));
         let [first, second, third, fourth] = values;
@@ -116,7 +120,7 @@ impl Lowerer<'_> {
         let ty = self.value_type(result);
         Place::Value(match op {
             Own::Retype if self.builder.module.scalar_of(ty).is_some() => self.cast(first, ty),
-            Own::Retype | Own::Detach | Own::DynamicObject => first,
+            Own::Retype | Own::Detach | Own::DynamicObject | Own::ArrayCount => first,
             Own::BitCast => self.bit_cast(first, ty),
             Own::Reinterpret => self.reinterpret(first, ty),
             Own::Zero => self.zero(ty),

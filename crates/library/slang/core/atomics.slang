@@ -57,6 +57,7 @@ T __atomic_compare_exchange<T>(__ref T destination, T expected, T value) { retur
     | &; and; IBitAtomicable | `|`; or; IBitAtomicable | ^; xor; IBitAtomicable
 T operator$symbol= <T : $constraint>(__ref Atomic<T> atomic, T value) { return atomic.$op(value) $symbol value; }
 @end
+T operator= <T : IAtomicable>(__ref Atomic<T> atomic, T value) { atomic.store(value); return value; }
 @for symbol; op in +; add | -; sub
 __prefix T operator$symbol$symbol <T : IBitAtomicable>(__ref Atomic<T> atomic) { return atomic.$op(T(1)) $symbol T(1); }
 __postfix T operator$symbol$symbol <T : IBitAtomicable>(__ref Atomic<T> atomic) { return atomic.$op(T(1)); }

@@ -130,7 +130,15 @@ extension$generics $X : ITexelElement
 @end
 
 // Indexing is built in, and serves as these types' subscript.
-extension<T, let N : int> Array<T, N> : IRWArray<T> {}
+extension<T, let N : int> Array<T, N> : IRWArray<T>
+{
+    int getCount() { return N; }
+}
+
+extension<T> Array<T> : IRWArray<T>
+{
+    [constref] int getCount() { return int(__op<uint>(array_count, &this)); }
+}
 
 extension<T, let N : int> vector<T, N> : IRWArray<T>
 {

@@ -26,6 +26,9 @@ interface IOpaqueDescriptor
 {
     static const DescriptorKind kind;
     static const DescriptorAccess descriptorAccess;
+
+    // Where there is one heap of samplers and one of everything else.
+    static This __fromTwoHeaps(uint2 indices);
 }
 
 interface __IDynamicResourceCastable<let family : __DynamicResourceKind> {}
@@ -58,6 +61,17 @@ extern T getDescriptorFromHandle<T : IOpaqueDescriptor>(DescriptorHandle<T> hand
 
 T defaultGetDescriptorFromHandle<T : IOpaqueDescriptor>(DescriptorHandle<T> handle,
     BindlessDescriptorOptions options = BindlessDescriptorOptions.VkMutable)
+{
+    __target_switch
+    {
+    case spvDescriptorHeapEXT:
+        return T.__fromTwoHeaps(handle.__words);
+    default:
+        return __fromDescriptorSet(handle, options);
+    }
+}
+
+T __fromDescriptorSet<T : IOpaqueDescriptor>(DescriptorHandle<T> handle, BindlessDescriptorOptions options)
 {
     if (T.kind == DescriptorKind.AccelerationStructure)
         return __op(scene_from_address, bit_cast<uint64_t>(handle.__words));
@@ -132,6 +146,19 @@ extension$generics $X : IOpaqueDescriptor, __IDynamicResourceCastable<__DynamicR
     static const DescriptorKind kind = DescriptorKind.$kind;
     static const DescriptorAccess descriptorAccess = DescriptorAccess.$access;
     @end
+
+    static This __fromTwoHeaps(uint2 indices)
+    {
+        let binding = kind == DescriptorKind.Sampler ? VkMutableBindlessBindings.Sampler : VkMutableBindlessBindings.SampledImage;
+        @if $kind ==
+        if (combined != 0)
+        {
+            let texture = __op<_Texture<T, Shape, A, ms, samples, access, shadow, 0, format>>(heap_descriptor, binding, indices.x);
+            return __op(image_combine, texture, SamplerState.__fromTwoHeaps(indices.yx));
+        }
+        @end
+        return __op(heap_descriptor, binding, indices.x);
+    }
 
     typealias Handle = DescriptorHandle<$X>;
     __implicit_conversion(150) __init(Handle handle) { this = getDescriptorFromHandle(handle); }

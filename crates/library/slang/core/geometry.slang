@@ -1,15 +1,7 @@
 // Functions of whole vectors.
 
 [Differentiable] T dot<T : __BuiltinFloatingPointType>(T x, T y) { return x * y; }
-
-[Differentiable]
-T dot<T : __BuiltinArithmeticType, let N : int>(vector<T, N> x, vector<T, N> y)
-{
-    if (N == 1)
-        return x[0] * y[0];
-    else
-        return __op(dot, x, y);
-}
+[Differentiable] T dot<T : __BuiltinArithmeticType, let N : int>(vector<T, N> x, vector<T, N> y) { return __op(dot, x, y); }
 
 BFloat16 dot<let N : int>(vector<BFloat16, N> x, vector<BFloat16, N> y)
 {

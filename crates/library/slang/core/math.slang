@@ -1,4 +1,4 @@
-// Functions that work on each component of a scalar or a vector. matrices.slang extends them row by row.
+// Functions that work on each component of a scalar, a vector or a matrix.
 
 // Fields: the function; its op.
 @list UNARY_MATH = floor; floor | ceil; ceil | trunc; trunc | round; round | rint; round_even | frac; fract | fract; fract
@@ -8,7 +8,7 @@
 @list BINARY_MATH = pow; pow | powr; pow | atan2; atan2 | fmod; rem | step; step | fmin; min | fmax; max | divide; div
 @list TERNARY_MATH = fma; fma | lerp; lerp | smoothstep; smoothstep
 
-@for X; sizes; B; I in @VECTORS
+@for X; sizes; B; I in @SHAPES
 @for real; number in <T : __BuiltinFloatingPointType$sizes>; <T : __BuiltinArithmeticType$sizes>
 
 @for name; op in @UNARY_MATH
@@ -101,21 +101,21 @@ $X nextafter<T : __BuiltinFloatingPointType$sizes>($X x, $X y)
 
 [Differentiable] T select<T>(bool condition, T ifTrue, T ifFalse) { return __op(select, condition, ifTrue, ifFalse); }
 
-[Differentiable]
-vector<T, N> select<T, let N : int>(vector<bool, N> condition, vector<T, N> ifTrue, vector<T, N> ifFalse)
-{
-    return __op(select, condition, ifTrue, ifFalse);
-}
+@for X; sizes; B in @VECTOR | @MATRIX
+[Differentiable] $X select<T$sizes>($B condition, $X ifTrue, $X ifFalse) { return __op(select, condition, ifTrue, ifFalse); }
+@end
 
 @for name in all | any
 bool $name<T : __BuiltinType>(T x) { return __arithmetic_cast<bool>(x); }
+bool $name<T : __BuiltinType, let N : int>(vector<T, N> x) { return __op($name, __arithmetic_cast<vector<bool, N>>(x)); }
 
-bool $name<T : __BuiltinType, let N : int>(vector<T, N> x)
+bool $name<T : __BuiltinType, let N : int, let M : int>(matrix<T, N, M> x)
 {
-    if (N == 1)
-        return $name(x[0]);
-    else
-        return __op($name, __arithmetic_cast<vector<bool, N>>(x));
+    vector<bool, N> rows;
+    @for i in @INDICES
+    if ($i < N) rows[$i] = $name(x[$i]);
+    @end
+    return $name(rows);
 }
 @end
 

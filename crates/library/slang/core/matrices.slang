@@ -1,4 +1,4 @@
-// Matrix products, and the component-wise functions applied to each row.
+// Products, transposes and determinants.
 
 @for X; sizes in @SHAPES
 [Differentiable] $X mul<T : __BuiltinArithmeticType$sizes>($X x, T y) { return x * y; }
@@ -104,74 +104,3 @@ T __minor<T : __BuiltinIntegerType, let N : int>(matrix<T, N, N> m, int row, int
 {
     return m[row][a] * m[row + 1][b] - m[row][b] * m[row + 1][a];
 }
-
-@list REAL_BY_ROW = @UNARY_MATH | saturate | rcp | radians | degrees | log10 | exp10
-
-// Fields: the function; the constraint on T; the result's scalar; how many matrices it takes.
-@list BY_ROW = abs; __BuiltinArithmeticType; T; 1 | min; __BuiltinArithmeticType; T; 2 | max; __BuiltinArithmeticType; T; 2
-    | clamp; __BuiltinArithmeticType; T; 3 | mad; __BuiltinIntegerType; T; 3 | sign; __BuiltinSignedArithmeticType; int; 1
-@for functions; R; count in REAL_BY_ROW; T; 1 | BINARY_MATH; T; 2 | TERNARY_MATH; T; 3
-@for name in @$functions
-@list BY_ROW = @BY_ROW | $name; __BuiltinFloatingPointType; $R; $count
-@end
-@end
-@for name; R; count in ldexp; T; 2 | mad; T; 3 | isnan; bool; 1 | isinf; bool; 1 | isfinite; bool; 1
-@list BY_ROW = @BY_ROW | $name; __BuiltinFloatingPointType; $R; $count
-@end
-
-@for X in matrix<T, N, M>
-@for name; constraint; R; count in @BY_ROW
-@for arity; parameters in 1; $X x | 2; $X x, $X y | 3; $X x, $X y, $X z
-@if $arity == $count
-[Differentiable]
-matrix<$R, N, M> $name<T : $constraint, let N : int, let M : int>($parameters)
-{
-    matrix<$R, N, M> result;
-    @for i in @INDICES
-    @for taken; rows in 1; x[$i] | 2; x[$i], y[$i] | 3; x[$i], y[$i], z[$i]
-    @if $taken == $count
-    if ($i < N) result[$i] = $name($rows);
-    @end
-    @end
-    @end
-    return result;
-}
-@end
-@end
-@end
-
-@for name; S in frexp; int | modf; T
-$X $name<T : __BuiltinFloatingPointType, let N : int, let M : int>($X x, out matrix<$S, N, M> other)
-{
-    $X result;
-    @for i in @INDICES
-    if ($i < N) result[$i] = $name(x[$i], other[$i]);
-    @end
-    return result;
-}
-@end
-
-[Differentiable]
-void sincos<T : __BuiltinFloatingPointType, let N : int, let M : int>($X x, out $X s, out $X c) { s = sin(x); c = cos(x); }
-
-[Differentiable]
-$X select<T, let N : int, let M : int>(matrix<bool, N, M> condition, $X ifTrue, $X ifFalse)
-{
-    $X result;
-    @for i in @INDICES
-    if ($i < N) result[$i] = select(condition[$i], ifTrue[$i], ifFalse[$i]);
-    @end
-    return result;
-}
-
-@for name in all | any
-bool $name<T : __BuiltinType, let N : int, let M : int>($X x)
-{
-    vector<bool, N> rows;
-    @for i in @INDICES
-    if ($i < N) rows[$i] = $name(x[$i]);
-    @end
-    return $name(rows);
-}
-@end
-@end

@@ -1,19 +1,9 @@
 // What belongs to one stage: fragment, compute, geometry, tessellation and mesh.
 
-@list DERIVATIVES = ddx | ddy | fwidth | ddx_coarse | ddy_coarse | fwidth_coarse | ddx_fine | ddy_fine | fwidth_fine
-
-@for name in @DERIVATIVES
-@for X; sizes in @VECTORS
+@for name in ddx | ddy | fwidth | ddx_coarse | ddy_coarse | fwidth_coarse | ddx_fine | ddy_fine | fwidth_fine
+@for X; sizes in @SHAPES
 $X $name<T : __BuiltinFloatingPointType$sizes>($X x) { return __op($name, x); }
 @end
-
-matrix<T, N, M> $name<T : __BuiltinFloatingPointType, let N : int, let M : int>(matrix<T, N, M> x)
-{
-    @for i in @INDICES
-    if ($i < N) x[$i] = $name(x[$i]);
-    @end
-    return x;
-}
 @end
 
 @for name; op; parameter; operand in

@@ -73,17 +73,9 @@ uint WaveMaskPrefixCountBits(WaveMask mask, bool condition) { return WavePrefixC
 @end
 
 @for name; constraint; before; after; op; operands in @ACROSS_LANES
-@for X; sizes in @VECTORS
+@for X; sizes in @SHAPES
 $X $name<T : $constraint$sizes>($before $X value$after) { return __op(subgroup_$op, value$operands); }
 @end
-
-matrix<T, N, M> $name<T : $constraint, let N : int, let M : int>($before matrix<T, N, M> value$after)
-{
-    @for i in @INDICES
-    if ($i < N) value[$i] = __op<vector<T, M>>(subgroup_$op, value[$i]$operands);
-    @end
-    return value;
-}
 @end
 
 @for name; R; op in WaveActiveAllEqual; bool; all_equal | WaveMatch; uint4; partition

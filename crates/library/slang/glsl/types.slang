@@ -15,7 +15,12 @@ typealias ${prefix}mat${n}x$m = matrix<$S, $n, $m>;
 
 extension<T, let N : int> Array<T, N>
 {
-    int length() { return this.getCount(); }
+    int length() { return N; }
+}
+
+extension<T> Array<T>
+{
+    [constref] int length() { return this.getCount(); }
 }
 
 extension<T, let N : int> vector<T, N>

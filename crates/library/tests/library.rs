@@ -1,9 +1,10 @@
-//! The index agrees with the text, and the templates expand as documented.
+//! The library checks, its index agrees with its text, and the templates expand as documented.
 
 #[path = "../build/template.rs"]
 mod template;
 
 use argotc_library::{Item, TEXT, all, extensions_conforming, extensions_with_member, lookup};
+use argotc_sema::{Options, Program};
 
 fn text(item: Item) -> &'static str {
     &TEXT[item.range().start as usize..item.range().end as usize]
@@ -86,4 +87,17 @@ fn a_faulty_template_is_refused() {
     for (source, cause) in [("$x", "not bound"), ("@for x in a", "malformed"), ("@for x in @Y\n@end", "no list")] {
         assert!(expand(source).is_err_and(|message| message.contains(cause)), "{source}");
     }
+}
+
+#[test]
+fn every_declaration_checks_without_a_diagnostic() {
+    let mut program = Program::new(Options::default());
+    program.check_library();
+    let mut report = String::new();
+    for diagnostic in program.syntax.diagnostics.iter() {
+        let place = program.syntax.sources.locate(diagnostic.span);
+        let line = place.map(|place| format!("{}^{}", place.before, place.rest.trim_end())).unwrap_or_default();
+        report += &format!("{} {} | {line}\n", diagnostic.message, diagnostic.label);
+    }
+    assert!(report.is_empty(), "\n{report}");
 }
