@@ -1,6 +1,12 @@
 //! Development commands, one module each: `cargo xtask COMMAND [ARGUMENTS]`.
 
+mod cases;
+mod devices;
+mod draw;
+mod fuzz;
 mod metal;
+mod options;
+mod programs;
 mod spirv_grammar;
 
 use std::path::Path;
@@ -16,6 +22,10 @@ struct Command {
 
 const COMMANDS: &[Command] = &[
     // One row a command.
+    Command { name: "cases", usage: cases::USAGE, run: cases::run },
+    Command { name: "draw", usage: draw::USAGE, run: draw::run },
+    Command { name: "fuzz", usage: fuzz::USAGE, run: fuzz::run },
+    Command { name: "programs", usage: programs::USAGE, run: programs::run },
     Command { name: "check-metal", usage: metal::check::USAGE, run: metal::check::run },
     Command { name: "spirv-grammar", usage: spirv_grammar::USAGE, run: spirv_grammar::run },
 ];

@@ -226,7 +226,12 @@ impl Compilation {
         {
             return code.map(|code| Product { code, reflection: None }).map_err(|error| self.fail(*error));
         }
-        let Lowered { module, reflection, environment } = self.lower(code, target, entries)?;
+        let lowered = self.lower(code, target, entries)?;
+        self.generate(lowered, code, target)
+    }
+
+    pub fn generate(&mut self, lowered: Lowered, code: &CodeSettings, target: &TargetRequest) -> Result<Product> {
+        let Lowered { module, reflection, environment } = lowered;
         let job = backend::Job { settings: code, target, sources: &self.program.syntax.sources, environment };
         let code = job.generate(module, &mut self.program.syntax.diagnostics).map_err(|error| self.fail(*error))?;
         self.end_phase("back end");

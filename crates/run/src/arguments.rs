@@ -40,6 +40,12 @@ pub struct Parameter {
     shape: Option<Rc<Shape>>,
 }
 
+impl Parameter {
+    pub fn is_whole(&self) -> bool {
+        self.shape.is_none()
+    }
+}
+
 impl Resource {
     /// Gives an image another size or format, and zeros for texels.
     pub fn set_texture(&mut self, texture: Texture) -> Result {

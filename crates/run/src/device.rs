@@ -9,16 +9,20 @@ use std::time::Duration;
 pub type Result<T = ()> = std::result::Result<T, Box<Diagnostic>>;
 
 /// A fault that has no place in the source: a wrong argument, or a device that is missing or refuses.
+pub fn failure(message: impl Into<String>) -> Box<Diagnostic> {
+    Box::new(Diagnostic::error(Code(90200), Span::NONE, message))
+}
+
 pub fn error<T>(message: impl Into<String>) -> Result<T> {
-    Err(Box::new(Diagnostic::error(Code(90200), Span::NONE, message)))
+    Err(failure(message))
 }
 
 /// A compute entry point, compiled for a device's target.
 pub struct Kernel<'a> {
-    /// The IR after all passes.
+    /// The IR as it was lowered, or for an interpreter, after all passes.
     pub module: &'a Module,
     pub entry: &'a EntryPoint,
-    /// What the back end wrote.
+    /// What the back end wrote. An interpreter gets none.
     pub code: &'a [u8],
 }
 
@@ -40,11 +44,17 @@ pub struct Report {
     pub printed: String,
     /// How long the dispatch took on the device, without compiling and copying.
     pub time: Duration,
+    pub warnings: Vec<String>,
 }
 
 pub trait Device {
     /// What kernels are compiled to for this device, which also decides the layout of their parameters.
     fn target(&self) -> Target;
+
+    /// Whether it runs the IR itself.
+    fn is_interpreter(&self) -> bool {
+        false
+    }
 
     /// Dispatches `groups` workgroups, waits for them, and leaves what they wrote in `arguments`.
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report>;

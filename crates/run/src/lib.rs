@@ -6,17 +6,23 @@
 mod arguments;
 mod constants;
 mod device;
+mod npy;
 mod number;
 mod parameters;
+mod picture;
 mod reference;
 mod resource;
 mod shape;
 mod texture;
+mod vulkan;
 
 pub use arguments::{Arguments, Link, Parameter, Specialization};
-pub use device::{Device, Kernel, Report, Result, error};
+pub use device::{Device, Kernel, Report, Result, error, failure};
+pub use npy::NumberArray;
 pub use number::{Number, Typed};
+pub use picture::Picture;
 pub use reference::{Checks, Reference};
 pub use resource::{Place, Resource, ResourceKind, Sampler};
 pub use shape::Leaf;
 pub use texture::{TexelFormat, Texture};
+pub use vulkan::{Drawing, Vulkan};

@@ -67,7 +67,7 @@ impl MetalOnCpu {
         }
         let time = start.elapsed();
         job.read_back(&std::fs::read(&job_path)?, arguments);
-        Ok(Report { printed: String::from_utf8_lossy(&output.stdout).into(), time })
+        Ok(Report { printed: String::from_utf8_lossy(&output.stdout).into(), time, ..Report::default() })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `argotc` program. This is no part of the library's stable interface.
 
 mod output;
+pub mod run;
 
 use crate::compilation::{Compilation, Failed, Result};
 use crate::settings::{Mode, Settings, TargetRequest};
@@ -24,10 +25,17 @@ const MAX_SHOWN: usize = 100;
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let args: Vec<OsString> = std::env::args_os().skip(1).collect();
-    ExitCode::from(guard::on_main_stack(|| compile_command(args)).unwrap_or_else(|message| {
+    ExitCode::from(guard::on_main_stack(|| command(args)).unwrap_or_else(|message| {
         print_error(&format!("error: internal compiler error: {message}\n"));
         COMPILER_BUG
     }))
+}
+
+fn command(args: Vec<OsString>) -> u8 {
+    match args.first().and_then(|name| name.to_str()) {
+        Some("run") => run::command(&args[1..], None),
+        _ => compile_command(args),
+    }
 }
 
 /// If the stream is closed there is nowhere left to say so.

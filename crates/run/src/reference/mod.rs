@@ -59,6 +59,10 @@ impl Device for Reference {
         Target::Spirv
     }
 
+    fn is_interpreter(&self) -> bool {
+        true
+    }
+
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {
         let subgroup_size = kernel.entry.mode(argotc_ir::Mode::SubgroupSize).unwrap_or(self.subgroup_size);
         if !subgroup_size.is_power_of_two() || subgroup_size > 128 {
@@ -77,6 +81,6 @@ impl Device for Reference {
         for (resource, allocation) in arguments.resources.iter_mut().zip(memory) {
             resource.bytes = allocation.bytes;
         }
-        Ok(Report { printed, time: started.elapsed() })
+        Ok(Report { printed, time: started.elapsed(), warnings: Vec::new() })
     }
 }

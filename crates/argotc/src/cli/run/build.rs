@@ -1,0 +1,81 @@
+//! Compiles a program for a device.
+
+use crate::compilation::{Compilation, Result};
+use crate::settings::{CodeSettings, Mode, Settings, TargetRequest};
+use crate::{Format, flags};
+use argotc_base::Stage;
+use argotc_ir::{GlobalFlags, Module};
+use argotc_run::{Arguments, Device, Kernel, error};
+use argotc_syntax::Disk;
+
+pub struct Build {
+    /// As [`Kernel`] has them.
+    pub module: Module,
+    pub code: Vec<u8>,
+    /// Zeros for every parameter.
+    pub arguments: Arguments,
+}
+
+pub(super) fn without_outputs(settings: Settings) -> std::result::Result<Settings, String> {
+    let has_outputs = !settings.outputs.is_empty() || settings.depfile.is_some() || settings.reflection.is_some();
+    match has_outputs || settings.mode != Mode::Compile {
+        true => Err("`argotc run` writes no code, so it takes no flag that names an output or chooses a mode".into()),
+        false => Ok(settings),
+    }
+}
+
+impl Build {
+    /// Compiles with the command line's `flags`. A `source` stands for the content of the file that they name.
+    /// The error is the diagnostics as text.
+    pub fn new(flags: &[&str], source: Option<&str>, device: &dyn Device) -> std::result::Result<Build, String> {
+        let mut settings = flags::parse(flags.iter().map(Into::into)).and_then(without_outputs)?;
+        settings.inputs.iter_mut().for_each(|input| input.contents = source.map(|source| source.as_bytes().into()));
+        let mut compilation = Compilation::new(&settings);
+        Build::with(&mut compilation, &settings, device).map_err(|_| {
+            let errors = compilation.take_diagnostics().into_iter().filter(|diagnostic| diagnostic.is_error());
+            errors.map(|error| error.render(compilation.sources(), false)).collect()
+        })
+    }
+
+    pub(super) fn with(compilation: &mut Compilation, settings: &Settings, device: &dyn Device) -> Result<Build> {
+        compilation.load(settings, &Disk)?;
+        let format =
+            Format::ALL.iter().copied().find(|format| format.target() == device.target()).unwrap_or(Format::Spirv);
+        let profile = settings.targets.first().map(|target| target.profile.clone()).unwrap_or_default();
+        let target = TargetRequest { format, profile };
+        // A parameter can be set although the code does not use it.
+        let every_parameter = CodeSettings { preserve_params: true, ..settings.code.clone() };
+        let mut lowered = compilation.lower(&every_parameter, &target, &settings.entries)?;
+        lowered.module.globals.values_mut().iter_mut().for_each(|global| global.flags.remove(GlobalFlags::KEEP));
+        if lowered.module.entry_points.iter().any(|entry| entry.stage == Stage::Compute) {
+            lowered.module.entry_points.retain(|entry| entry.stage == Stage::Compute);
+        }
+        let mut module = lowered.module.clone();
+        let arguments = Arguments::new(&module).map_err(|error| compilation.fail(*error))?;
+        if device.is_interpreter() {
+            let options = argotc_passes::Options { optimize: settings.code.optimize };
+            argotc_passes::run(&mut module, &argotc_passes::VULKAN, options)
+                .map_err(|error| compilation.fail(error))?;
+            return Ok(Build { module, code: Vec::new(), arguments });
+        }
+        Ok(Build { module, code: compilation.generate(lowered, &settings.code, &target)?.code, arguments })
+    }
+
+    pub fn kernel(&self) -> argotc_run::Result<Kernel<'_>> {
+        let module = &self.module;
+        match &module.entry_points[..] {
+            [entry] if entry.stage == Stage::Compute => Ok(Kernel { module, entry, code: &self.code }),
+            [entry, ..] if entry.stage == Stage::Compute => {
+                let names: Vec<&str> = module
+                    .entry_points
+                    .iter()
+                    .map(|entry| &module.names[module.functions[entry.function].name])
+                    .collect();
+                error(format!("there are several kernels; choose one of `{}` with `-entry`", names.join("`, `")))
+            }
+            _ => error(
+                "there is no compute entry point; mark one with `[shader(\"compute\")]`, or name it with `-entry`",
+            ),
+        }
+    }
+}

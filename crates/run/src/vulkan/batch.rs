@@ -1,0 +1,97 @@
+//! One command buffer, and the objects that live as long as it does.
+
+use super::context::Context;
+use super::failed;
+use crate::{Result, error, failure};
+use ash::prelude::VkResult;
+use ash::vk;
+use std::cell::RefCell;
+use std::ffi::{CStr, CString};
+
+type Destroy<H> = unsafe fn(&ash::Device, H, Option<&vk::AllocationCallbacks<'_>>);
+
+pub(super) struct Batch<'c> {
+    pub context: &'c Context,
+    pub device: &'c ash::Device,
+    pub commands: vk::CommandBuffer,
+    cleanups: RefCell<Vec<Box<dyn FnOnce() + 'c>>>,
+}
+
+/// The name of the first entry point in SPIR-V.
+fn entry_name(code: &[u8], words: &[u32]) -> Option<CString> {
+    const ENTRY_POINT: u32 = 15;
+    let mut at = 5;
+    while words.get(at)? & 0xffff != ENTRY_POINT {
+        at += (words[at] >> 16).max(1) as usize;
+    }
+    CStr::from_bytes_until_nul(code.get((at + 3) * 4..)?).ok().map(CStr::to_owned)
+}
+
+impl<'c> Batch<'c> {
+    pub fn begin(context: &'c Context) -> Result<Batch<'c>> {
+        let device = &context.device;
+        let mut batch = Batch { context, device, commands: vk::CommandBuffer::null(), cleanups: RefCell::default() };
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(context.family);
+        let pool = batch.own(unsafe { device.create_command_pool(&info, None) }, ash::Device::destroy_command_pool)?;
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+        batch.commands = unsafe { device.allocate_command_buffers(&info) }.map_err(failed("record commands"))?[0];
+        unsafe { device.begin_command_buffer(batch.commands, &Default::default()) }
+            .map_err(failed("record commands"))?;
+        Ok(batch)
+    }
+
+    /// Takes over a new object, to destroy it with the batch.
+    pub fn own<H: Copy + 'c>(&self, created: VkResult<H>, destroy: Destroy<H>) -> Result<H> {
+        let kind = std::any::type_name::<H>().rsplit("::").next().unwrap_or_default();
+        let handle = created.map_err(|code| failure(format!("Vulkan failed to create a {kind}: {code}")))?;
+        let device = self.device;
+        self.cleanups.borrow_mut().push(Box::new(move || unsafe { destroy(device, handle, None) }));
+        Ok(handle)
+    }
+
+    /// A shader module, and the name of its entry point.
+    pub fn shader(&self, code: &[u8]) -> Result<(vk::ShaderModule, CString)> {
+        let words: Vec<u32> = code.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        let Some(name) = entry_name(code, &words) else { return error("the SPIR-V has no entry point") };
+        let info = vk::ShaderModuleCreateInfo::default().code(&words);
+        Ok((
+            self.own(unsafe { self.device.create_shader_module(&info, None) }, ash::Device::destroy_shader_module)?,
+            name,
+        ))
+    }
+
+    pub fn pipeline(
+        &self,
+        created: std::result::Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
+    ) -> Result<vk::Pipeline> {
+        self.own(created.map(|pipelines| pipelines[0]).map_err(|(_, code)| code), ash::Device::destroy_pipeline)
+    }
+
+    /// Makes all that came before visible to all that follows, the host included.
+    pub fn barrier(&self, images: &[vk::ImageMemoryBarrier]) {
+        use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
+        let any = Access::MEMORY_READ | Access::MEMORY_WRITE | Access::HOST_READ;
+        let memory = [vk::MemoryBarrier::default().src_access_mask(Access::MEMORY_WRITE).dst_access_mask(any)];
+        let (before, after) = (Stage::ALL_COMMANDS, Stage::ALL_COMMANDS | Stage::HOST);
+        unsafe {
+            self.device.cmd_pipeline_barrier(self.commands, before, after, Default::default(), &memory, &[], images)
+        };
+    }
+
+    pub fn submit_and_wait(&self) -> Result {
+        self.barrier(&[]);
+        let (device, queue, commands) = (self.device, self.context.queue, [self.commands]);
+        unsafe { device.end_command_buffer(self.commands) }.map_err(failed("record commands"))?;
+        let submission = [vk::SubmitInfo::default().command_buffers(&commands)];
+        unsafe {
+            device.queue_submit(queue, &submission, vk::Fence::null()).and_then(|()| device.queue_wait_idle(queue))
+        }
+        .map_err(failed("run the commands"))
+    }
+}
+
+impl Drop for Batch<'_> {
+    fn drop(&mut self) {
+        self.cleanups.take().into_iter().rev().for_each(|cleanup| cleanup());
+    }
+}

@@ -1,0 +1,138 @@
+//! The Vulkan device. The loader is opened when a kernel first runs, so argotc starts without it.
+//!
+//! Every `unsafe` block here is a Vulkan call. Its handles belong to a `Context` or a `Batch` that outlives the call.
+#![expect(unsafe_code, reason = "Vulkan is a foreign interface")]
+
+mod batch;
+mod bindings;
+mod context;
+mod draw;
+mod storage;
+
+pub use draw::Drawing;
+
+use crate::{Arguments, Device, Kernel, Report, Result, error, failure};
+use argotc_base::{Diagnostic, Target};
+use argotc_ir::{Memory, Mode};
+use ash::vk;
+use batch::Batch;
+use bindings::Bindings;
+use context::{Context, Layer};
+use std::time::Duration;
+
+#[derive(Default)]
+pub struct Vulkan {
+    /// Runs under Khronos's validation layer, and fails if that reports an error.
+    pub validate: bool,
+    context: Option<Context>,
+}
+
+/// Turns the failure of a call into a diagnostic.
+fn failed(action: &'static str) -> impl Fn(vk::Result) -> Box<Diagnostic> {
+    move |code| failure(format!("Vulkan failed to {action}: {code}"))
+}
+
+impl Vulkan {
+    pub fn validating() -> Vulkan {
+        Vulkan { validate: true, context: None }
+    }
+
+    fn context(&mut self, prints: bool) -> Result<&Context> {
+        let layer = Layer { validates: self.validate, prints };
+        match self.context.take().filter(|context| context.layer == layer) {
+            Some(context) => Ok(self.context.insert(context)),
+            None => Ok(self.context.insert(Context::open(layer)?)),
+        }
+    }
+}
+
+fn check_limits(context: &Context, groups: [u32; 3], size: [u32; 3]) -> Result {
+    let limits = &context.properties.limits;
+    let exceeds = |wanted: [u32; 3], most: [u32; 3]| wanted.iter().zip(most).any(|(&wanted, most)| wanted > most);
+    let (most_groups, largest, most_threads) = (
+        limits.max_compute_work_group_count,
+        limits.max_compute_work_group_size,
+        limits.max_compute_work_group_invocations,
+    );
+    if exceeds(groups, most_groups) {
+        return error(format!("the device runs at most {most_groups:?} workgroups, not {groups:?}"));
+    }
+    if exceeds(size, largest) || size.iter().map(|&extent| u64::from(extent)).product::<u64>() > most_threads.into() {
+        return error(format!(
+            "the device's workgroups are at most {largest:?} and {most_threads} threads, not {size:?}"
+        ));
+    }
+    Ok(())
+}
+
+fn compute_pipeline(
+    batch: &Batch,
+    kernel: &Kernel,
+    arguments: &Arguments,
+    layout: vk::PipelineLayout,
+) -> Result<vk::Pipeline> {
+    let (mut entries, mut data) = (Vec::new(), Vec::new());
+    for constant in &arguments.specializations {
+        let size = constant.value.scalar.bytes() as usize;
+        entries.push(vk::SpecializationMapEntry { constant_id: constant.id, offset: data.len() as u32, size });
+        data.extend(constant.value.bits.to_le_bytes());
+    }
+    let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
+    let (module, name) = batch.shader(kernel.code)?;
+    let mut stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE).module(module);
+    let mut subgroups = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+    if let Some(size) = kernel.entry.mode(Mode::SubgroupSize).filter(|size| batch.context.subgroup_sizes.contains(size))
+    {
+        subgroups.required_subgroup_size = size;
+        stage = stage.push_next(&mut subgroups);
+    }
+    let info = vk::ComputePipelineCreateInfo::default().stage(stage.name(&name).specialization_info(&specialization));
+    batch.pipeline(unsafe {
+        batch.device.create_compute_pipelines(vk::PipelineCache::null(), &[info.layout(layout)], None)
+    })
+}
+
+impl Device for Vulkan {
+    fn target(&self) -> Target {
+        Target::Spirv
+    }
+
+    fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {
+        let functions = kernel.module.callees_first([kernel.entry.function]);
+        let prints = functions.iter().any(|&id| kernel.module.functions[id].ops().contains(Memory::Printf));
+        let context = self.context(prints)?;
+        check_limits(context, groups, kernel.workgroup_size(arguments)?)?;
+        let batch = Batch::begin(context)?;
+        let bindings = Bindings::new(&batch, arguments)?;
+        let pipeline = compute_pipeline(&batch, kernel, arguments, bindings.layout)?;
+        let (device, commands) = (batch.device, batch.commands);
+        let queries = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2);
+        let queries =
+            batch.own(unsafe { device.create_query_pool(&queries, None) }, ash::Device::destroy_query_pool)?;
+        bindings.bind(&batch, vk::PipelineBindPoint::COMPUTE);
+        unsafe {
+            device.cmd_reset_query_pool(commands, queries, 0, 2);
+            device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline);
+            device.cmd_write_timestamp(commands, vk::PipelineStageFlags::BOTTOM_OF_PIPE, queries, 0);
+            device.cmd_dispatch(commands, groups[0], groups[1], groups[2]);
+            device.cmd_write_timestamp(commands, vk::PipelineStageFlags::BOTTOM_OF_PIPE, queries, 1);
+        }
+        bindings.finish(&batch, arguments)?;
+        let mut ticks = [0u64; 2];
+        unsafe { device.get_query_pool_results(queries, 0, &mut ticks, vk::QueryResultFlags::TYPE_64) }
+            .map_err(failed("read the time"))?;
+        let nanoseconds =
+            ticks[1].saturating_sub(ticks[0]) as f64 * f64::from(context.properties.limits.timestamp_period);
+        let mut report = Report {
+            printed: context.take_messages()?,
+            time: Duration::from_nanos(nanoseconds as u64),
+            warnings: Vec::new(),
+        };
+        if prints && !context.has_layer {
+            report
+                .warnings
+                .push("`printf` shows nothing on Vulkan without the layer VK_LAYER_KHRONOS_validation".into());
+        }
+        Ok(report)
+    }
+}

@@ -1,0 +1,79 @@
+//! Runs the judge's `run` manifest on any device, binding by parameter name.
+
+mod bind;
+mod compare;
+mod worker;
+
+use crate::options::Options;
+use crate::{Result, root};
+use serde_json::Value;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use worker::Worker;
+
+pub const USAGE: &str =
+    "[--device NAME] [--cases FOLDER] [--filter TEXT] [--flag FLAG] [--check | --record] [--verbose]";
+
+/// One line of the manifest.
+type Case = Value;
+
+fn text<'a>(value: &'a Value, key: &str) -> &'a str {
+    value[key].as_str().unwrap_or_default()
+}
+
+fn count(value: &Value, key: &str) -> usize {
+    value[key].as_u64().unwrap_or(0) as usize
+}
+
+fn list<'a>(value: &'a Value, key: &str) -> &'a [Value] {
+    value[key].as_array().map_or(&[], Vec::as_slice)
+}
+
+fn triple(value: &Value, key: &str) -> [u32; 3] {
+    std::array::from_fn(|axis| value[key][axis].as_u64().unwrap_or(1) as u32)
+}
+
+/// With `--check` it runs the cases in `tests/passing/DEVICE.txt`, and fails if one does. `--record` writes that list.
+pub fn run(arguments: &[String]) -> Result {
+    let mut options = Options::new(arguments);
+    let device: String = options.value("--device")?.unwrap_or("reference".into());
+    let folder: PathBuf = options.value("--cases")?.unwrap_or(root().join("../shared/cases"));
+    let (filter, flag): (Option<String>, Option<String>) = (options.value("--filter")?, options.value("--flag")?);
+    let [check, record, verbose, is_worker] =
+        ["--check", "--record", "--verbose", "--worker"].map(|name| options.flag(name));
+    options.finish()?;
+    if is_worker {
+        std::env::set_current_dir(folder)?;
+        return worker::serve(&device, flag.as_deref());
+    }
+    if record && (check || filter.is_some()) {
+        return Err("`--record` runs every case, so it goes with neither `--check` nor `--filter`".into());
+    }
+    let manifest =
+        std::fs::read_to_string(folder.join("run.jsonl")).map_err(|error| format!("{}: {error}", folder.display()))?;
+    let mut cases = manifest.lines().map(serde_json::from_str).collect::<serde_json::Result<Vec<Case>>>()?;
+    let list_path = root().join(format!("tests/passing/{device}.txt"));
+    if check {
+        let listed = std::fs::read_to_string(&list_path)?;
+        let mut listed: BTreeSet<&str> = listed.lines().collect();
+        cases.retain(|case| listed.remove(text(case, "id")));
+        listed.first().map_or(Ok(()), |id| Err(format!("`{id}` is listed, and is not in the manifest")))?;
+    }
+    cases.retain(|case| filter.as_ref().is_none_or(|filter| text(case, "id").contains(filter)));
+    let (mut passing, mut worker) = (BTreeSet::new(), Worker::new(arguments));
+    for case in &cases {
+        match worker.run(case)? {
+            None => _ = passing.insert(format!("{}\n", text(case, "id"))),
+            Some(failure) if verbose || check => println!("FAIL {}: {failure}", text(case, "id")),
+            Some(_) => {}
+        }
+    }
+    println!("{device}: {} of {} cases pass", passing.len(), cases.len());
+    if check && passing.len() < cases.len() {
+        return Err("listed cases fail".into());
+    }
+    if record {
+        std::fs::write(list_path, passing.into_iter().collect::<String>())?;
+    }
+    Ok(())
+}

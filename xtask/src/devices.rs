@@ -1,0 +1,31 @@
+//! The devices that `cases`, `programs` and `fuzz` run on.
+
+use crate::Result;
+use argotc::cli::run::Build;
+use argotc_run::{Arguments, Checks, Device, Reference, Vulkan};
+
+/// Lavapipe's, which the cases that use wave operations assume.
+const SUBGROUP_SIZE: u32 = 8;
+
+pub fn reference(checks: Checks) -> Reference {
+    Reference { checks, subgroup_size: SUBGROUP_SIZE }
+}
+
+pub fn open(name: &str, checks: Checks) -> Result<Box<dyn Device>> {
+    Ok(match name {
+        "reference" => Box::new(reference(checks)),
+        "vulkan" => Box::new(Vulkan::default()),
+        "vulkan-validated" => Box::new(Vulkan::validating()),
+        "metal" => Box::new(crate::metal::device::MetalOnCpu::new()?),
+        _ => return Err(format!("there is no device `{name}`; xtask/src/devices.rs lists them").into()),
+    })
+}
+
+/// Lets `?` pass on what a device reports.
+pub fn message<T>(result: argotc_run::Result<T>) -> Result<T> {
+    result.map_err(|diagnostic| diagnostic.message.into())
+}
+
+pub fn dispatch(device: &mut dyn Device, build: &Build, groups: [u32; 3], arguments: &mut Arguments) -> Result {
+    message(build.kernel().and_then(|kernel| device.run(&kernel, groups, arguments)).map(drop))
+}

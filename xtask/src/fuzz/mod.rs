@@ -1,0 +1,239 @@
+//! Compares random programs: interpreted at `-O0`, interpreted after optimisation, and on each device.
+
+mod expressions;
+mod generator;
+mod tree;
+mod types;
+
+use crate::devices::{self, dispatch, message};
+use crate::options::Options;
+use crate::{Result, root};
+use argotc::cli::run::Build;
+use argotc_ir::Module;
+use argotc_run::{Checks, Device, Number, Reference};
+use generator::{Random, WORDS, generate};
+use std::ops::Range;
+use std::process::Command;
+use tree::Node;
+
+pub const USAGE: &str = "[--device NAME]... [--slangc] [--seed FIRST] [--count N] [--batch N] [--show]";
+
+const THREADS: usize = 4;
+
+const PRELUDE: &str = "\
+RWStructuredBuffer<uint> data;
+static uint base;
+static uint hash;
+void observe(int64_t value) { hash = hash * 31u + uint(value) + uint(value >> 32) * 7u; }
+";
+
+/// Each program is a workgroup of one dispatch.
+fn kernel(programs: &[(u64, Node)]) -> String {
+    let (mut source, mut calls) = (String::from(PRELUDE), String::new());
+    for (group, (seed, program)) in programs.iter().enumerate() {
+        source += &format!("\n{}", program.source());
+        calls += &format!("    if (id.x / {THREADS} == {group}) p{seed}();\n");
+    }
+    let header =
+        format!("[shader(\"compute\")] [numthreads({THREADS}, 1, 1)]\nvoid main(uint3 id : SV_DispatchThreadID)");
+    format!(
+        "{source}\n{header} {{\n    base = id.x * {WORDS};\n    hash = 0;\n{calls}    data[base + {}] = hash;\n}}\n",
+        WORDS - 1
+    )
+}
+
+fn input(seed: u64) -> impl Iterator<Item = Number> {
+    let mut random = Random(!seed);
+    (0..THREADS * WORDS).map(move |_| Number::Integer((random.bits() as u32 >> random.pick(&[0, 0, 24, 29])).into()))
+}
+
+/// One way to run a program.
+struct Route {
+    name: String,
+    device: Box<dyn Device>,
+    /// `None` is slangc's code, which checks the front end too.
+    level: Option<&'static str>,
+    /// Stands for a faulty pass.
+    planted_fault: Option<fn(&mut Module)>,
+}
+
+impl Route {
+    fn new(name: &str, level: Option<&'static str>) -> Result<Route> {
+        let device = devices::open(name, Checks::default())?;
+        Ok(Route { name: format!("{name} {}", level.unwrap_or("from slangc")), device, level, planted_fault: None })
+    }
+
+    fn run(&mut self, programs: &[(u64, Node)]) -> Result<Vec<u8>> {
+        let source = kernel(programs);
+        let mut build = Build::new(&["fuzz.slang", self.level.unwrap_or("-O0")], Some(&source), &*self.device)?;
+        self.planted_fault.iter().for_each(|fault| fault(&mut build.module));
+        if self.level.is_none() {
+            build.code = slangc(&source)?;
+        }
+        let mut arguments = build.arguments.clone();
+        let data = message(arguments.find("data"))?;
+        message(arguments.set_numbers(&data, &programs.iter().flat_map(|(seed, _)| input(*seed)).collect::<Vec<_>>()))?;
+        dispatch(&mut *self.device, &build, [programs.len() as u32, 1, 1], &mut arguments)?;
+        Ok(arguments.bytes(&data).into())
+    }
+}
+
+fn slangc(source: &str) -> Result<Vec<u8>> {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("fuzz.slang"), source)?;
+    let output = Command::new("slangc")
+        .args(["fuzz.slang", "-target", "spirv", "-o", "fuzz.spv"])
+        .current_dir(&folder)
+        .output()?;
+    let errors =
+        || String::from_utf8_lossy(&output.stderr).lines().filter(|line| line.contains("error")).collect::<String>();
+    if output.status.success() { Ok(std::fs::read(folder.path().join("fuzz.spv"))?) } else { Err(errors().into()) }
+}
+
+struct Finding {
+    seed: u64,
+    problem: String,
+    source: String,
+}
+
+struct Fuzzer {
+    oracle: Route,
+    routes: Vec<Route>,
+}
+
+impl Fuzzer {
+    fn new(devices: &[String]) -> Result<Fuzzer> {
+        let mut routes = vec![Route::new("reference", Some("-O1"))?];
+        for name in devices {
+            routes.extend([Route::new(name, Some("-O1"))?, Route::new(name, Some("-O0"))?]);
+        }
+        let oracle = Route { device: Box::new(Reference::default()), ..Route::new("reference", Some("-O0"))? };
+        Ok(Fuzzer { oracle, routes })
+    }
+
+    /// The first of the `chosen` routes that goes wrong, and how. A fault of the oracle itself counts for the first.
+    fn disagreement(&mut self, programs: &[(u64, Node)], chosen: Range<usize>) -> Option<(usize, String)> {
+        let expected = match self.oracle.run(programs) {
+            Ok(expected) => expected,
+            Err(error) => return Some((chosen.start, format!("{}: {error}", self.oracle.name))),
+        };
+        self.routes.iter_mut().enumerate().take(chosen.end).skip(chosen.start).find_map(|(index, route)| {
+            match route.run(programs) {
+                Ok(actual) if actual == expected => None,
+                Ok(_) => Some((index, format!("{}: the values differ from the interpreter's at -O0", route.name))),
+                Err(error) => Some((index, format!("{}: {error}", route.name))),
+            }
+        })
+    }
+
+    fn shrunk(&mut self, seed: u64, mut program: Node, route: usize, mut problem: String) -> Finding {
+        let headline = |problem: &str| {
+            problem.lines().next().unwrap_or_default().replace(|letter: char| letter.is_ascii_digit(), "")
+        };
+        program.shrink(&mut |candidate| {
+            let found = self.disagreement(&[(seed, candidate.clone())], route..route + 1);
+            found.filter(|(_, other)| headline(other) == headline(&problem)).map(|(_, other)| problem = other).is_some()
+        });
+        Finding { seed, problem, source: kernel(&[(seed, program)]) }
+    }
+
+    fn batch(&mut self, seeds: Range<u64>) -> Option<Finding> {
+        let (first, programs): (_, Vec<(u64, Node)>) =
+            (seeds.start, seeds.map(|seed| (seed, generate(seed))).collect());
+        let (route, problem) = self.disagreement(&programs, 0..self.routes.len())?;
+        let alone = programs
+            .iter()
+            .find_map(|one| Some((one, self.disagreement(std::slice::from_ref(one), route..route + 1)?)));
+        Some(match alone {
+            Some(((seed, program), (route, problem))) => self.shrunk(*seed, program.clone(), route, problem),
+            None => {
+                Finding { seed: first, problem: format!("only in this batch, {problem}"), source: kernel(&programs) }
+            }
+        })
+    }
+}
+
+fn batches(seeds: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> {
+    let end = seeds.end;
+    seeds.step_by(size as usize).map(move |first| first..end.min(first + size))
+}
+
+pub fn run(arguments: &[String]) -> Result {
+    let mut options = Options::new(arguments);
+    let devices = std::iter::from_fn(|| options.value("--device").transpose()).collect::<Result<Vec<String>>>()?;
+    let (first, count) = (options.value("--seed")?.unwrap_or(0), options.value("--count")?.unwrap_or(1000));
+    let size = options.value::<u64>("--batch")?.unwrap_or(4).max(1);
+    let (with_slangc, show) = (options.flag("--slangc"), options.flag("--show"));
+    options.finish()?;
+    if show {
+        print!("{}", kernel(&[(first, generate(first))]));
+        return Ok(());
+    }
+    let mut fuzzer = Fuzzer::new(&devices)?;
+    if with_slangc {
+        fuzzer.routes.push(Route::new("vulkan", None)?);
+    }
+    let (folder, mut findings) = (root().join("target/fuzz"), 0);
+    std::fs::create_dir_all(&folder)?;
+    for seeds in batches(first..first + count, size) {
+        if let Some(Finding { seed, problem, source }) = fuzzer.batch(seeds.clone()) {
+            let path = folder.join(format!("{seed}.slang"));
+            let data: Vec<String> = input(seed).map(|number| number.to_string()).collect();
+            std::fs::write(&path, format!("// argotc run FILE --set data={} --print data\n{source}", data.join(",")))?;
+            println!("{}: {problem}", path.display());
+            findings += 1;
+        }
+        if seeds.start / 1000 != seeds.end / 1000 {
+            println!("at seed {}", seeds.end);
+        }
+    }
+    println!("{count} programs from seed {first}, with {findings} findings");
+    if findings == 0 { Ok(()) } else { Err("some programs disagree".into()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use argotc_ir::Compare;
+
+    fn short_run(fuzzer: &mut Fuzzer) -> Option<Finding> {
+        batches(0..100, 4).find_map(|seeds| fuzzer.batch(seeds))
+    }
+
+    fn assert_agreement(devices: &[String]) {
+        if let Some(Finding { seed, problem, source }) = short_run(&mut Fuzzer::new(devices).unwrap()) {
+            panic!("seed {seed}: {problem}\n{source}");
+        }
+    }
+
+    #[test]
+    fn optimisation_keeps_the_values() {
+        assert_agreement(&[]);
+    }
+
+    #[test]
+    #[ignore = "needs a Vulkan device"]
+    fn vulkan_gives_the_same_values() {
+        assert_agreement(&["vulkan".into()]);
+    }
+
+    /// A slip that shows only where the two operands are equal.
+    fn confuse_ge_with_gt(module: &mut Module) {
+        for function in module.functions.values_mut() {
+            for id in function.ids() {
+                if function[id].op == Compare::Ge.into() {
+                    function[id].op = Compare::Gt.into();
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_planted_fault_is_caught_and_shrunk() {
+        let mut fuzzer = Fuzzer::new(&[]).unwrap();
+        fuzzer.routes[0].planted_fault = Some(confuse_ge_with_gt);
+        let Finding { seed, problem, source } = short_run(&mut fuzzer).expect("the fault is caught");
+        assert!(problem.contains("the values differ"), "{problem}");
+        assert!(source.len() < kernel(&[(seed, generate(seed))]).len() / 2, "{source}");
+    }
+}

@@ -1,0 +1,98 @@
+//! A generated program as a tree of text, and how it shrinks. Whatever keeps an operation defined, such as a mask on a
+//! shift, is in the text of the operation's own node, so every smaller tree that compiles is well defined too.
+
+use super::types::Type;
+
+#[derive(Clone, PartialEq)]
+pub enum Role {
+    Fixed,
+    /// May be left out.
+    Statement,
+    /// May be any other value of the type.
+    Value(Type),
+}
+
+#[derive(Clone)]
+pub struct Node {
+    role: Role,
+    /// Each `@` stands for a child. Children beyond those follow the text.
+    text: String,
+    children: Vec<Node>,
+}
+
+impl Node {
+    pub fn new(role: Role, text: impl Into<String>, children: Vec<Node>) -> Node {
+        Node { role, text: text.into(), children }
+    }
+
+    pub fn sequence(children: Vec<Node>) -> Node {
+        Node::new(Role::Fixed, "", children)
+    }
+
+    fn write(&self, output: &mut String) {
+        let mut children = self.children.iter();
+        for piece in self.text.split('@') {
+            *output += piece;
+            children.next().into_iter().for_each(|child| child.write(output));
+        }
+        children.for_each(|child| child.write(output));
+    }
+
+    pub fn source(&self) -> String {
+        let (mut flat, mut indented, mut depth) = (String::new(), String::new(), 0);
+        self.write(&mut flat);
+        for line in flat.lines() {
+            depth -= usize::from(line.starts_with('}'));
+            indented += &format!("{}{line}\n", "    ".repeat(depth));
+            depth += usize::from(line.ends_with('{'));
+        }
+        indented
+    }
+
+    /// The node at a position in preorder, which counts down on the way.
+    fn at(&mut self, position: &mut usize) -> Option<&mut Node> {
+        if *position == 0 {
+            return Some(self);
+        }
+        *position -= 1;
+        self.children.iter_mut().find_map(|child| child.at(position))
+    }
+
+    fn replacements(&self) -> Vec<Node> {
+        let children = self.children.iter();
+        match &self.role {
+            Role::Statement => {
+                let bodies = children.filter(|child| child.role == Role::Fixed && child.text.is_empty());
+                std::iter::once(Node::sequence(Vec::new())).chain(bodies.cloned()).collect()
+            }
+            Role::Value(ty) => {
+                let constant = Node::new(Role::Fixed, ty.simplest_value(), Vec::new());
+                std::iter::once(constant).chain(children.filter(|child| child.role == self.role).cloned()).collect()
+            }
+            Role::Fixed => Vec::new(),
+        }
+    }
+
+    /// Makes it as small as it can while `still_fails` holds.
+    pub fn shrink(&mut self, still_fails: &mut dyn FnMut(&Node) -> bool) {
+        let (mut position, mut has_shrunk) = (0, false);
+        loop {
+            let Some(node) = self.at(&mut { position }) else {
+                if !std::mem::take(&mut has_shrunk) {
+                    return;
+                }
+                position = 0;
+                continue;
+            };
+            let mut candidates = node.replacements().into_iter().filter_map(|replacement| {
+                let mut candidate = self.clone();
+                *candidate.at(&mut { position })? = replacement;
+                Some(candidate)
+            });
+            match candidates.find(|candidate| still_fails(candidate)) {
+                Some(smaller) => (*self, has_shrunk) = (smaller, true),
+                None => position += 1,
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Runs small programs whose first two lines give `outputBuffer` before and after one dispatch of one workgroup.
+
+use crate::devices::{self, dispatch, message};
+use crate::options::Options;
+use crate::{Result, root};
+use argotc::cli::run::Build;
+use argotc_run::{Checks, Device, Number};
+use std::path::{Path, PathBuf};
+
+pub const USAGE: &str = "[--device NAME] [FILE...]";
+
+const FOLDERS: [&str; 1] = ["tests/pitfalls"];
+
+pub fn run(arguments: &[String]) -> Result {
+    let mut options = Options::new(arguments);
+    let device: String = options.value("--device")?.unwrap_or("reference".into());
+    let files: Vec<PathBuf> = options.rest()?.iter().map(PathBuf::from).collect();
+    check_all(&device, if files.is_empty() { all_files()? } else { files })
+}
+
+fn all_files() -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for folder in FOLDERS {
+        for entry in std::fs::read_dir(root().join(folder))? {
+            files.extend(
+                Some(entry?.path()).filter(|path| path.extension().is_some_and(|extension| extension == "slang")),
+            );
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn check_all(name: &str, files: Vec<PathBuf>) -> Result {
+    let mut device = devices::open(name, Checks::default())?;
+    let mut failures = 0;
+    for file in &files {
+        for level in ["-O0", "-O1"] {
+            if let Err(error) = check(&mut *device, file, level) {
+                println!("FAIL {} {level}: {error}", file.display());
+                failures += 1;
+            }
+        }
+    }
+    println!("{name}: {} programs, each at -O0 and -O1, with {failures} failures", files.len());
+    if failures == 0 { Ok(()) } else { Err("some programs failed".into()) }
+}
+
+fn numbers_after(source: &str, key: &str) -> Result<Vec<Number>> {
+    let line = source.lines().find_map(|line| line.strip_prefix(key)).ok_or(format!("no line starts with `{key}`"))?;
+    line.split_whitespace().map(|word| Ok(Number::parse(word).ok_or(format!("`{word}` is not a number"))?)).collect()
+}
+
+fn check(device: &mut dyn Device, file: &Path, level: &str) -> Result {
+    let source = std::fs::read_to_string(file)?;
+    let build = Build::new(&[&file.to_string_lossy(), level], None, device)?;
+    let (mut arguments, mut expected) = (build.arguments.clone(), build.arguments.clone());
+    let output = message(arguments.find("outputBuffer"))?;
+    message(arguments.set_numbers(&output, &numbers_after(&source, "// init:")?))?;
+    message(expected.set_numbers(&output, &numbers_after(&source, "// expect:")?))?;
+    dispatch(device, &build, [1; 3], &mut arguments)?;
+    let [actual, expected] =
+        [arguments, expected].map(|all| all.numbers(&output).iter().map(|n| format!(" {n}")).collect::<String>());
+    if actual == expected { Ok(()) } else { Err(format!("expected{expected}, and got{actual}").into()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_program_gives_its_values_in_the_interpreter() {
+        check_all("reference", all_files().unwrap()).unwrap();
+    }
+
+    #[test]
+    #[ignore = "needs a Vulkan device and the validation layer"]
+    fn every_program_gives_its_values_on_vulkan() {
+        check_all("vulkan-validated", all_files().unwrap()).unwrap();
+    }
+}
