@@ -26,6 +26,7 @@ impl Program {
             }
             next.0 += 1;
         }
+        declared.iter().for_each(|&def| self.check_differentiation(def));
         self.check_obligations();
     }
 

@@ -94,9 +94,8 @@ pub(crate) struct Tables {
     pub witnesses: FxHashMap<WitnessKey, Option<DefRef>>,
     pub resolved: FxHashMap<DefRef, Option<DefRef>>,
     pub default_values: FxHashMap<Ty, Option<DefRef>>,
-    pub derivatives: FxHashMap<(DefId, DerivativeMode), DefId>,
-    /// In terms of the generic parameters of the function in the key.
-    pub customs: FxHashMap<(DefId, Custom), Option<DefRef>>,
+    pub derivatives: FxHashMap<(DefId, DerivativeMode, u64), DefId>,
+    pub customs: FxHashMap<(DefId, Custom), Vec<crate::custom_derivative::Given>>,
     pub obligations: Vec<Obligation>,
     pub global_params: Vec<DefId>,
     pub func_extensions: Vec<(DefId, ast::ExprId)>,

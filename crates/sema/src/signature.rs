@@ -61,7 +61,7 @@ impl Program {
     fn compute_signature(&mut self, def: DefId) -> Arc<Signature> {
         let Def { name, parent, origin, .. } = self.defs[def];
         if let Origin::Derivative { of, mode } = origin {
-            return Arc::new(self.derivative_signature(of, mode));
+            return Arc::new(self.derivative_signature(of, mode, 0));
         }
         let is_accessor = matches!(self.defs[parent].kind, DefKind::Property | DefKind::Subscript);
         let owner = if is_accessor { self.defs[parent].parent } else { parent };

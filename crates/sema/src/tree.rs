@@ -282,6 +282,8 @@ pub enum AsmOperand {
 pub enum Custom {
     Derivative(crate::DerivativeMode),
     PrimalSubstitute,
+    /// `__apply(f)`: gives the result and a context, whose call operator is the backward derivative.
+    Apply,
 }
 
 impl Expr {

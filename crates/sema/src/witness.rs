@@ -27,9 +27,8 @@ pub(crate) struct WitnessKey {
 impl Program {
     /// What a call or variable with known generic arguments really uses. `None` has been reported.
     pub fn resolve(&mut self, named: DefRef) -> Option<DefRef> {
-        if let Origin::Derivative { of, mode } = self.defs[named.def].origin {
-            let of = self.resolve(of.with(named.args))?;
-            return Some(self.derivative(of.def, mode).with(of.args));
+        if let Origin::Derivative { .. } = self.defs[named.def].origin {
+            return Some(named);
         }
         if self.interface_around(named.def).is_none() {
             return Some(self.definition(named.def).with(named.args));
@@ -337,9 +336,10 @@ impl Program {
                 };
                 for part in parts {
                     let key = WitnessKey { holder, requirement: part.with(args) };
-                    if self.witness(key).is_none() {
-                        self.report_missing(key, span);
-                    }
+                    match self.witness(key) {
+Some(witness) => self.check_differentiable_witness(part, witness.def),
+None => self.report_missing(key, span),
+}
                 }
             }
             self.check_required_constraints(named.def.with(args), span);
