@@ -71,7 +71,10 @@ impl Lowerer<'_> {
     fn parts_at(&mut self, ty: TypeId, whole: Position) -> Option<Vec<(TypeId, Position)>> {
         let count = self.builder.module.part_count(ty)?;
         if self.natural_layout(ty).0 > MAX_BYTES {
-            self.fail(Code::LIMIT, format!("a value of more than {MAX_BYTES} bytes cannot be read or written as bytes"));
+            self.fail(
+                Code::LIMIT,
+                format!("a value of more than {MAX_BYTES} bytes cannot be read or written as bytes"),
+            );
             return None;
         }
         let mut end = 0;
@@ -82,7 +85,9 @@ impl Lowerer<'_> {
             end = offset + size;
             let (offset, order) = match (self.builder.module[ty], whole.order) {
                 (_, Order::AlwaysRows) => (offset, Order::AlwaysRows),
-                (Type::Matrix { element, rows, .. }, Order::Columns) => (index * element.bytes(), Order::Spaced(rows.into())),
+                (Type::Matrix { element, rows, .. }, Order::Columns) => {
+                    (index * element.bytes(), Order::Spaced(rows.into()))
+                }
                 (_, Order::Spaced(step)) => (offset * step, whole.order),
                 (Type::Struct(_), _) => (offset, self.field_order(ty, index)),
                 _ => (offset, whole.order),
@@ -137,7 +142,12 @@ impl Lowerer<'_> {
     }
 
     /// Builds a value from the unsigned integers that `read` gives for each offset.
-    pub(crate) fn assemble(&mut self, ty: TypeId, position: Position, read: &mut dyn FnMut(&mut Self, u32, Scalar) -> Value) -> Value {
+    pub(crate) fn assemble(
+        &mut self,
+        ty: TypeId,
+        position: Position,
+        read: &mut dyn FnMut(&mut Self, u32, Scalar) -> Value,
+    ) -> Value {
         match self.builder.module[ty] {
             Type::Scalar(scalar) => {
                 let bits = read(self, position.offset, unsigned(scalar.bits()));
@@ -152,7 +162,8 @@ impl Lowerer<'_> {
                     self.report_no_bits();
                     return self.undefined(ty);
                 };
-                let parts: Operands = parts.into_iter().map(|(part, position)| self.assemble(part, position, read)).collect();
+                let parts: Operands =
+                    parts.into_iter().map(|(part, position)| self.assemble(part, position, read)).collect();
                 self.builder.construct(ty, &parts)
             }
         }
@@ -191,7 +202,9 @@ impl Lowerer<'_> {
             return self.bitcast(value, to);
         }
         let pieces = self.pieces(value, order);
-        self.assemble(to, Position { offset: 0, order }, &mut |lowerer, offset, scalar| lowerer.read_pieces(&pieces, offset, scalar))
+        self.assemble(to, Position { offset: 0, order }, &mut |lowerer, offset, scalar| {
+            lowerer.read_pieces(&pieces, offset, scalar)
+        })
     }
 
     pub(crate) fn bit_cast(&mut self, value: Value, to: TypeId) -> Value {

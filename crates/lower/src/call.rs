@@ -130,7 +130,9 @@ impl Lowerer<'_> {
                     place if parameter.direction == Direction::ConstRef => Some(Place::Value(self.load(&place))),
                     _ => None,
                 },
-                Direction::Out | Direction::InOut => matches!(arg, Place::Pointer(..) | Place::Split(_)).then(|| arg.clone()),
+                Direction::Out | Direction::InOut => {
+                    matches!(arg, Place::Pointer(..) | Place::Split(_)).then(|| arg.clone())
+                }
             };
             passed.push(direct.unwrap_or_else(|| {
                 copies.push(index);
@@ -170,6 +172,9 @@ impl Lowerer<'_> {
     fn must_inline(&mut self, callee: DefRef, signature: &Signature, args: &[Place]) -> bool {
         let def = self.program.defs[callee.def];
         if signature.throws.is_some() || matches!(def.origin, Origin::Derivative { .. }) {
+            return false;
+        }
+        if def.is_library() && self.program.has_customs(callee.def) {
             return false;
         }
         if def.is_library() || def.syntax().is_none() || self.gives_place(callee.def) {
@@ -325,4 +330,3 @@ impl Lowerer<'_> {
         Some(self.invoke(accessor.with(storage.args), args))
     }
 }
-

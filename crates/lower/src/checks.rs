@@ -71,11 +71,9 @@ impl Lowerer<'_> {
             Op::Atomic(_) if !space.is_some_and(is_shared) => {
                 (41403, "an atomic operation needs a place in a buffer, a texture or groupshared memory")
             }
-            Op::Pipeline(Pipeline::InterpolateAtCentroid | Pipeline::InterpolateAtSample | Pipeline::InterpolateAtOffset)
-                if space != Some(Space::Input) =>
-            {
-                (31208, "only an input of the shader can be interpolated")
-            }
+            Op::Pipeline(
+                Pipeline::InterpolateAtCentroid | Pipeline::InterpolateAtSample | Pipeline::InterpolateAtOffset,
+            ) if space != Some(Space::Input) => (31208, "only an input of the shader can be interpolated"),
             Op::Memory(Memory::Printf | Memory::Abort) if module.as_string(operands[0]).is_none() => {
                 (55212, "the format must be a string literal")
             }

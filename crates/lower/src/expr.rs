@@ -101,7 +101,8 @@ impl Lowerer<'_> {
                 let ty = self.ir_type(expr.ty);
                 self.assemble_elements(ty, &elements)
             }
-            Try(inner) | NoDiff(inner) => self.value(inner),
+            Try(inner) => self.value(inner),
+            NoDiff(inner) => self.no_diff(inner),
             _ => self.rare_value(expr),
         }
     }

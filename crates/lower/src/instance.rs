@@ -60,11 +60,21 @@ impl Lowerer<'_> {
             let entry_point = lowerer.entry_point(index, function);
             lowerer.builder.module.entry_points.push(entry_point);
         });
-        while self.shared.instances.current + 1 < self.shared.instances.list.len()
-            && !self.shared.instances.has_run_away
-        {
-            self.shared.instances.current += 1;
-            self.lower_instance(self.shared.instances.current);
+        let (mut lowered, mut described) = (1, 1);
+        while !self.shared.instances.has_run_away {
+            if lowered < self.shared.instances.list.len() {
+                self.shared.instances.current = lowered;
+                self.lower_instance(lowered);
+                lowered += 1;
+            } else if described < lowered && !self.builder.module.differentiation.requests.is_empty() {
+                // A derivative may call its original, so it counts as needed by the entry point.
+                self.shared.instances.current = 0;
+                let Instance { key: (callee, ref passing), function, .. } = self.shared.instances.list[described];
+                self.describe(callee, &passing.clone(), function);
+                described += 1;
+            } else {
+                break;
+            }
         }
         let initializers = self.initializers_in_order();
         self.run_first(function, &initializers);
@@ -130,7 +140,7 @@ impl Lowerer<'_> {
                 lowerer.builder.span = caller.map_or(def.span, |(_, span)| span);
             }
             match def.origin {
-                Origin::Derivative { .. } => lowerer.unsupported("automatic differentiation"),
+                Origin::Derivative { of, mode } => lowerer.derivative_body(of.with(callee.args), mode, &args),
                 _ if lowerer.has_variable(callee) => lowerer.initialize(callee),
                 _ => lowerer.function_body(callee, args),
             }

@@ -4,6 +4,7 @@
 //! arguments and argument types (see `instance`); a library function is inlined where it is called.
 
 mod asm;
+mod autodiff;
 mod bits;
 mod buffer;
 mod call;
@@ -98,6 +99,7 @@ struct Shared {
     globals: global::Globals,
     instances: instance::Instances,
     unions: union::Unions,
+    autodiff: autodiff::Autodiff,
     capabilities: Option<Box<target_switch::Available>>,
     /// Held back until it is clear that this round is the last.
     diagnostics: Vec<Diagnostic>,

@@ -120,7 +120,8 @@ impl Lowerer<'_> {
         let ty = self.value_type(result);
         Place::Value(match op {
             Own::Retype if self.builder.module.scalar_of(ty).is_some() => self.cast(first, ty),
-            Own::Retype | Own::Detach | Own::DynamicObject | Own::ArrayCount => first,
+Own::Retype | Own::DynamicObject | Own::ArrayCount => first,
+Own::Detach => self.detach(first),
             Own::BitCast => self.bit_cast(first, ty),
             Own::Reinterpret => self.reinterpret(first, ty),
             Own::Zero => self.zero(ty),

@@ -170,6 +170,7 @@ impl Lowerer<'_> {
     fn lower_loop(&mut self, statement: &Stmt, repeated: &Loop) {
         let construct = self.begin(statement, Control::Loop, &[]);
         self.hint(construct, repeated.attributes);
+        self.bound_rounds(repeated.max_iterations);
         if repeated.tests_first {
             self.test(repeated.condition.as_ref(), construct);
             self.labelled(repeated.label, construct, construct, &repeated.body);
@@ -288,5 +289,4 @@ impl Lowerer<'_> {
             self.statements(body);
         }
     }
-
 }

@@ -24,7 +24,10 @@ impl Lowerer<'_> {
             Some(case) => self.statements(&case.body),
             None => {
                 let (target, stage) = (self.options.target.name(), self.stage.name());
-                self.fail(Code(36109), format!("no case applies to a {stage} shader for {target}, and there is no default"));
+                self.fail(
+                    Code(36109),
+                    format!("no case applies to a {stage} shader for {target}, and there is no default"),
+                );
             }
         }
     }

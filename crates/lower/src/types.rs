@@ -97,7 +97,9 @@ impl Lowerer<'_> {
             Type::Nominal(named) => return self.nominal_type(ty, named),
             Type::Function(_) | Type::None | Type::NullPtr | Type::Error => return self.empty_type(),
             _ => {
- if self.report_unbound(ty) { return self.empty_type(); }
+                if self.report_unbound(ty) {
+                    return self.empty_type();
+                }
                 let name = self.program.type_name(ty);
                 self.fail(Code(33180), format!("the type `{name}` is not known at compile time"));
                 return self.empty_type();

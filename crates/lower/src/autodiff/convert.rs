@@ -1,0 +1,136 @@
+//! Between a `Differential`, and a derivative that has the type of its value.
+
+use super::Pairing;
+use crate::Lowerer;
+use argotc_ir::{Operands, Value};
+use argotc_sema::{Ty, Type};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Toward {
+    Differential,
+    Primal,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn as_differential(&mut self, pairing: Pairing, derivative: Value) -> Value {
+        let derivative = self.as_part(derivative);
+        self.translate(derivative, pairing.primal, pairing.differential, Toward::Differential, pairing.is_pointer)
+    }
+
+    pub(super) fn as_derivative(&mut self, pairing: Pairing, differential: Value) -> Value {
+        self.translate(differential, pairing.primal, pairing.differential, Toward::Primal, pairing.is_pointer)
+    }
+
+    pub(super) fn pair(&mut self, pairing: Pairing, primal: Value, derivative: Value) -> Value {
+        let parts = [self.as_part(primal), self.as_differential(pairing, derivative)];
+        self.builder.construct(pairing.pair, &parts)
+    }
+
+    pub(super) fn unpair(&mut self, pairing: Pairing, pair: Value) -> [Value; 2] {
+        let [primal, differential] = [0, 1].map(|index| self.extract(pair, Value::index(index)));
+        [primal, self.as_derivative(pairing, differential)]
+    }
+
+    pub(super) fn zero_derivative(&mut self, pairing: Pairing) -> Value {
+        let ty = self.part_type(pairing.primal);
+        self.zero_leaves(ty)
+    }
+
+    /// Zero, with any resource in it undefined.
+    pub(super) fn zero_leaves(&mut self, ty: argotc_ir::TypeId) -> Value {
+        let Some(count) = self.builder.module.part_count(ty).filter(|_| self.holds_handle(ty)) else {
+            return self.filler(ty);
+        };
+        let parts: Operands = (0..count)
+            .map(|index| {
+                let part = self.builder.module.part_type(ty, index).unwrap_or(ty);
+                self.zero_leaves(part)
+            })
+            .collect();
+        self.builder.construct(ty, &parts)
+    }
+
+    fn translate(&mut self, value: Value, primal: Ty, differential: Ty, toward: Toward, is_pointer: bool) -> Value {
+        let (primal, differential) =
+            (self.program.types.unmodified(primal), self.program.types.unmodified(differential));
+        let target = self.part_type(if toward == Toward::Primal { primal } else { differential });
+        if primal == differential && (is_pointer || !self.excludes_floats(primal)) {
+            return value;
+        }
+        let count = self.builder.module.part_count(target).unwrap_or(0);
+        let convert = |this: &mut Self, from: u32, primal, differential| {
+            let part = this.extract(value, Value::index(from));
+            this.translate(part, primal, differential, toward, is_pointer)
+        };
+        let parts: Operands = match (self.program.types[primal], self.program.types[differential]) {
+            (Type::Array { element, .. }, Type::Array { element: other, .. }) => {
+                (0..count).map(|index| convert(self, index, element, other)).collect()
+            }
+            (Type::Optional(inner), Type::Optional(other)) => {
+                let (content, has_value) = (convert(self, 0, inner, other), self.extract(value, Value::index(1)));
+                let zero = self.zero_leaves(self.builder.type_of(content));
+                match toward {
+                    Toward::Primal => [self.builder.select(has_value, content, zero), has_value],
+                    Toward::Differential => [content, self.builder.module.bool(true)],
+                }
+                .into_iter()
+                .collect()
+            }
+            _ => {
+                let zero = self.zero_leaves(target);
+                let mut parts: Operands = (0..count).map(|index| self.extract(zero, Value::index(index))).collect();
+                for [(own, primal), (other, differential)] in self.corresponding_fields(primal, differential) {
+                    let (from, to) = if toward == Toward::Primal { (other, own) } else { (own, other) };
+                    parts[to as usize] = convert(self, from, primal, differential);
+                }
+                if count == 0 {
+                    return zero;
+                }
+                parts
+            }
+        };
+        self.builder.construct(target, &parts)
+    }
+
+    /// Whether a type that is its own differential has a `no_diff` field somewhere.
+    fn excludes_floats(&mut self, ty: Ty) -> bool {
+        if let Type::Array { element, .. } = self.program.types[ty] {
+            return self.excludes_floats(element);
+        }
+        let is_excluded =
+            |this: &Self, def| this.program.defs[def].modifiers.contains(argotc_syntax::ast::Modifiers::NO_DIFF);
+        self.has_plain_fields(ty)
+            && (self.fields(ty).stored.iter())
+                .any(|field| field.def.is_some_and(|def| is_excluded(self, def)) || self.excludes_floats(field.ty))
+    }
+
+    fn has_plain_fields(&self, ty: Ty) -> bool {
+        match self.program.types[ty] {
+            Type::Nominal(named) => {
+                self.program.defs[named.def].kind == argotc_sema::DefKind::Struct
+                    && self.program.opaque_kind(ty).is_none()
+            }
+            other => matches!(other, Type::Tuple(_) | Type::Pack(_)),
+        }
+    }
+
+    /// For each field that has a derivative: its position and type in the IR's struct, and those in the differential's.
+    fn corresponding_fields(&mut self, primal: Ty, differential: Ty) -> Vec<[(u32, Ty); 2]> {
+        if !self.has_plain_fields(primal) || !self.has_plain_fields(differential) {
+            return Vec::new();
+        }
+        let (own, other) = (self.fields(primal), self.fields(differential));
+        let locate = |fields: &crate::fields::Fields, index: u32| {
+            let slot = fields.slots.get(index as usize).filter(|slot| slot.bits.is_none())?;
+            Some((slot.stored, fields.stored[slot.stored as usize].ty))
+        };
+        let targets = match self.program.types.nominal(primal) {
+            Some(named) => self.program.derivative_fields(named),
+            None => (0..own.slots.len() as u32).map(Some).collect(),
+        };
+        (0..)
+            .zip(targets)
+            .filter_map(|(index, target)| Some([locate(&own, index)?, locate(&other, target?)?]))
+            .collect()
+    }
+}
