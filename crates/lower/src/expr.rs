@@ -114,6 +114,7 @@ impl Lowerer<'_> {
         // Asked for late, since the type of an interface value is not needed while its content is known.
         if let Erase(inner) = &expr.kind {
             let (value, from) = (self.value(inner), self.concrete(inner.ty));
+            let value = self.detach_unless_differentiable(value, ty);
             return self.erase(value, from, ty);
         }
         let lowered = self.value_type(ty);

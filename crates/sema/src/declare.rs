@@ -78,8 +78,12 @@ impl Program {
             self.facts[def].position = previous.map_or(0, |&previous| self.facts[previous].position + 1);
         }
         self.facts[parent].members.push(def);
-        // Such a variable is found by the names of its members instead.
-        if !self.defs[def].modifiers.contains(Modifiers::TRANSPARENT) {
+        // An extension repeats a field as `extern` only to put attributes on it.
+        let is_repeated = kind == DefKind::Field
+            && self.defs[parent].kind == DefKind::Extension
+            && self.defs[def].modifiers.contains(Modifiers::EXTERN);
+        // A transparent variable is found by the names of its members instead.
+        if !is_repeated && !self.defs[def].modifiers.contains(Modifiers::TRANSPARENT) {
             self.file_under(parent, name, def);
         }
     }

@@ -18,7 +18,11 @@ impl Program {
     /// The derivative for one use of a function. A derivative that a user gave for some generic arguments only may
     /// pair parameters that the function's own constraints do not make differentiable.
     pub fn derivative_at(&mut self, function: DefRef, mode: DerivativeMode) -> DefId {
-        if self.has_custom_derivative(function) { self.derivative_paired_as(function, mode) } else { self.derivative(function.def, mode) }
+        if self.has_custom_derivative(function) {
+            self.derivative_paired_as(function, mode)
+        } else {
+            self.derivative(function.def, mode)
+        }
     }
 
     /// The derivative that pairs what is differentiable under the function's generic arguments.
@@ -29,7 +33,8 @@ impl Program {
             let types = signature.params.iter().map(|param| param.ty).chain([signature.result]);
             for (position, ty) in types.take(u64::BITS as usize).enumerate() {
                 let actual = self.substitute(ty, function.args);
-                let is_extra = self.within(of, |this| this.pair_type(ty)).is_none() && self.differential(actual).is_some();
+                let is_extra =
+                    self.within(of, |this| this.pair_type(ty)).is_none() && self.differential(actual).is_some();
                 extra |= u64::from(is_extra) << position;
             }
         }
@@ -48,6 +53,11 @@ impl Program {
         def
     }
 
+    /// Whether anything names a derivative.
+    pub fn uses_derivatives(&self) -> bool {
+        !self.tables.derivatives.is_empty()
+    }
+
     /// The function that `def` is a derivative of, to any order, or `def` itself.
     pub fn underived(&self, def: DefId) -> DefId {
         if let Origin::Derivative { of, .. } = self.defs[def].origin { self.underived(of) } else { def }
@@ -60,20 +70,23 @@ impl Program {
 
     pub(crate) fn has_derivative(&self, def: DefId, mode: DerivativeMode) -> bool {
         let def = self.underived(def);
-        let is_derived = |def| self.is_marked_differentiable(def, mode) || self.has_attribute(def, sym::TREAT_AS_DIFFERENTIABLE);
+        let is_derived =
+            |def| self.is_marked_differentiable(def, mode) || self.has_attribute(def, sym::TREAT_AS_DIFFERENTIABLE);
         let is_given = |def| {
-            self.is_given(def, Custom::Derivative(mode)) || mode == DerivativeMode::Backward && self.is_given(def, Custom::Apply)
+            self.is_given(def, Custom::Derivative(mode))
+                || mode == DerivativeMode::Backward && self.is_given(def, Custom::Apply)
         };
         let substitutes = self.tables.customs.get(&(def, Custom::PrimalSubstitute)).into_iter().flatten();
         std::iter::once(def).chain(substitutes.map(|it| it.function.def)).any(|def| is_derived(def) || is_given(def))
     }
 
     /// Whether its body is to be differentiated. An accessor also takes the marks of its property or subscript.
-    pub(crate) fn is_marked_differentiable(&self, def: DefId, mode: DerivativeMode) -> bool {
+    pub fn is_marked_differentiable(&self, def: DefId, mode: DerivativeMode) -> bool {
         let parent = self.defs[def].parent;
         let marks = [sym::DIFFERENTIABLE, sym::BACKWARD_DIFFERENTIABLE, sym::FORWARD_DIFFERENTIABLE];
         marks[..if mode == DerivativeMode::Forward { 3 } else { 2 }].iter().any(|&mark| self.has_attribute(def, mark))
-            || matches!(self.defs[parent].kind, DefKind::Property | DefKind::Subscript) && self.is_marked_differentiable(parent, mode)
+            || matches!(self.defs[parent].kind, DefKind::Property | DefKind::Subscript)
+                && self.is_marked_differentiable(parent, mode)
     }
 
     /// The pair that carries a value of `ty` with its derivative, and whether `ty` is a differentiable pointer.
@@ -113,13 +126,19 @@ impl Program {
     pub(crate) fn derivative_signature(&mut self, of: DefId, mode: DerivativeMode, extra: u64) -> Signature {
         let original = self.signature(of);
         let is_extra = |position: usize| extra.checked_shr(position as u32).is_some_and(|bits| bits & 1 != 0);
-        let result = self.pairing(original.result, is_extra(original.params.len())).filter(|_| !self.has_no_diff_result(of));
+        let result =
+            self.pairing(original.result, is_extra(original.params.len())).filter(|_| !self.has_no_diff_result(of));
         let mut signature = Signature { params: Vec::new(), ..*original };
         for (position, &param) in original.params.iter().enumerate() {
             let pairing = self.pairing(param.ty, is_extra(position)).filter(|_| !param.no_diff);
-            let param = Param { has_default: param.has_default && pairing.is_none() && mode == DerivativeMode::Forward, ..param };
+            let param = Param {
+                has_default: param.has_default && pairing.is_none() && mode == DerivativeMode::Forward,
+                ..param
+            };
             signature.params.extend(match (mode, pairing, param.direction) {
-                (DerivativeMode::Forward, Some((ty, ..)), _) | (_, Some((ty, _, true)), _) => Some(Param { ty, ..param }),
+                (DerivativeMode::Forward, Some((ty, ..)), _) | (_, Some((ty, _, true)), _) => {
+                    Some(Param { ty, ..param })
+                }
                 (DerivativeMode::Forward, None, _) => Some(param),
                 (_, Some((_, ty, _)), Direction::Out) => Some(Param { ty, direction: Direction::In, ..param }),
                 (_, Some((ty, ..)), _) => Some(Param { ty, direction: Direction::InOut, ..param }),
@@ -166,7 +185,11 @@ impl Program {
     }
 
     pub(crate) fn derivative_term(&mut self, operand: ast::ExprId, mode: DerivativeMode, span: Span) -> Term {
-        let Some(mut overloads) = self.function_overloads(operand, span) else { return Term::error(span) };
+        self.function_overloads(operand, span)
+            .map_or(Term::error(span), |overloads| self.derivatives_of(overloads, mode))
+    }
+
+    pub(crate) fn derivatives_of(&mut self, mut overloads: Overloads, mode: DerivativeMode) -> Term {
         for candidate in &mut overloads.candidates {
             candidate.def = match self.known_instance(*candidate, overloads.written.as_deref()) {
                 Some(function) => self.derivative_at(function, mode),
@@ -187,7 +210,8 @@ impl Program {
 
     /// `Type::property::get`, or the same with `set` or `__subscript`.
     fn named_accessors(&mut self, operand: ast::ExprId) -> Option<Overloads> {
-        let ast::ExprKind::Member { base, name: accessor @ (sym::GET | sym::SET), .. } = self.syntax.ast[operand].kind else {
+        let ast::ExprKind::Member { base, name: accessor @ (sym::GET | sym::SET), .. } = self.syntax.ast[operand].kind
+        else {
             return None;
         };
         let ast::ExprKind::Member { base: owner, name, .. } = self.syntax.ast[base].kind else { return None };

@@ -19,7 +19,7 @@ impl Program {
                 self.within(def, |this| this.check_differentiable_function(def));
                 self.check_derivative_flow(def);
             }
-            DefKind::Function if !self.tables.derivatives.is_empty() => self.check_derivative_flow(def),
+            DefKind::Function if self.uses_derivatives() => self.check_derivative_flow(def),
             DefKind::Struct | DefKind::Extension => {
                 self.within(def, |this| this.check_differential(def));
             }
@@ -39,7 +39,8 @@ impl Program {
         {
             self.error(codes::BAD_DERIVATIVE, attribute.span, "a requirement cannot be `[TreatAsDifferentiable]`");
         }
-        let is_kernel = self.syntax.ast[self.defs[function].attributes].iter().any(|it| self.text(it.name) == "CudaKernel");
+        let is_kernel =
+            self.syntax.ast[self.defs[function].attributes].iter().any(|it| self.text(it.name) == "CudaKernel");
         for param in self.signature(function).explicit_params() {
             let problem = match param.direction {
                 _ if param.no_diff => continue,
@@ -49,25 +50,39 @@ impl Program {
             };
             if self.differential(param.ty).is_some() {
                 let span = self.defs[param.def.unwrap_or(function)].span;
-                self.report(Diagnostic::error(BAD_DIFFERENTIABLE_PARAMETER, span, problem).with_help("mark it `no_diff`"));
+                self.report(
+                    Diagnostic::error(BAD_DIFFERENTIABLE_PARAMETER, span, problem).with_help("mark it `no_diff`"),
+                );
             }
         }
         for given in self.tables.customs.get(&(function, Custom::PrimalSubstitute)).cloned().unwrap_or_default() {
             if self.differentiability(given.function.def).is_none() {
-                self.error(codes::BAD_DERIVATIVE, given.span, "the substitute of a differentiable function must be differentiable");
+                self.error(
+                    codes::BAD_DERIVATIVE,
+                    given.span,
+                    "the substitute of a differentiable function must be differentiable",
+                );
             }
         }
     }
 
     /// What meets a differentiable requirement must be differentiable in the same directions.
     pub(crate) fn check_differentiable_witness(&mut self, requirement: DefId, witness: DefId) {
-        if self.defs[witness].is_library() || self.defs[witness].syntax().is_none() || self.defs[witness].kind != DefKind::Function {
+        if self.defs[witness].is_library()
+            || self.defs[witness].syntax().is_none()
+            || self.defs[witness].kind != DefKind::Function
+        {
             return;
         }
         let is_arithmetic = self.is_library_named(self.defs[requirement].parent, "IDifferentiable");
-        let lacks = |mode| (is_arithmetic || self.is_marked_differentiable(requirement, mode)) && !self.has_derivative(witness, mode);
+        let lacks = |mode| {
+            (is_arithmetic || self.is_marked_differentiable(requirement, mode)) && !self.has_derivative(witness, mode)
+        };
         if lacks(DerivativeMode::Forward) || lacks(DerivativeMode::Backward) {
-            let message = format!("`{}` must be differentiable, as the requirement that it meets is", self.qualified_name(witness));
+            let message = format!(
+                "`{}` must be differentiable, as the requirement that it meets is",
+                self.qualified_name(witness)
+            );
             let diagnostic = Diagnostic::error(UNDIFFERENTIABLE_WITNESS, self.defs[witness].span, message);
             self.report(diagnostic.with_help("mark it `[Differentiable]`, or give both its derivatives"));
         }
@@ -77,18 +92,27 @@ impl Program {
     fn check_differential(&mut self, holder: DefId) {
         let is_chosen = self.facts[holder].members.iter().any(|&member| self.defs[member].name == sym::DIFFERENTIAL);
         let ty = self.self_type(holder);
-        let Some((named, differential)) = self.plain_struct(ty).filter(|_| is_chosen).and_then(|it| Some((it, self.differential(ty)?))) else {
+        let Some((named, differential)) =
+            self.plain_struct(ty).filter(|_| is_chosen).and_then(|it| Some((it, self.differential(ty)?)))
+        else {
             return;
         };
-        if self.differential(differential).is_some_and(|second| second != differential) && !self.is_abstract(differential) {
-            let message = format!("`{}` must be its own `Differential` to be that of another type", self.type_name(differential));
+        if self.differential(differential).is_some_and(|second| second != differential)
+            && !self.is_abstract(differential)
+        {
+            let message =
+                format!("`{}` must be its own `Differential` to be that of another type", self.type_name(differential));
             return self.error(INVALID_DIFFERENTIAL, self.defs[holder].span, message);
         }
         let positions = self.derivative_fields(named);
         for (field, position) in self.fields(named).into_iter().zip(positions) {
-            let Some(def) = field.def.filter(|_| position.is_none() && self.plain_struct(differential).is_some()) else { continue };
+            let Some(def) = field.def.filter(|_| position.is_none() && self.plain_struct(differential).is_some())
+            else {
+                continue;
+            };
             let written = self.attribute(def, sym::DERIVATIVE_MEMBER).and_then(|attribute| attribute.args.first());
-            let is_differentiable = !self.defs[def].modifiers.contains(Modifiers::NO_DIFF) && self.differential(field.ty).is_some();
+            let is_differentiable =
+                !self.defs[def].modifiers.contains(Modifiers::NO_DIFF) && self.differential(field.ty).is_some();
             match written.map(|member| self.syntax.ast[member]) {
                 Some(ast::Expr { kind: ast::ExprKind::Member { name, .. }, span, .. }) if is_differentiable => {
                     self.report_no_member(differential, name, span);
@@ -101,7 +125,11 @@ impl Program {
     }
 
     fn report_missing_field(&mut self, field: Field, differential: Ty, span: Span) {
-        let message = format!("`{}` has no field for the derivative of `{}`", self.type_name(differential), self.text(field.name));
+        let message = format!(
+            "`{}` has no field for the derivative of `{}`",
+            self.type_name(differential),
+            self.text(field.name)
+        );
         let help = "name one with `[DerivativeMember]`, or mark this field `no_diff`";
         self.report(Diagnostic::error(MISSING_DIFFERENTIAL_FIELD, span, message).with_help(help));
     }

@@ -30,9 +30,10 @@ impl Program {
         Some(self.make(Type::Associated(requirement.with(args))))
     }
 
-    /// A differential is its own differential, and so is a generic float.
+    /// A differential is its own differential, and so are a generic float and an interface value.
     pub(crate) fn is_own_differential(&mut self, ty: Ty) -> bool {
         matches!(self.types[ty], Type::Associated(named) if self.defs[named.def].name == sym::DIFFERENTIAL && self.defs[named.def].is_library())
+            || self.is_interface(ty)
             || self.element_class(ty) == Some(ElementClass::Float)
     }
 

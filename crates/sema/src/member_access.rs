@@ -48,6 +48,8 @@ impl Program {
                 self.value_member(pointee, name, span)
             }
             Term::Value(value) => self.value_member(value, name, span),
+            Term::Overloads(of) if name == sym::FWD_DIFF => self.derivatives_of(*of, DerivativeMode::Forward),
+            Term::Overloads(of) if name == sym::BWD_DIFF => self.derivatives_of(*of, DerivativeMode::Backward),
             base => {
                 let ty = self.term_as_type(base, base_span);
                 self.type_member(ty, name, span)

@@ -35,6 +35,13 @@ impl Lowerer<'_> {
                 args[0] = self.temporary(value);
             }
         }
+        // The differential of an interface value may be taken as any `IDifferentiable`.
+        if let (Some(result), Some(last), DerivativeMode::Backward) = (shape.result, args.last_mut(), mode)
+            && let Some(wanted) = self.parameters(custom, &signature).last()
+        {
+            let given = self.load(last);
+            *last = Place::Value(self.erase(given, result.differential, wanted.ty));
+        }
         self.call(custom, &args)
     }
 

@@ -58,6 +58,12 @@ impl Lowerer<'_> {
         if is_plain { value } else { self.builder.apply(Data::Attach, &[value]) }
     }
 
+    /// For a value that goes into an interface value of type `ty`.
+    pub(crate) fn detach_unless_differentiable(&mut self, value: Value, ty: Ty) -> Value {
+        let keeps = !self.program.uses_derivatives() || self.program.pair_type(ty).is_some();
+        if keeps { value } else { self.detach(value) }
+    }
+
     pub(crate) fn no_diff(&mut self, expr: &Expr) -> Value {
         let first = self.builder.function.len() as u32;
         let value = self.value(expr);
@@ -105,7 +111,7 @@ impl Lowerer<'_> {
         }
         let is_derivative = matches!(self.program.defs[callee.def].origin, Origin::Derivative { .. })
             || self.shared.autodiff.customs.contains(&callee.def);
-        let is_marked = self.program.differentiability(callee.def).is_some()
+        let is_marked = self.program.is_marked_differentiable(callee.def, DerivativeMode::Forward)
             && self.program.attribute(callee.def, sym::TREAT_AS_DIFFERENTIABLE).is_none();
         let mut rule =
             DerivativeRule { body: (is_derivative || is_marked).then_some(function), ..DerivativeRule::default() };
