@@ -10,8 +10,8 @@ use crate::simplify::{Effort, Summaries, simplify};
 use crate::{Context, Pass};
 use argotc_base::{Code, Diagnostic, IdVec};
 use argotc_ir::{
-    Atomic, Control, Coop, CoopVector, Function, FunctionFlags, FunctionId, Image, InstFlags, Memory, Module, Op,
-    Pipeline, Space, Subgroup, Type, Value, sample,
+    Atomic, Control, Coop, CoopVector, Function, FunctionFlags, FunctionId, Image, InstFlags, InstId, Memory, Module,
+    Op, Pipeline, Space, Subgroup, Type, sample,
 };
 
 pub const OPTIMIZE: Pass = Pass { name: "optimize", run: optimize };
@@ -65,6 +65,7 @@ fn optimize(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic
             if localize_private_globals(module, id) {
                 simplify(module, id, &mut summaries, effort)?;
             }
+            unroll_for_constants(module, id, &mut summaries, effort)?;
             continue;
         }
         let function = &module.functions[id];
@@ -137,12 +138,49 @@ fn is_small(module: &Module, function: &Function) -> bool {
 /// Whether something that must be constant is not, and may become so in a caller.
 fn lacks_constants(function: &Function) -> bool {
     function.ids().any(|id| {
-        let varies = |value: Value| value.as_inst().is_some();
-        let inst = &function[id];
-        inst.flags.contains(InstFlags::FORCE_UNROLL)
-            || inst.op == Control::Asm.into()
-            || constant_operands(inst.op).iter().any(|&position| varies(function.operand(id, position)))
+        function[id].flags.contains(InstFlags::FORCE_UNROLL)
+            || function[id].op == Control::Asm.into()
+            || has_varying_constant(function, id)
     })
+}
+
+fn has_varying_constant(function: &Function, id: InstId) -> bool {
+    constant_operands(function[id].op).iter().any(|&position| function.operand(id, position).as_inst().is_some())
+}
+
+/// Tries to unroll the loops around operands that must be constant and are not.
+fn unroll_for_constants(
+    module: &mut Module,
+    id: FunctionId,
+    summaries: &mut Summaries,
+    effort: Effort,
+) -> Result<(), Diagnostic> {
+    let function = &mut module.functions[id];
+    if !function.ops().contains(Control::Loop) {
+        return Ok(());
+    }
+    let (mut open, mut is_needed) = (Vec::new(), false);
+    for inst in function.ids() {
+        match function[inst].op {
+            Op::Control(op) if op.is_opener() => open.push(inst),
+            Op::Control(Control::End) => _ = open.pop(),
+            // A gather's offset may vary.
+            op if op != Image::Gather.into() && has_varying_constant(function, inst) => {
+                for &opener in &open {
+                    if function[opener].op == Control::Loop.into() {
+                        function[opener].flags |= InstFlags::UNROLL;
+                        is_needed = true;
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    if is_needed {
+        simplify(module, id, summaries, if effort == Effort::Required { Effort::Guarded } else { effort })
+    } else {
+        Ok(())
+    }
 }
 
 fn constant_operands(op: Op) -> &'static [usize] {

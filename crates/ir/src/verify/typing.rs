@@ -303,6 +303,10 @@ impl Typing<'_> {
                 Ok(self.module.with_scalar(self.ty(0), element))
             }
             Data::Attach => self.all_same(0..self.operands.len()),
+            // An image may take a type that differs in its format alone.
+            Data::Bitcast if self.stated().is_ok_and(|ty| is_same_but_for_format(self.module, self.ty(0), ty)) => {
+                self.stated()
+            }
             Data::Bitcast => {
                 let bits = |ty| match self.module[ty] {
                     Type::Pointer { space: Space::Device | Space::Storage, .. } => Some(64),
@@ -375,5 +379,17 @@ impl Typing<'_> {
         self.known_if_present(values + 1, Ordering::ALL.len())?;
         self.known_if_present(values + 2, Scope::ALL.len())?;
         Ok(if op == Atomic::Store { TypeId::VOID } else { ty })
+    }
+}
+
+fn is_same_but_for_format(module: &Module, first: TypeId, second: TypeId) -> bool {
+    match (module[first], module[second]) {
+        (Type::Image(first), Type::Image(second)) | (Type::SampledImage(first), Type::SampledImage(second)) => {
+            first == crate::ImageType { format: first.format, ..second }
+        }
+        (Type::Array { element: first, .. }, Type::Array { element: second, .. }) => {
+            is_same_but_for_format(module, first, second)
+        }
+        _ => false,
     }
 }

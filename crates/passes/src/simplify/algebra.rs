@@ -32,6 +32,11 @@ impl Simplifier<'_> {
             {
                 self.arithmetic(op, ty, left, right).or_else(|| self.module.fold(op.into(), ty, operands))
             }
+            (Op::Arith(op @ (Arith::Shl | Arith::Shr)), &[value, distance])
+                if value.is_constant() && distance.is_constant() =>
+            {
+                self.module.fold(op.into(), ty, operands).or_else(|| self.shift_out(op, ty, value, distance))
+            }
             _ if operands.iter().all(|operand| operand.is_constant()) => self.module.fold(op, ty, operands),
             _ if !self.optimizes() => None,
             (Op::Arith(op), &[value]) => self.negation(op, ty, value),
@@ -178,6 +183,16 @@ impl Simplifier<'_> {
             }
             _ => None,
         }
+    }
+
+    /// A constant shifted by its width or more is undefined. All its bits leave, as they do in slangc.
+    fn shift_out(&mut self, op: Arith, ty: TypeId, value: Value, distance: Value) -> Option<Value> {
+        let width = self.module.scalar_of(ty)?.bits();
+        self.uniform_bits(distance).filter(|&distance| distance >= width.into())?;
+        [width - 1, 1].into_iter().try_fold(value, |value, step| {
+            let step = self.module.number(ty, step.into());
+            self.module.fold(op.into(), ty, &[value, step])
+        })
     }
 
     fn transposition(&mut self, op: Linear, ty: TypeId, operands: &[Value]) -> Option<Value> {
