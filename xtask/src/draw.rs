@@ -124,4 +124,15 @@ mod tests {
     fn the_mesh_is_drawn_from_our_spirv() {
         super::run(&[]).unwrap();
     }
+
+    #[test]
+    #[ignore = "needs a Vulkan device and the validation layer"]
+    fn the_layer_reports_a_vertex_stage_that_lacks_its_inputs() {
+        let [vertex, fragment] =
+            ["vertexMain", "fragmentMain"].map(|entry| super::build(&["-entry", entry]).unwrap().code);
+        let drawing =
+            super::Drawing { vertex: &vertex, fragment: &fragment, attributes: &[3], vertices: &[0.0; 9], size: 4 };
+        let error = super::Vulkan::validating().draw(&drawing, &mut super::scene().unwrap()).unwrap_err();
+        assert!(error.message.contains("the validation layer reports"), "{}", error.message);
+    }
 }

@@ -206,7 +206,7 @@ impl Generator {
 fn converted(operand: Node, from: Scalar, to: &Type) -> Node {
     let whole = to.of(Scalar::I32);
     let text = match (from, to.element()) {
-        (_, Some(Scalar::Bool)) => format!("{to}({whole}(@) & 4)"),
+        (_, Some(Scalar::Bool)) => format!("{to}({whole}(@) & 5)"),
         (Scalar::F32, _) => format!("{to}({whole}(@))"),
         (_, Some(Scalar::F32)) => format!("{to}({whole}(@) >> 23)"),
         _ => format!("{to}(@)"),

@@ -5,6 +5,7 @@ use crate::Format;
 
 const USAGE: &str = "\
 Usage: argotc [options] [--] <input>...
+       argotc run <input> [options]    runs a kernel; see `argotc run --help`
 
 An input is Slang, HLSL or GLSL source, SPIR-V (`.spv`, `.spvasm`) or argotc's IR (`.ir`); `-` is the standard input.
 ";

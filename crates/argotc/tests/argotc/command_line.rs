@@ -7,32 +7,32 @@ use std::process::{Command, Stdio};
 const SHADER: &str = "// café\nRWStructuredBuffer<int> data;\n[shader(\"compute\")] [numthreads(1, 1, 1)]\nvoid first() { data[0] = 1; }\n\
     [shader(\"compute\")] [numthreads(2, 1, 1)]\nvoid second() { data[0] = 2; }";
 
-struct Folder(tempfile::TempDir);
+pub struct Folder(pub tempfile::TempDir);
 
-struct Outcome {
-    status: i32,
-    out: String,
-    err: String,
+pub struct Outcome {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
 }
 
 impl Folder {
-    fn with(files: &[(&str, &str)]) -> Folder {
+    pub fn with(files: &[(&str, &str)]) -> Folder {
         let folder = Folder(tempfile::tempdir().unwrap());
         files.iter().for_each(|(name, text)| folder.write(name, text.as_bytes()));
         folder
     }
 
-    fn write(&self, name: &str, bytes: &[u8]) {
+    pub fn write(&self, name: &str, bytes: &[u8]) {
         let path = self.0.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
     }
 
-    fn read(&self, name: &str) -> String {
+    pub fn read(&self, name: &str) -> String {
         String::from_utf8_lossy(&fs::read(self.0.path().join(name)).unwrap()).into()
     }
 
-    fn feed(&self, args: &[&str], input: &str) -> Outcome {
+    pub fn feed(&self, args: &[&str], input: &str) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_argotc"));
         command
             .current_dir(self.0.path())
@@ -47,11 +47,11 @@ impl Folder {
         Outcome { status: output.status.code().unwrap(), out: text(&output.stdout), err: text(&output.stderr) }
     }
 
-    fn run(&self, line: &str) -> Outcome {
+    pub fn run(&self, line: &str) -> Outcome {
         self.feed(&line.split(' ').collect::<Vec<_>>(), "")
     }
 
-    fn succeed(&self, line: &str) -> Outcome {
+    pub fn succeed(&self, line: &str) -> Outcome {
         let outcome = self.run(line);
         assert_eq!(outcome.status, 0, "{line}: {}", outcome.err);
         outcome

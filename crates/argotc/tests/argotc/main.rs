@@ -3,3 +3,4 @@
 mod command_line;
 mod diagnostics;
 mod library;
+mod run;

@@ -135,7 +135,8 @@ impl Machine<'_> {
             (Memory::Access, &Detail::Part { offset, stride, count, indirect }) => {
                 let [base, index] = [0, 1].map(|position| self.registers[step.operands[position].at(lane)]);
                 let position = step.operands[1].scalar.extend(index.bits);
-                let length = count.or_else(|| self.elements_from(base.bits, stride));
+                // The last element of a buffer may lack its padding.
+                let length = count.or_else(|| Some(self.bytes_from(base.bits)?.div_ceil(stride.max(1))));
                 let mut bits = match length {
                     Some(length) if base.bits & PAST_THE_END == 0 && !(0..length as i64).contains(&position) => {
                         past_the_end(position, length)
@@ -158,7 +159,7 @@ impl Machine<'_> {
             }
             (Memory::ArrayLength, &Detail::Part { offset, stride, .. }) => {
                 let start = advance(self.pointer(step.operands[0], lane)?, offset as i64);
-                self.set(step.result, lane, [self.elements_from(start, stride).unwrap_or(0) as u64]);
+                self.set(step.result, lane, [(self.bytes_from(start).unwrap_or(0) / stride.max(1)) as u64]);
             }
             (Memory::NonUniform, _) => self.copy(step.operands[0], step.result, lane),
             (Memory::Fence | Memory::DebugBreak, _) => {}
@@ -176,10 +177,10 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// How many elements of a runtime array fit between `start` and the end of its allocation.
-    fn elements_from(&self, start: u64, stride: usize) -> Option<usize> {
+    /// How many bytes lie between `start` and the end of its allocation.
+    fn bytes_from(&self, start: u64) -> Option<usize> {
         let allocation = self.memory.get(((start >> OFFSET_BITS) as usize).wrapping_sub(1))?;
-        allocation.bytes.len().saturating_sub((start & ((1 << OFFSET_BITS) - 1)) as usize).checked_div(stride)
+        Some(allocation.bytes.len().saturating_sub((start & ((1 << OFFSET_BITS) - 1)) as usize))
     }
 
     pub fn atomic(&mut self, op: Atomic, step: &Step, lane: usize) -> Result {

@@ -26,7 +26,6 @@ pub struct Checks {
     /// Without it, a read out of bounds gives zero and a write is dropped.
     pub bounds: bool,
     /// A value that is uninitialised or undefined decides a branch or an address, or leaves the kernel.
-    /// Without it, such values are zero.
     pub uninitialized: bool,
     pub races: bool,
     /// A barrier that only some threads of its workgroup reach.

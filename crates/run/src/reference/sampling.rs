@@ -42,7 +42,7 @@ impl View<'_> {
             (ax, ay, _) if ay >= ax => (1, y, x, z * y.signum()),
             _ => (0, x, -z * x.signum(), -y),
         };
-        let position = [s, t, 0.0].map(|along| 0.5 * along / major.abs() + 0.5);
+        let position = [s, t, 0.0].map(|along| 0.5 * along / major.abs().max(f64::MIN_POSITIVE) + 0.5);
         Point { position, layer: 6 * layer(w, self.texture.layers / 6) + 2 * axis + i64::from(major < 0.0) }
     }
 

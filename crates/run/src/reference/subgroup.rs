@@ -94,7 +94,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Gives `lane` another lane's value, which is undefined if that one is inactive.
+    /// Gives `lane` another lane's value. If that one is inactive it keeps its own, which counts as undefined.
     fn exchange(&mut self, op: Subgroup, step: &Step, active: &[usize], lane: usize) -> Result {
         let size = self.grid.subgroup_size as i64;
         let own = lane as i64 % size;
@@ -113,10 +113,11 @@ impl Machine<'_> {
             Subgroup::QuadSwap => own ^ (given + 1),
             _ => given,
         };
-        let undefined = self.undefined();
-        match active.iter().find(|&&other| other as i64 % size == source) {
-            Some(&other) => self.registers.copy_within(step.operands[0].range(other), step.result.at(lane)),
-            None => self.registers[step.result.range(lane)].fill(undefined),
+        let other = active.iter().copied().find(|&other| other as i64 % size == source);
+        self.registers.copy_within(step.operands[0].range(other.unwrap_or(lane)), step.result.at(lane));
+        if other.is_none() {
+            let taint = self.undefined().taint;
+            self.registers[step.result.range(lane)].iter_mut().for_each(|word| word.taint = taint);
         }
         Ok(())
     }

@@ -84,6 +84,11 @@ unsafe extern "system" fn on_message(
     vk::FALSE
 }
 
+fn setting<'a, T>(name: &'a CStr, ty: vk::LayerSettingTypeEXT, value: &'a T) -> vk::LayerSettingEXT<'a> {
+    let named = vk::LayerSettingEXT::default().layer_name(VALIDATION).setting_name(name).ty(ty);
+    vk::LayerSettingEXT { value_count: 1, p_values: std::ptr::from_ref(value).cast(), ..named }
+}
+
 impl Instance {
     fn open(layer: Layer) -> Result<Instance> {
         let entry =
@@ -101,12 +106,17 @@ impl Instance {
             extensions.push(portability.as_ptr());
             info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
         }
-        let (layers, printing) = ([VALIDATION.as_ptr()], [vk::ValidationFeatureEnableEXT::DEBUG_PRINTF]);
-        let mut features =
-            vk::ValidationFeaturesEXT::default().enabled_validation_features(&printing[..layer.prints.into()]);
+        // By default the layer also writes its messages to the standard output.
+        let (layers, prints, action) =
+            ([VALIDATION.as_ptr()], vk::Bool32::from(layer.prints), c"VK_DBG_LAYER_ACTION_IGNORE".as_ptr());
+        let settings = [
+            setting(c"printf_enable", vk::LayerSettingTypeEXT::BOOL32, &prints),
+            setting(c"debug_action", vk::LayerSettingTypeEXT::STRING, &action),
+        ];
+        let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
         if has_layer {
-            extensions.extend([debug_utils::NAME.as_ptr(), ash::ext::validation_features::NAME.as_ptr()]);
-            info = info.enabled_layer_names(&layers).push_next(&mut features);
+            extensions.extend([debug_utils::NAME.as_ptr(), ash::ext::layer_settings::NAME.as_ptr()]);
+            info = info.enabled_layer_names(&layers).push_next(&mut settings);
         }
         let application =
             vk::ApplicationInfo::default().application_name(c"argotc").api_version(vk::make_api_version(0, 1, 4, 0));
