@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub const USAGE: &str = "[--device NAME] [FILE...]";
 
-const FOLDERS: [&str; 1] = ["tests/pitfalls"];
+const FOLDERS: [&str; 2] = ["tests/pitfalls", "tests/programs"];
 
 pub fn run(arguments: &[String]) -> Result {
     let mut options = Options::new(arguments);
