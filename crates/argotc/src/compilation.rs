@@ -64,9 +64,9 @@ pub struct Product {
 
 impl Compilation {
     pub fn new(settings: &Settings) -> Compilation {
-        let CheckSettings { preprocess, unscoped_enums, zero_initialize, no_short_circuit } = settings.check.clone();
+        let CheckSettings { preprocess, unscoped_enums, zero_initialize, no_short_circuit, msvc_bit_fields } = settings.check.clone();
         let program =
-            Program::new(argotc_sema::Options { preprocess, unscoped_enums, zero_initialize, no_short_circuit });
+            Program::new(argotc_sema::Options { preprocess, unscoped_enums, zero_initialize, no_short_circuit, msvc_bit_fields });
         let (content, warnings) = (Content::Source(Source::default()), settings.warnings.clone());
         Compilation {
             program,

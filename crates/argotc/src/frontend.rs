@@ -24,7 +24,6 @@ fn interface_options(code: &CodeSettings, target: Option<&TargetRequest>) -> Int
         layout: argotc_layout::Options { target: language, shader_model, ..code.layout.clone() },
         has_target: target.is_some(),
         row_major: code.row_major,
-        msvc_bit_fields: code.msvc_bit_fields,
         invert_y: code.invert_y,
         dx_position_w: code.dx_position_w,
         use_entry_point_name: code.use_entry_point_name,
@@ -198,7 +197,7 @@ impl Compilation {
             target: target.format.target(),
             capabilities: target.profile.names().map(String::from).collect(),
             conformances,
-            msvc_bit_fields: code.msvc_bit_fields,
+            std430_bytes: code.std430_bytes,
             precise: code.precise,
             interface: interface_options(code, Some(target)),
         };

@@ -88,6 +88,7 @@ pub struct CheckSettings {
     pub unscoped_enums: bool,
     pub zero_initialize: bool,
     pub no_short_circuit: bool,
+    pub msvc_bit_fields: bool,
 }
 
 /// `-conformance Type:Interface=id`
@@ -123,7 +124,7 @@ pub struct CodeSettings {
     pub use_entry_point_name: bool,
     pub unknown_image_format: bool,
     pub preserve_params: bool,
-    pub msvc_bit_fields: bool,
+    pub std430_bytes: bool,
     /// Execution modes for denormals, with the width of the float.
     pub denormals: Vec<(argotc_ir::Mode, u32)>,
     /// `-spec-constant`: the id, and the value as it was written.
@@ -153,7 +154,7 @@ impl Default for CodeSettings {
             use_entry_point_name: false,
             unknown_image_format: false,
             preserve_params: false,
-            msvc_bit_fields: false,
+            std430_bytes: false,
             denormals: Vec::new(),
             specializations: Vec::new(),
             metal_bindings: Default::default(),

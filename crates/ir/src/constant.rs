@@ -54,11 +54,20 @@ pub fn float_from_bits(scalar: Scalar, bits: u64) -> f64 {
     }
 }
 
+/// An inexact result is odd, so rounding it again to fewer bits gives what rounding once would.
+fn round_to_odd(value: f64) -> f32 {
+    let nearest = value as f32;
+    if f64::from(nearest) == value || !nearest.is_finite() || nearest.to_bits() & 1 == 1 {
+        return nearest;
+    }
+    if f64::from(nearest) < value { nearest.next_up() } else { nearest.next_down() }
+}
+
 /// Rounds to the nearest, ties to even. The 8-bit formats saturate.
 pub fn float_to_bits(scalar: Scalar, value: f64) -> u64 {
     match scalar {
-        Scalar::F16 => half::f16::from_f64(value).to_bits().into(),
-        Scalar::BF16 => half::bf16::from_f64(value).to_bits().into(),
+        Scalar::F16 => half::f16::from_f32(round_to_odd(value)).to_bits().into(),
+        Scalar::BF16 => half::bf16::from_f32(round_to_odd(value)).to_bits().into(),
         Scalar::F32 => (value as f32).to_bits().into(),
         Scalar::F8E4M3 | Scalar::F8E5M2 if value.is_nan() => 0x7f,
         Scalar::F8E4M3 | Scalar::F8E5M2 => {

@@ -1,6 +1,6 @@
 //! Values as bytes: `bit_cast`, `reinterpret`, and what byte-address buffers and interface values hold.
 //!
-//! All use the natural layout, in which each scalar is aligned to its own size.
+//! All use the natural layout, in which each scalar is aligned to its own size, unless a flag asks for std430 in buffers.
 
 use crate::Lowerer;
 use argotc_base::{Code, Scalar};
@@ -26,14 +26,27 @@ pub enum Order {
     Columns,
     /// Whatever their fields state, as in slangc's `bit_cast`.
     AlwaysRows,
-    /// It is a row of a matrix that is laid out by columns of this many elements.
+    /// It is a row of a matrix that is laid out by columns, which lie this many bytes apart.
     Spaced(u32),
 }
 
 #[derive(Clone, Copy)]
 pub struct Position {
     pub offset: u32,
-    pub order: Order,
+    pub packing: Packing,
+}
+
+#[derive(Clone, Copy)]
+pub struct Packing {
+    order: Order,
+    is_std430: bool,
+}
+
+impl Packing {
+    /// Its size and alignment.
+    fn vector(self, element: Scalar, count: u32) -> (u32, u32) {
+        (element.bytes() * count, element.bytes() * if self.is_std430 { count.next_power_of_two() } else { 1 })
+    }
 }
 
 fn unsigned(bits: u32) -> Scalar {
@@ -43,62 +56,75 @@ fn unsigned(bits: u32) -> Scalar {
 impl Lowerer<'_> {
     /// Its size and alignment.
     pub(crate) fn natural_layout(&mut self, ty: TypeId) -> (u32, u32) {
+        self.layout_in_bytes(ty, Packing { order: Order::AlwaysRows, is_std430: false })
+    }
+
+    fn layout_in_bytes(&mut self, ty: TypeId, packing: Packing) -> (u32, u32) {
         self.require_bits(ty);
         let count = self.builder.module.part_count(ty).unwrap_or(0);
-        match self.builder.module[ty] {
-            Type::Scalar(scalar) => (scalar.bytes(), scalar.bytes()),
+        let repeated = |(size, alignment), count: u32| match count.checked_sub(1) {
+            Some(others) => (aligned(size, alignment).saturating_mul(others).saturating_add(size), alignment),
+            None => (0, 1),
+        };
+        let (size, alignment) = match self.builder.module[ty] {
+            Type::Scalar(scalar) => return packing.vector(scalar, 1),
+            Type::Vector { element, .. } => return packing.vector(element, count),
             Type::Pointer { space: Space::Device, .. } => (8, 8),
-            Type::Struct(id) => (0..count as usize).fold((0, 1), |(end, alignment), index| {
-                let field = self.natural_layout(self.builder.module.structs[id].fields[index].ty);
+            Type::Matrix { element, columns, .. } if matches!(packing.order, Order::Columns) => {
+                repeated(packing.vector(element, count), columns.into())
+            }
+            Type::Struct(id) => (0..count).fold((0, 1), |(end, alignment), index| {
+                let field = self.builder.module.structs[id].fields[index as usize].ty;
+                let field = self.layout_in_bytes(field, self.field_packing(ty, index, packing));
                 (aligned(end, field.1).saturating_add(field.0), alignment.max(field.1))
             }),
             _ => match self.builder.module.part_type(ty, 0) {
-                Some(element) if count > 0 => {
-                    let (size, alignment) = self.natural_layout(element);
-                    (aligned(size, alignment).saturating_mul(count - 1).saturating_add(size), alignment)
-                }
-                _ => (0, 1),
+                Some(element) => repeated(self.layout_in_bytes(element, packing), count),
+                None => (0, 1),
             },
-        }
+        };
+        (if packing.is_std430 { aligned(size, alignment) } else { size }, alignment)
     }
 
-    /// The order of a matrix that states none.
-    pub(crate) fn declared_order(&self) -> Order {
-        if self.options.interface.row_major { Order::Rows } else { Order::Columns }
+    /// For a value whose type states no order for its matrices.
+    pub(crate) fn declared_packing(&self, is_std430: bool) -> Packing {
+        Packing { order: if self.options.interface.row_major { Order::Rows } else { Order::Columns }, is_std430 }
     }
 
     /// Where each part of a composite lies.
     fn parts_at(&mut self, ty: TypeId, whole: Position) -> Option<Vec<(TypeId, Position)>> {
         let count = self.builder.module.part_count(ty)?;
         if self.natural_layout(ty).0 > MAX_BYTES {
-            self.fail(
-                Code::LIMIT,
-                format!("a value of more than {MAX_BYTES} bytes cannot be read or written as bytes"),
-            );
+            self.fail(Code::LIMIT, format!("a value of more than {MAX_BYTES} bytes cannot be read or written as bytes"));
             return None;
         }
         let mut end = 0;
         let place = |index| {
             let part = self.builder.module.part_type(ty, index)?;
-            let (size, alignment) = self.natural_layout(part);
-            let offset = aligned(end, alignment);
-            end = offset + size;
-            let (offset, order) = match (self.builder.module[ty], whole.order) {
-                (_, Order::AlwaysRows) => (offset, Order::AlwaysRows),
-                (Type::Matrix { element, rows, .. }, Order::Columns) => {
-                    (index * element.bytes(), Order::Spaced(rows.into()))
+            let (offset, packing) = match (self.builder.module[ty], whole.packing.order) {
+                (Type::Matrix { element, .. }, Order::Columns) => {
+                    let (size, alignment) = whole.packing.vector(element, count);
+                    (index * element.bytes(), Packing { order: Order::Spaced(aligned(size, alignment)), ..whole.packing })
                 }
-                (_, Order::Spaced(step)) => (offset * step, whole.order),
-                (Type::Struct(_), _) => (offset, self.field_order(ty, index)),
-                _ => (offset, whole.order),
+                (_, Order::Spaced(stride)) => (index * stride, whole.packing),
+                _ => {
+                    let packing = self.field_packing(ty, index, whole.packing);
+                    let (size, alignment) = self.layout_in_bytes(part, packing);
+                    let offset = aligned(end, alignment);
+                    end = offset + size;
+                    (offset, packing)
+                }
             };
-            Some((part, Position { offset: whole.offset + offset, order }))
+            Some((part, Position { offset: whole.offset + offset, packing }))
         };
         (0..count).map(place).collect()
     }
 
-    fn field_order(&self, ty: TypeId, index: u32) -> Order {
-        self.shared.types.field_orders.get(&(ty, index)).copied().unwrap_or(self.declared_order())
+    fn field_packing(&self, ty: TypeId, index: u32, whole: Packing) -> Packing {
+        match (whole.order, self.shared.types.field_orders.get(&(ty, index))) {
+            (Order::Rows | Order::Columns, Some(&order)) => Packing { order, ..whole },
+            _ => whole,
+        }
     }
 
     /// The order that a type states for its matrices, if any.
@@ -116,9 +142,9 @@ impl Lowerer<'_> {
     }
 
     /// The scalars of a value, in the order of their offsets.
-    pub(crate) fn pieces(&mut self, value: Value, order: Order) -> Vec<Piece> {
+    pub(crate) fn pieces(&mut self, value: Value, packing: Packing) -> Vec<Piece> {
         let mut pieces = Vec::new();
-        self.scatter(value, Position { offset: 0, order }, &mut pieces);
+        self.scatter(value, Position { offset: 0, packing }, &mut pieces);
         pieces.sort_by_key(|piece| piece.offset);
         pieces
     }
@@ -188,10 +214,10 @@ impl Lowerer<'_> {
 
     /// The same bytes as another type, cut or padded with zeros.
     pub(crate) fn reinterpret(&mut self, value: Value, to: TypeId) -> Value {
-        self.reinterpret_in(value, to, self.declared_order())
+        self.reinterpret_in(value, to, self.declared_packing(false))
     }
 
-    fn reinterpret_in(&mut self, value: Value, to: TypeId, order: Order) -> Value {
+    fn reinterpret_in(&mut self, value: Value, to: TypeId, packing: Packing) -> Value {
         let value = self.as_part(value);
         let from = self.builder.type_of(value);
         let bits = |ty| match self.builder.module[ty] {
@@ -201,8 +227,8 @@ impl Lowerer<'_> {
         if from == to || bits(from).is_some() && bits(from) == bits(to) {
             return self.bitcast(value, to);
         }
-        let pieces = self.pieces(value, order);
-        self.assemble(to, Position { offset: 0, order }, &mut |lowerer, offset, scalar| {
+        let pieces = self.pieces(value, packing);
+        self.assemble(to, Position { offset: 0, packing }, &mut |lowerer, offset, scalar| {
             lowerer.read_pieces(&pieces, offset, scalar)
         })
     }
@@ -213,7 +239,7 @@ impl Lowerer<'_> {
         if have.0 != want.0 && aligned(have.0, have.1) != aligned(want.0, want.1) {
             self.fail(Code(41202), format!("`bit_cast` cannot turn {} bytes into {}", have.0, want.0));
         }
-        self.reinterpret_in(value, to, Order::AlwaysRows)
+        self.reinterpret_in(value, to, Packing { order: Order::AlwaysRows, is_std430: false })
     }
 }
 

@@ -67,8 +67,10 @@ impl Lowerer<'_> {
     }
 
     fn check_alignment(&mut self, ty: TypeId, alignment: Value) {
-        let needed = self.natural_layout(ty).1;
+        let (size, needed) = self.natural_layout(ty);
         match self.builder.module.as_u32(alignment) {
+            // `LoadAligned` with no alignment promises the size of the type.
+            Some(given) if given == size => {}
             Some(given) if given % needed != 0 || given != 0 && !given.is_power_of_two() => {
                 self.fail(
                     MISALIGNED,
@@ -82,7 +84,7 @@ impl Lowerer<'_> {
     pub(crate) fn byte_load(&mut self, buffer: Value, start: Value, alignment: Value, ty: TypeId) -> Value {
         self.check_alignment(ty, alignment);
         let (words, start) = (self.buffer_array(buffer), self.cast(start, TypeId::U32));
-        self.assemble(ty, Position { offset: 0, order: self.declared_order() }, &mut |lowerer, offset, scalar| {
+        self.assemble(ty, Position { offset: 0, packing: self.declared_packing(self.options.std430_bytes) }, &mut |lowerer, offset, scalar| {
             let mut load = |offset| {
                 let word = lowerer.word_at(words, start, offset);
                 lowerer.load(&Place::at(word))
@@ -109,7 +111,7 @@ impl Lowerer<'_> {
         let value = self.as_part(value);
         self.check_alignment(self.builder.type_of(value), alignment);
         let (words, start) = (self.buffer_array(buffer), self.cast(start, TypeId::U32));
-        for piece in self.pieces(value, self.declared_order()) {
+        for piece in self.pieces(value, self.declared_packing(self.options.std430_bytes)) {
             let bytes = self.scalar_of(piece.bits).bytes();
             for offset in (piece.offset..piece.offset + bytes).step_by(4) {
                 let (word, bits) =

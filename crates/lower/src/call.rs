@@ -181,17 +181,18 @@ impl Lowerer<'_> {
             return true;
         }
         let needs_constant = |param: &argotc_sema::Param| {
-            param.ty == Ty::STRING
-                || param.def.is_some_and(|def| self.program.defs[def].modifiers.contains(Modifiers::CONSTEXPR))
+            param.def.is_some_and(|def| self.program.defs[def].modifiers.contains(Modifiers::CONSTEXPR))
         };
-        if signature.params.iter().any(needs_constant) || args.iter().any(|arg| matches!(arg, Place::Split(_))) {
+        let has_no_value = |arg: &Place| match *arg {
+            Place::Value(value) => self.holds_string(self.builder.type_of(value)),
+            _ => matches!(arg, Place::Split(_)),
+        };
+        if signature.params.iter().any(needs_constant) || args.iter().any(has_no_value) || self.spirv_instruction(callee.def).is_some() {
             return true;
         }
         let result = self.result_of(callee);
-        result == Ty::STRING || {
-            let result = self.value_type(result);
-            self.is_unloadable(result)
-        }
+        let result = self.value_type(result);
+        self.is_unloadable(result) || self.holds_string(result)
     }
 
     fn copy_in(&mut self, arg: &Place, parameter: &Parameter) -> Place {
@@ -235,6 +236,9 @@ impl Lowerer<'_> {
             let name = self.program.qualified_name(callee.def);
             self.fail(crate::instance::RECURSION, format!("`{name}` is recursive, or its calls nest too deeply"));
             self.shared.instances.has_run_away = true;
+        }
+        if let Some(attribute) = self.spirv_instruction(callee.def) {
+            return Place::Value(self.call_spirv_instruction(callee, attribute, args));
         }
         let Some(body) = self.body_of(callee).filter(|_| !self.shared.instances.has_run_away) else {
             return self.no_result(callee);

@@ -104,6 +104,7 @@ impl Lowerer<'_> {
 
     pub(crate) fn needs_dispatch(&mut self, expr: &Expr) -> bool {
         match &expr.kind {
+            ExprKind::Sequence(first, _) if matches!(first.kind, ExprKind::Open(_)) => self.is_open(first.ty),
             // These read their operands as values, each of which can have a switch of its own.
             ExprKind::Conditional(_) | ExprKind::Sequence(..) | ExprKind::Let(..) | ExprKind::Expand { .. } => false,
             _ => {
@@ -155,14 +156,15 @@ impl Lowerer<'_> {
             if self.hoisted(child).is_some() && !self.is_open(child.ty) {
                 continue;
             }
-            if self.has_open_place(child) {
+            let follows_open = index == 1 && matches!(expr.kind, ExprKind::Sequence(..));
+            if follows_open || self.has_open_place(child) {
                 *hoists &= index == 0 || !matches!(expr.kind, ExprKind::Conditional(_) | ExprKind::Update { .. });
                 let found = self.open_operands(child, hoists);
                 unknown = unknown.or(found);
                 *hoists &= base_of(child).is_some() || matches!(child.kind, ExprKind::Open(_) | ExprKind::Local(_));
-            } else if let ExprKind::Open(_) = expr.kind {
+            } else if let (ExprKind::Open(_), Type::Opened { id, .. }) = (&expr.kind, self.program.types[expr.ty]) {
                 let place = self.place(child);
-                self.open_place(&place, child.ty, expr.ty);
+                self.open_place(&place, child.ty, id);
                 self.stacks.hoisted.push((child, place));
             } else if let (ExprKind::Let(local, ..), 0) = (&expr.kind, index) {
                 self.bind(*local, child);
@@ -176,8 +178,18 @@ impl Lowerer<'_> {
         }
         let mut opened = Vec::new();
         self.named_types(expr).into_iter().chain([expr.ty]).for_each(|ty| self.opened_in(ty, &mut opened));
+        opened.iter().for_each(|&(id, _)| self.open_by_name(id));
         let mut openings = opened.into_iter().filter_map(|(id, _)| self.opening(id));
         unknown.or_else(|| openings.find(|opening| opening.known.is_none()))
+    }
+
+    /// Opens the variable behind a type that is named without it.
+    fn open_by_name(&mut self, id: u32) {
+        let Some(body) = self.frame.body.clone().filter(|_| self.opening(id).is_none()) else { return };
+        if let Some((_, value)) = body.opened.iter().find(|(other, value)| *other == id && value.ty != Ty::ERROR) {
+            let place = self.place(value);
+            self.open_place(&place, value.ty, id);
+        }
     }
 
     fn hoist(&mut self, parent: &Expr, index: usize, operand: &Expr) -> Place {
@@ -189,9 +201,8 @@ impl Lowerer<'_> {
         if is_place { self.written_place(operand) } else { self.read_argument(operand) }
     }
 
-    /// Records what the interface value at `place` holds, as the meaning of the type `opened`.
-    fn open_place(&mut self, place: &Place, interface: Ty, opened: Ty) {
-        let Type::Opened { id, .. } = self.program.types[opened] else { return };
+    /// Records what the interface value at `place` holds, as the meaning of the `Type::Opened` with this id.
+    fn open_place(&mut self, place: &Place, interface: Ty, id: u32) {
         let (value, interface) = (self.load(place), self.concrete(interface));
         let content = match self.program.is_interface(interface) {
             true => self.content(value, interface),

@@ -93,7 +93,7 @@ impl Lowerer<'_> {
                 || self.options.precise
                 || is_precise(def.modifiers)
                 || body.locals.values().iter().any(|local| is_precise(local.modifiers)),
-            opens: body.opens,
+            opens: !body.opened.is_empty(),
             inlined: inlined.then_some(Inlined { exit: None, exit_type: TypeId::VOID, result: None }),
             depth: self.frame.depth + 1,
         };
@@ -119,11 +119,11 @@ impl Lowerer<'_> {
         Some(if gives_place { Place::at(value) } else { Place::Value(value) })
     }
 
-    /// Whether it is a `ref` accessor.
+    /// Whether it is a `ref` accessor, or returns `Ref<T>`.
     pub(crate) fn gives_place(&self, function: DefId) -> bool {
         use argotc_sema::DefKind::{Property, Subscript};
         let def = &self.program.defs[function];
-        def.name == sym::REF && matches!(self.program.defs[def.parent].kind, Property | Subscript)
+        def.name == sym::REF && matches!(self.program.defs[def.parent].kind, Property | Subscript) || self.program.referent(function).is_some()
     }
 
     /// Whether the code that follows can never run.

@@ -1,7 +1,7 @@
 //! Static and groupshared variables, and named constants.
 
 use crate::{Lowerer, Place};
-use argotc_base::{Code, Diagnostic, FxHashMap, FxHashSet};
+use argotc_base::{Code, Diagnostic, FxHashMap};
 use argotc_ir::{self as ir, Function, Global, InstFlags, Space, TypeId, Value};
 use argotc_sema::{DefId, DefKind, DefRef, Tys};
 use argotc_syntax::ast::Modifiers;
@@ -21,12 +21,11 @@ enum State {
 #[derive(Default)]
 pub struct Globals {
     states: FxHashMap<DefRef, State>,
-    parameters: Option<FxHashSet<DefId>>,
 }
 
 impl Lowerer<'_> {
     pub(crate) fn global(&mut self, named: DefRef) -> Place {
-        if self.is_parameter(named.def) {
+        if self.program.is_shader_parameter(named.def) {
             return self.parameter(named.def);
         }
         let resolved = self.resolve(named);
@@ -55,20 +54,12 @@ impl Lowerer<'_> {
         Place::Value(self.undefined(ty))
     }
 
-    fn is_parameter(&mut self, def: DefId) -> bool {
-        let program = &mut *self.program;
-        !program.defs[def].modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED)
-            && (self.shared.globals.parameters)
-                .get_or_insert_with(|| program.shader_parameters().iter().copied().collect())
-                .contains(&def)
-    }
-
     fn define_global(&mut self, named: DefRef) -> State {
         self.shared.globals.states.insert(named, State::Pending);
         let def = self.program.defs[named.def];
         let ty = self.result_of(named);
         let ty = self.part_type(ty);
-        let is_constant = def.modifiers.intersects(Modifiers::CONST | Modifiers::LET);
+        let is_constant = self.program.is_constant_global(named.def);
         let is_shared = def.modifiers.contains(Modifiers::GROUPSHARED);
         let has_initializer = self.program.body(named.def).is_some();
         let folded = if has_initializer { self.fold_initializer(named) } else { None };

@@ -12,7 +12,6 @@ mod checks;
 mod constant;
 mod dispatch;
 mod expr;
-mod fields;
 mod frame;
 mod global;
 mod instance;
@@ -42,7 +41,8 @@ pub struct Options {
     /// The names given to `-capability` and `-profile`, for `__target_switch`.
     pub capabilities: Vec<String>,
     pub conformances: Vec<Conformance>,
-    pub msvc_bit_fields: bool,
+    /// Lays out what byte-address buffers hold by the rules of std430.
+    pub std430_bytes: bool,
     /// Treats all float arithmetic as `precise`.
     pub precise: bool,
     pub interface: InterfaceOptions,

@@ -90,6 +90,14 @@ impl Lowerer<'_> {
         if matches!(op, Arith::Div | Arith::Rem) {
             self.check_divisor(operands[1]);
         }
+        // As in slangc, a constant that is shifted by its width or more loses all its bits.
+        if let (Arith::Shl | Arith::Shr, &[value, amount]) = (op, operands)
+            && let Some(((scalar, bits), (_, amount))) = self.builder.module.as_bits(value).zip(self.builder.module.as_bits(amount))
+            && amount >= scalar.bits().into()
+        {
+            let fills = op == Arith::Shr && scalar.is_signed() && scalar.extend(bits) < 0;
+            return self.builder.module.scalar(scalar, if fills { u64::MAX } else { 0 });
+        }
         let is_logical = matches!(op, Arith::And | Arith::Or | Arith::Xor | Arith::Not);
         if self.scalar_of(operands[0]) == Scalar::Bool && !is_logical {
             let numbers: Operands = operands.iter().map(|&operand| self.convert(operand, Scalar::I32)).collect();

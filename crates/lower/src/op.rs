@@ -199,6 +199,12 @@ Own::Detach => self.detach(first),
     fn image_op(&mut self, op: Image, element: Scalar, operands: &mut Operands, ty: TypeId) -> Place {
         let compares = op == Image::Sample && operands.get(sample::COMPARE).is_some_and(|value| !value.is_none());
         let texel = self.builder.module.vector_type(element, if compares { 1 } else { 4 });
+        // Only a gather takes an offset that varies. As in slangc, loops are unrolled to make it a constant.
+        if op != Image::Gather && operands.get(sample::OFFSET).is_some_and(|offset| offset.as_inst().is_some()) {
+            for label in self.stacks.labels.iter().filter(|label| !label.round.is_none()) {
+                self.builder.flag(label.construct, ir::InstFlags::UNROLL);
+            }
+        }
         match op {
             Image::Sample | Image::Gather | Image::Load => {
                 let value = self.builder.emit(op, texel, operands);

@@ -1,10 +1,9 @@
 //! Places: what an expression names before it is read or written.
 
-use crate::fields::BitRange;
 use crate::{Lowerer, interface};
 use argotc_base::{Code, Scalar};
 use argotc_ir::{Arith, Data, InstFlags, Operands, Type, TypeId, Value};
-use argotc_sema::{DefRef, Ty};
+use argotc_sema::{BitRange, DefRef, Ty};
 use smallvec::SmallVec;
 use std::rc::Rc;
 

@@ -42,12 +42,12 @@ impl Lowerer<'_> {
             StmtKind::Expr(expr) => self.evaluate(expr),
             StmtKind::Let(local, Some(value)) => self.bind(*local, value),
             StmtKind::Let(local, None) => self.declare_unset(*local),
-            StmtKind::Block(None, body) => self.statements(body),
-            StmtKind::Block(Some(label), body) => {
+            StmtKind::Block(Some(label), body) if contains(body, &|it| matches!(it, StmtKind::Break(it) if it == label)) => {
                 let block = self.begin(statement, Control::Block, &[]);
                 self.labelled(*label, block, Value::NONE, body);
                 self.builder.end();
             }
+            StmtKind::Block(_, body) => self.statements(body),
             StmtKind::If { condition, then, otherwise, attributes } => {
                 let condition = self.value(condition);
                 if let Some(known) = self.builder.module.as_u32(condition) {

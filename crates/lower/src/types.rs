@@ -2,10 +2,9 @@
 
 use crate::Lowerer;
 use crate::bits::Order;
-use crate::fields::Fields;
 use argotc_base::{Code, Diagnostic, FxHashMap, Scalar, Span, Symbol};
 use argotc_ir::{self as ir, MatrixUse, Opaque, Scope, Struct, TypeId, Value};
-use argotc_sema::{DefKind, DefRef, Ty, Type};
+use argotc_sema::{DefKind, DefRef, StoredField, StoredFields, Ty, Type};
 use std::rc::Rc;
 
 const INFINITE_TYPE: Code = Code(41001);
@@ -16,7 +15,7 @@ const MAX_TYPE_DEPTH: usize = 200;
 pub struct TypeCache {
     /// By `Ty`.
     values: Vec<Option<TypeId>>,
-    fields: FxHashMap<Ty, Rc<Fields>>,
+    fields: FxHashMap<Ty, Rc<StoredFields>>,
     /// The fields that state an order for their matrices, by struct and index.
     pub field_orders: FxHashMap<(TypeId, u32), Order>,
     empty: Option<TypeId>,
@@ -157,7 +156,7 @@ impl Lowerer<'_> {
                 self.shared.types.field_orders.insert((lowered, index as u32), order);
             }
         }
-        let lower = |field: &crate::fields::StoredField| ir::Field {
+        let lower = |field: &StoredField| ir::Field {
             name: self.name(field.name),
             ty: self.part_type(field.ty),
             offset: 0,
@@ -186,9 +185,9 @@ impl Lowerer<'_> {
         ty
     }
 
-    pub(crate) fn fields(&mut self, ty: Ty) -> Rc<Fields> {
-        let (program, msvc) = (&mut *self.program, self.options.msvc_bit_fields);
-        self.shared.types.fields.entry(ty).or_insert_with(|| Rc::new(Fields::of(program, ty, msvc))).clone()
+    pub(crate) fn fields(&mut self, ty: Ty) -> Rc<StoredFields> {
+        let program = &mut *self.program;
+        self.shared.types.fields.entry(ty).or_insert_with(|| Rc::new(StoredFields::of(program, ty))).clone()
     }
 
     /// Like `value_type`, for something that must be a value: `void` becomes an empty struct.
@@ -260,6 +259,13 @@ impl Lowerer<'_> {
             ir::Type::Array { element, .. } => self.holds_handle(element),
             ir::Type::Struct(id) => module.structs[id].fields.iter().any(|field| self.holds_handle(field.ty)),
             _ => false,
+        }
+    }
+
+    pub(crate) fn holds_string(&self, ty: TypeId) -> bool {
+        match self.builder.module.struct_of(ty) {
+            Some(definition) => definition.fields.iter().any(|field| self.holds_string(field.ty)),
+            None => self.builder.module[ty] == ir::Type::Opaque(Opaque::String),
         }
     }
 

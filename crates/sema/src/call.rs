@@ -70,12 +70,18 @@ impl Program {
         let mut passed = Vec::with_capacity(signature.params.len());
         if signature.has_this {
             passed.push(self.pass_this(callee, this, signature.params[0], span));
+        } else if let Some(this) = this.filter(|this| matches!(this.kind, ExprKind::Open(_))) {
+            // The value chooses the static method.
+            let call = self.finish_call(callee, None, args.into_owned(), span);
+            return Expr { ty: call.ty, kind: ExprKind::Sequence(Box::new(this), Box::new(call)), span };
         }
         let mut args = args.into_owned().into_iter();
+        let is_memberwise = matches!(self.defs[callee.def].origin, Origin::MemberwiseConstructor(_));
         for param in params {
             let wanted = self.substitute(param.ty, callee.args);
             passed.push(match (args.next(), param.def) {
                 (Some(arg), _) => self.pass(arg, wanted, param.direction),
+                (None, Some(def)) if is_memberwise && !self.has_initializer(def) => self.default_of(wanted, span, false),
                 (None, Some(def)) => self.expr(ExprKind::Initializer(def.with(callee.args)), wanted, span),
                 (None, None) => Expr::error(span),
             });

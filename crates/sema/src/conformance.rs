@@ -223,7 +223,9 @@ impl Program {
                     return true;
                 }
                 let bound = self.value_type(bound);
-                self.conformances_to(ty, named.def).iter().any(|found| self.value_type(found.interface) == bound)
+                let found = self.conformances_to(ty, named.def);
+                found.iter().any(|found| self.value_type(found.interface) == bound)
+                    || found.iter().any(|found| self.result_converts(ty, found.interface, bound))
             }
             _ if self.is_abstract(ty) => {
                 self.constraints_on(ty).iter().any(|it| matches!(it.demand, Demand::Conforms(other) if other == bound))
@@ -234,6 +236,15 @@ impl Program {
                 .and_then(|named| self.base_struct(named))
                 .is_some_and(|base| self.conforms(base, bound)),
         }
+    }
+
+    /// Whether a lambda or function that is a `given` can serve as a `wanted`, by converting its result.
+    fn result_converts(&mut self, ty: Ty, given: Ty, wanted: Ty) -> bool {
+        let is_callable = matches!(self.types[ty], Type::Function(_))
+            || self.types.nominal(ty).is_some_and(|named| self.is_closure(named.def));
+        let Some((given, wanted)) = self.types.nominal(given).zip(self.types.nominal(wanted)) else { return false };
+        let (given, wanted) = (self.types.items(given.args), self.types.items(wanted.args));
+        is_callable && given.len() == 2 && given[1] == wanted[1] && self.conversion_of_type(given[0], wanted[0]).is_some()
     }
 
     /// The users' types without generic parameters that conform to `interface`, in source order.

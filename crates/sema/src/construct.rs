@@ -253,7 +253,8 @@ impl Program {
             |field: DefId| self.defs[field].modifiers.contains(Modifiers::CONST) && self.has_initializer(field);
         let taken: Vec<DefId> =
             fields.into_iter().filter(|&it| self.visibility(it) >= visibility && !is_fixed(it)).collect();
-        let first_default = taken.iter().rposition(|&field| !self.has_initializer(field)).map_or(0, |last| last + 1);
+        let last_required = taken.iter().rposition(|&field| !self.has_initializer(field));
+        let first_default = last_required.filter(|_| !self.is_c_style_throughout(ty)).map_or(0, |last| last + 1);
         let param = |(position, field): (usize, DefId)| Param {
             def: Some(field),
             has_default: position >= first_default,
@@ -265,6 +266,18 @@ impl Program {
         self.facts[constructor].signature =
             Memo::Known(Arc::new(Signature { params, has_this: false, result: ty, throws: None }));
         self.file_under(def, sym::INIT, constructor);
+    }
+
+    /// Whether no constructor or hidden field stands in the way of filling it, at any depth, with zeros.
+    fn is_c_style_throughout(&mut self, ty: Ty) -> bool {
+        match (self.types[ty], self.plain_struct(ty)) {
+            (Type::Array { element, .. }, _) => self.is_c_style_throughout(element),
+            (_, Some(named)) => {
+                let all = |this: &mut Program| this.fields(named).iter().all(|it| this.is_c_style_throughout(it.ty));
+                self.is_c_style(ty) && self.nested(self.defs[named.def].span, all) == Some(true)
+            }
+            _ => !self.is_interface(ty) && self.opaque_kind(ty).is_none() && !self.is_abstract(ty),
+        }
     }
 
     /// A call of a memberwise constructor is just the struct's value.

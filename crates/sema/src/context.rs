@@ -48,7 +48,7 @@ pub(crate) struct Frame {
     pub used: Vec<DefId>,
     pub jumps: Vec<Jump>,
     pub label_count: u32,
-    pub opens: bool,
+    pub opened: Vec<(u32, Expr)>,
     /// `None` while a lambda's result is still to be inferred.
     pub result: Option<Ty>,
     /// In a constructor, the value being built.

@@ -149,6 +149,13 @@ impl Program {
                     false => self.implicit_source(actual),
                 };
                 if let Some(related) = related {
+                    // What a function returns may be converted.
+                    if self.is_library_named(wanted.def, "IFunc")
+                        && let Some(given) = self.types.nominal(related)
+                    {
+                        let (wanted, given) = (self.types.items(wanted.args), self.types.items(given.args));
+                        self.unify(inference, wanted[0], given[0], Firmness::Loose);
+                    }
                     self.unify(inference, pattern, related, firmness);
                 }
             }
@@ -179,8 +186,11 @@ impl Program {
         if let Type::Pack(wanted) = self.types[pattern] {
             let wanted = self.types.items(wanted);
             let mut rest = &given[..];
-            for (index, &item) in wanted.iter().enumerate() {
-                let count = if self.is_pack(item) { (rest.len() + index + 1).saturating_sub(wanted.len()) } else { 1 };
+            // Several packs share the items equally.
+            let packs = wanted.iter().filter(|&&item| self.is_pack(item)).count();
+            let share = (given.len() + packs).saturating_sub(wanted.len()) / packs.max(1);
+            for &item in &wanted {
+                let count = if self.is_pack(item) { share } else { 1 };
                 let Some((taken, later)) = rest.split_at_checked(count) else { return };
                 let taken = if self.is_pack(item) { self.pack(taken) } else { taken[0] };
                 self.unify(inference, item, taken, firmness);

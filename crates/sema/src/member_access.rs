@@ -37,6 +37,18 @@ fn tuple_lanes(name: &str) -> Option<Lanes> {
     name.strip_prefix('_')?.split('_').map(|part| part.parse().ok()).collect()
 }
 
+        /// Follows fields down to a variable, mixing in each step.
+        fn identity(value: &Expr) -> Option<u32> {
+            let step = |id: u32, index: u32| id.wrapping_mul(0x9e37_79b9).wrapping_add(index + 1);
+            match &value.kind {
+                ExprKind::Local(local) => Some(step(1, local.0)),
+                ExprKind::Global(named) => Some(step(2, named.def.0)),
+                ExprKind::Field(base, index) => Some(step(identity(base)?, *index)),
+                ExprKind::Deref(base) if base.named().is_some() => identity(base),
+                _ => None,
+            }
+        }
+
 impl Program {
     pub(crate) fn member_term(&mut self, base: ast::ExprId, name: Symbol, span: Span, access: Access) -> Term {
         let base_span = self.syntax.ast[base].span;
@@ -134,7 +146,13 @@ impl Program {
     pub(crate) fn open(&mut self, value: Expr) -> Expr {
         match self.opened_type(&value) {
             Some(opened) => {
-                self.cx.frame.opens = true;
+                if let Type::Opened { id, .. } = self.types[opened]
+                    && self.cx.frame.opened.iter().all(|&(other, _)| other != id)
+                {
+                    // Only a variable can be opened again without running its code twice.
+                    let source = if identity(&value).is_some() { value.clone() } else { Expr::error(value.span) };
+                    self.cx.frame.opened.push((id, source));
+                }
                 value.wrap(ExprKind::Open, opened)
             }
             None => value,
@@ -142,17 +160,6 @@ impl Program {
     }
 
     pub(crate) fn opened_type(&mut self, value: &Expr) -> Option<Ty> {
-        /// Follows fields down to a variable, mixing in each step.
-        fn identity(value: &Expr) -> Option<u32> {
-            let step = |id: u32, index: u32| id.wrapping_mul(0x9e37_79b9).wrapping_add(index + 1);
-            match &value.kind {
-                ExprKind::Local(local) => Some(step(1, local.0)),
-                ExprKind::Global(named) => Some(step(2, named.def.0)),
-                ExprKind::Field(base, index) => Some(step(identity(base)?, *index)),
-                ExprKind::Deref(base) if base.named().is_some() => identity(base),
-                _ => None,
-            }
-        }
         let id = || identity(value).unwrap_or(value.span.start.rotate_left(16) ^ value.span.end);
         self.is_interface(value.ty).then(|| self.types.intern(Type::Opened { id: id(), interface: value.ty }))
     }

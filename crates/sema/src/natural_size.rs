@@ -1,7 +1,6 @@
 //! `sizeof` and `alignof`, which are compile-time values.
 
 use crate::*;
-use argotc_base::Scalar;
 
 impl Program {
     /// The size and alignment that `sizeof` and `alignof` give: each scalar aligned to its size, and no padding
@@ -51,32 +50,8 @@ impl Program {
             (_, Some("conditional")) => args[..usize::from(self.types.as_int(args[1])? != 0)].into(),
             (DefKind::Enum, _) => TyVec::from_slice(&[self.tag_type(named)]),
             (DefKind::Struct, None) => {
-                let mut parts = TyVec::new();
-                // The bits used so far of the integer that backs a run of bit fields.
-                let mut run: Option<u32> = None;
-                for field in self.fields(named) {
-                    let Some((width, scalar)) = field.def.and_then(|def| self.bit_width(def)).zip(field.ty.as_scalar())
-                    else {
-                        run = None;
-                        parts.push(field.ty);
-                        continue;
-                    };
-                    let backing =
-                        parts.last().and_then(|last| last.as_scalar()).map_or(0, Scalar::bits).max(scalar.bits());
-                    match run.filter(|used| width > 0 && used + width <= backing) {
-                        Some(used) => {
-                            *parts.last_mut()? = Ty::scalar(Scalar::integer(backing, false)?);
-                            run = Some(used + width);
-                        }
-                        None if width == 0 => run = None,
-                        None => {
-                            parts.push(field.ty);
-                            run = Some(width);
-                        }
-                    }
-                }
-                parts
-            }
+ let span = self.defs[named.def].span;
+ self.nested(span, |this| StoredFields::of(this, ty))?.stored.iter().map(|field| field.ty).collect() }
             _ => return None,
         })
     }

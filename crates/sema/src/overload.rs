@@ -91,7 +91,7 @@ impl Program {
         let is_generic = (def.own_params > 0, def.params().any(|param| self.text(self.defs[param].name).is_empty()));
         let lacks_code = !self.has_code(function);
         (
-            lacks_instance,
+            (lacks_instance, matches!(def.origin, Origin::MemberwiseConstructor(_))),
             Reverse(rank),
             is_generic,
             found.distance,

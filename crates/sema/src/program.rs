@@ -20,6 +20,7 @@ pub struct Options {
     pub unscoped_enums: bool,
     pub zero_initialize: bool,
     pub no_short_circuit: bool,
+    pub msvc_bit_fields: bool,
 }
 
 /// Some modules, and all that is known about them so far. To share a checked program, clone it.

@@ -18,8 +18,9 @@ pub struct Body {
     /// The signature's parameters come first, in order. A constructor's `this` is a later, ordinary local.
     pub locals: IdVec<LocalId, Local>,
     pub statements: Vec<Stmt>,
-    /// Whether it has an `ExprKind::Open`.
-    pub opens: bool,
+    /// The interface values that it opens, by the id of their `Type::Opened`. Code may name that type without the
+    /// value, as in a call of a static method.
+    pub opened: Vec<(u32, Expr)>,
 }
 
 #[derive(Clone, Copy, Debug)]

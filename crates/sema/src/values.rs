@@ -18,14 +18,14 @@ pub(crate) fn wrap(scalar: Scalar, value: i64) -> i64 {
 fn evaluate(op: BinaryOp, scalar: Scalar, left: i64, right: i64) -> Option<i64> {
     let widen = |value: i64| if scalar.is_signed() { i128::from(value) } else { i128::from(value as u64) };
     let (a, b) = (widen(left), widen(right));
-    let shift = (right as u32) % scalar.bits();
+    let shift = (right as u64).min(scalar.bits().into());
     let value = match op {
         BinaryOp::Add => a + b,
         BinaryOp::Sub => a - b,
         BinaryOp::Mul => a.wrapping_mul(b),
         BinaryOp::Div => a.checked_div(b)?,
         BinaryOp::Rem => a.checked_rem(b)?,
-        BinaryOp::Shl => a << shift,
+        BinaryOp::Shl => a.wrapping_shl(shift as u32),
         BinaryOp::Shr => a >> shift,
         BinaryOp::BitAnd | BinaryOp::And => a & b,
         BinaryOp::BitOr | BinaryOp::Or => a | b,

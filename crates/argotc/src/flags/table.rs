@@ -90,7 +90,8 @@ options! {
         "-fvk-<class>-shift" ("<amount> <space>") "Add to the Vulkan bindings of register class `b`, `s`, `t` or `u`, in one space or `all`." => r.shift()?;
         "-fvk-bind-globals" ("<binding> <set>") "Where the buffer of global uniforms goes." => r.settings.code.layout.bind_globals = Some((r.number()?, r.number()?));
         "-bindless-space-index" ("<space>") "The space of the heap behind `DescriptorHandle`." => r.settings.code.layout.bindless_space = r.number()?;
-        "-msvc-style-bitfield-packing" ("") "Pack bit fields as MSVC does." => r.settings.code.msvc_bit_fields = true;
+        "-msvc-style-bitfield-packing" ("") "Pack bit fields as MSVC does." => r.settings.check.msvc_bit_fields = true;
+        "-fvk-use-gl-layout" ("") "Lay out what byte-address buffers hold as std430." => r.settings.code.std430_bytes = true;
     }
     "Code" {
         "-O0" | "-Onone" ("") "Do not optimise." => r.settings.code.optimize = false;
@@ -129,7 +130,6 @@ options! {
         "-whole-program" ("") "A target with one output holds all entry points.";
         "-experimental-feature" | "-enable-experimental-dynamic-dispatch" | "-enable-experimental-passes" | "-enable-effect-annotations" | "-enable-experimental-rich-diagnostics" ("") "Nothing needs switching on.";
         "-Wall" | "-Wextra" | "-Wpedantic" ("") "All warnings are on by default.";
-        "-fvk-use-gl-layout" ("") "Byte-address buffers keep Direct3D's offsets.";
         "-parameter-blocks-use-register-spaces" ("") "They always do.";
         "-no-hlsl-binding" | "-no-hlsl-pack-constant-buffer-elements" | "-no-mangle" ("") "Generated source has one style.";
         "-obfuscate" | "-disable-source-map" ("") "Names are kept.";

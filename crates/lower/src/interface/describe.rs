@@ -196,7 +196,7 @@ impl Describer {
         if let Some(named) = program.types.nominal(ty) {
             definition.attributes = annotations::user_attributes(program, named.def);
         }
-        for field in crate::fields::Fields::of(program, ty, self.options.msvc_bit_fields).stored.iter() {
+        for field in argotc_sema::StoredFields::of(program, ty).stored.iter() {
             let variable = self.variable(program, field.def, field.name, field.ty);
             if let Some(previous) = definition.fields.last()
                 && let Type::Array(element, None) = &*previous.ty

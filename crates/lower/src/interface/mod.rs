@@ -36,7 +36,6 @@ pub struct Options {
     pub has_target: bool,
     /// The order of a matrix that states none.
     pub row_major: bool,
-    pub msvc_bit_fields: bool,
     pub invert_y: bool,
     pub dx_position_w: bool,
     pub use_entry_point_name: bool,
@@ -50,7 +49,6 @@ impl Options {
             layout: layout::Options::new(target),
             has_target: true,
             row_major: false,
-            msvc_bit_fields: false,
             invert_y: false,
             dx_position_w: false,
             use_entry_point_name: false,

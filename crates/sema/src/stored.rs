@@ -1,7 +1,7 @@
 //! The fields that a struct really stores: bit fields share them.
 
+use crate::{DefId, Program, Ty, Type};
 use argotc_base::{Scalar, Symbol};
-use argotc_sema::{DefId, Program, Ty, Type};
 use argotc_syntax::sym;
 
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ pub struct BitRange {
 }
 
 #[derive(Default)]
-pub struct Fields {
+pub struct StoredFields {
     /// One for each field of the IR's struct.
     pub stored: Vec<StoredField>,
     /// One for each declared field.
@@ -42,11 +42,11 @@ struct Group {
     storage_bits: u32,
 }
 
-impl Fields {
+impl StoredFields {
     /// Of a struct, an `Optional`, a tuple or a pack. MSVC's packing starts at the high bits, and never shares
     /// storage between types of different sizes.
-    pub fn of(program: &mut Program, ty: Ty, msvc: bool) -> Fields {
-        let mut fields = Fields::default();
+    pub fn of(program: &mut Program, ty: Ty) -> StoredFields {
+        let (mut fields, msvc) = (StoredFields::default(), program.options.msvc_bit_fields);
         let mut plain = |name, ty| fields.push(StoredField { def: None, name, ty });
         match program.types[ty] {
             Type::Optional(inner) => {
