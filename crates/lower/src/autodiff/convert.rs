@@ -120,7 +120,7 @@ impl Lowerer<'_> {
             return Vec::new();
         }
         let (own, other) = (self.fields(primal), self.fields(differential));
-        let locate = |fields: &crate::fields::Fields, index: u32| {
+        let locate = |fields: &argotc_sema::StoredFields, index: u32| {
             let slot = fields.slots.get(index as usize).filter(|slot| slot.bits.is_none())?;
             Some((slot.stored, fields.stored[slot.stored as usize].ty))
         };
