@@ -113,6 +113,6 @@ fragment void f(In in [[stage_in]]) {}
 // invalid: cannot write depth
 struct Out { float z [[depth(any)]]; };
 /*<*/[[early_fragment_tests]]/*|>*/ fragment Out f() { return {}; }
-// invalid: variable length array
+// invalid: not a constant expression
 constant int n /*<*/[[function_constant(0)]]/*|= 2>*/;
 void f() { int a[n]; }

@@ -27,6 +27,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "fuzz", usage: fuzz::USAGE, run: fuzz::run },
     Command { name: "programs", usage: programs::USAGE, run: programs::run },
     Command { name: "check-metal", usage: metal::check::USAGE, run: metal::check::run },
+    Command { name: "run-metal", usage: metal::RUN_USAGE, run: metal::run },
     Command { name: "spirv-grammar", usage: spirv_grammar::USAGE, run: spirv_grammar::run },
 ];
 

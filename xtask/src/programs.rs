@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub const USAGE: &str = "[--device NAME] [FILE...]";
 
-const FOLDERS: [&str; 2] = ["tests/pitfalls", "tests/programs"];
+const FOLDERS: [&str; 3] = ["tests/pitfalls", "tests/programs", "tests/metal/run"];
 
 pub fn run(arguments: &[String]) -> Result {
     let mut options = Options::new(arguments);
@@ -77,5 +77,11 @@ mod tests {
     #[ignore = "needs a Vulkan device and the validation layer"]
     fn every_program_gives_its_values_on_vulkan() {
         check_all("vulkan-validated", all_files().unwrap()).unwrap();
+    }
+
+    #[test]
+    #[ignore = "needs clang"]
+    fn every_program_gives_its_values_on_metal() {
+        check_all("metal", all_files().unwrap()).unwrap();
     }
 }

@@ -81,30 +81,42 @@ impl Printer<'_> {
         let is_last = id.0 as usize + 1 == function.len();
         match op {
             _ if falls.is_some_and(|(jump, construct)| jump == op && operand == construct.into()) => {}
-            Control::Exit => self.line("break;"),
+            Control::Exit => match operand.as_inst().and_then(|construct| self.return_after(construct)) {
+                Some(back) => self.leave_function(back, false),
+                None => self.line("break;"),
+            },
             Control::Continue => self.line("continue;"),
-            Control::Return if !operand.is_none() => {
-                self.start_statement();
-                self.push("return ");
-                self.argument(operand);
-                self.push(";\n");
-            }
+            Control::Return => self.leave_function(id, is_last),
             Control::Unreachable if is_last && function.result != TypeId::VOID => {
                 self.indent();
                 self.push("return ");
                 self.dialect.zero(self, function.result);
                 self.push(";\n");
             }
-            Control::Return | Control::Unreachable if op == Control::Return || is_last => {
-                let epilogue = std::mem::take(&mut self.current.epilogue);
-                epilogue.lines().for_each(|line| self.line(line));
-                if !is_last && !epilogue.lines().last().is_some_and(|line| line.starts_with("return")) {
-                    self.line("return;");
-                }
-                self.current.epilogue = epilogue;
-            }
+            Control::Unreachable if is_last => self.leave_function(id, true),
             _ => {}
         }
+    }
+
+    fn leave_function(&mut self, terminator: InstId, is_last: bool) {
+        if let Some(result) = self.current.function.operand(terminator, 0).present() {
+            self.start_statement();
+            self.push("return ");
+            self.argument(result);
+            return self.push(";\n");
+        }
+        let epilogue = std::mem::take(&mut self.current.epilogue);
+        epilogue.lines().for_each(|line| self.line(line));
+        if !is_last && !epilogue.lines().last().is_some_and(|line| line.starts_with("return")) {
+            self.line("return;");
+        }
+        self.current.epilogue = epilogue;
+    }
+
+    /// The `return` that is all there is after a block, and that an exit from it can therefore be.
+    fn return_after(&self, construct: InstId) -> Option<InstId> {
+        let (function, next) = (self.current.function, self.after(self.current.plan.structure.end(construct)));
+        (function[construct].op == Control::Block.into() && function[next].op == Control::Return.into()).then_some(next)
     }
 
     fn condition(&mut self, condition: Value, when: bool) {
@@ -155,6 +167,12 @@ impl Printer<'_> {
 
     /// `continue` passes through a `switch`, as it would not through a loop of one round.
     fn block(&mut self, id: InstId) {
+        if self.return_after(id).is_some() {
+            self.depth -= 1;
+            self.region(self.after(id), Some((Control::Exit, id)));
+            self.depth += 1;
+            return;
+        }
         self.line("switch (0) { default: {");
         self.region(self.after(id), Some((Control::Exit, id)));
         self.line("} }");

@@ -45,33 +45,3 @@ pub fn run(mut arguments: &[String]) -> Result {
     }
     Ok(())
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Each sample starts with `// invalid: MESSAGE`. The text between `/*<*/` and `/*|` is its one fault,
-    /// and the text from there to `>*/` is the cure.
-    #[test]
-    #[ignore = "needs clang"]
-    fn each_invalid_sample_is_refused_for_its_one_fault() {
-        let stand_in = StandIn::new(Version::LATEST).unwrap();
-        let samples = std::fs::read_to_string(super::super::stand_in::sources().join("invalid.metal")).unwrap();
-        let (prelude, samples) = samples.split_once("// invalid: ").unwrap();
-        let mut failures = Vec::new();
-        for sample in samples.split("// invalid: ") {
-            let (message, body) = sample.split_once('\n').unwrap();
-            let (before, rest) = body.split_once("/*<*/").unwrap();
-            let (_, rest) = rest.split_once("/*|").unwrap();
-            let (cure, after) = rest.split_once(">*/").unwrap();
-            match stand_in.check("sample", &format!("{prelude}{body}")) {
-                Err(error) if error.to_string().contains(message) => {}
-                other => failures.push(format!("{body}expected `{message}`, found {other:?}")),
-            }
-            if let Err(error) = stand_in.check("cured", &format!("{prelude}{before}{cure}{after}")) {
-                failures.push(format!("{body}{error}"));
-            }
-        }
-        assert!(failures.is_empty(), "{}", failures.join("\n\n"));
-    }
-}

@@ -5,5 +5,18 @@ pub mod check;
 mod declaration;
 pub mod device;
 mod stand_in;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod translate;
+
+pub const RUN_USAGE: &str = "FILE [the arguments of `argotc run`]";
+
+/// `run-metal`: `argotc run` on the MSL of a kernel.
+pub fn run(arguments: &[String]) -> crate::Result {
+    let arguments: Vec<_> = arguments.iter().map(Into::into).collect();
+    match argotc::cli::run::command(&arguments, Some(&mut device::MetalOnCpu::new()?)) {
+        0 => Ok(()),
+        status => std::process::exit(status.into()),
+    }
+}

@@ -36,12 +36,11 @@ const LANGUAGE: [&str; 11] = [
 ];
 
 /// Metal is based on C++14. Undefined behaviour that C++ compilers exploit stops a run.
-const STRICTNESS: [&str; 7] = [
+const STRICTNESS: [&str; 6] = [
     "-Wno-everything",
     "-Werror=pre-c++17-compat",
     "-Werror=c++20-extensions",
     "-Werror=c++11-narrowing",
-    "-Werror=vla",
     "-Werror=incompatible-pointer-types",
     "-Werror=address-of-temporary",
 ];

@@ -4,3 +4,4 @@ mod command_line;
 mod diagnostics;
 mod library;
 mod run;
+mod metal;

@@ -19,7 +19,7 @@ family! {
         /// floats round toward zero when they become integers; anything but zero is true.
         Convert "convert" Own(1, 1), PURE;
         /// `value`: the same bits as another scalar, vector or device pointer of the same size. Not for booleans.
-        /// On Metal it also gives the address of a storage buffer.
+        /// On Metal a buffer, an image, a sampler and an acceleration structure are 64 bits too.
         Bitcast "bitcast" Own(1, 1), PURE;
         /// `value, other?`: the value, with the derivative of the other or with none. The optimiser removes it.
         Attach "attach" Own(1, 2), PURE;

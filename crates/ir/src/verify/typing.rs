@@ -309,7 +309,10 @@ impl Typing<'_> {
             }
             Data::Bitcast => {
                 let bits = |ty| match self.module[ty] {
-                    Type::Pointer { space: Space::Device | Space::Storage, .. } => Some(64),
+                    Type::Pointer { space: Space::Device | Space::Storage | Space::Uniform, .. } => Some(64),
+                    Type::Image(_) | Type::Sampler { .. } | Type::Opaque(crate::Opaque::AccelerationStructure) => {
+                        Some(64)
+                    }
                     _ => {
                         self.module.lanes(ty).filter(|lanes| lanes.0 != Scalar::Bool).map(|(s, count)| s.bits() * count)
                     }

@@ -64,6 +64,8 @@ T defaultGetDescriptorFromHandle<T : IOpaqueDescriptor>(DescriptorHandle<T> hand
 {
     __target_switch
     {
+    case metal:
+        return __op(bitcast, handle.__words);
     case spvDescriptorHeapEXT:
         return T.__fromTwoHeaps(handle.__words);
     default:

@@ -45,7 +45,7 @@ fn lacks(op: Op, ty: Type) -> bool {
         Op::Arith(_) | Op::Compare(_) | Op::Math(_) | Op::Linear(_) if element == Scalar::BF16 => true,
         Op::Linear(_) => match ty {
             Type::Matrix { .. } => !has_matrix(ty),
-            _ => element.is_integer() || matches!(ty, Type::Scalar(_)),
+            _ => !matches!(element, Scalar::F16 | Scalar::F32) || matches!(ty, Type::Scalar(_)),
         },
         _ => false,
     }

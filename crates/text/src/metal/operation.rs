@@ -1,6 +1,7 @@
 //! The spelling of each operation.
 
 use super::Metal;
+use super::types::{REINTERPRETED, is_handle};
 use crate::expression::{Operation, Precedence};
 use crate::printer::{Printer, emit};
 use argotc_ir::{
@@ -161,6 +162,10 @@ impl Metal<'_> {
             Op::Data(Data::Select) if module.lanes(ty).is_none() && module.pointee(ty).is_none() => {
                 printer.template("#0 ? $T($1) : $T($2)", operation);
                 Precedence::Conditional
+            }
+            Op::Data(Data::Bitcast) if is_handle(module[ty]) || is_handle(module[first]) => {
+                printer.helper("reinterpreted", REINTERPRETED);
+                printer.template("<$T>($0)", operation)
             }
             Op::Data(Data::Bitcast | Data::Convert)
                 if module.pointee(ty).is_some() || module.pointee(first).is_some() =>

@@ -100,7 +100,10 @@ impl Signature<'_, '_> {
         let (metal, globals) = (self.metal, &printer.module.globals);
         let [ty, first_type] =
             [id, first].map(|id| printer.capture(&mut |printer| metal.resource_type(printer, id, globals[id].ty)));
-        if globals[id].space != globals[first].space || ty.ends_with(['*', '&']) != first_type.ends_with(['*', '&']) {
+        let are_unsized = [id, first].iter().all(|&id| metal.is_unsized(globals[id].ty));
+        if (globals[id].space != globals[first].space && !are_unsized)
+            || ty.ends_with(['*', '&']) != first_type.ends_with(['*', '&'])
+        {
             printer.unsupported("binding two kinds of resource to one slot");
         }
         let name = name_of(printer, first);

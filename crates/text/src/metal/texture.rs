@@ -1,18 +1,11 @@
 //! Sampling, reading, writing and measuring textures.
 
 use super::Metal;
+use super::types::REINTERPRETED;
 use crate::expression::{Operation, Precedence};
 use crate::plan::residency_position;
 use crate::printer::{Printer, emit};
 use argotc_ir::{Dim, Function, Image, ImageType, ImageUsage, InstId, Module, Scalar, Type, TypeId, Value, sample};
-
-/// HLSL compares with any texture, and Metal only with one whose type says that it holds depth.
-const AS_DEPTH: &str = "\
-template <typename Depth, typename Texture>
-static Depth @(Texture texture) {
-    return *reinterpret_cast<thread Depth*>(&texture);
-}
-";
 
 const WITH_RESIDENCY: &str = "\
 template <typename T>
@@ -190,8 +183,9 @@ impl Metal<'_> {
                 printer.place(pointer, Precedence::Conditional);
                 printer.push(", ");
             }
+            // HLSL compares with any texture, and Metal only with one whose type says that it holds depth.
             if compares && !image.depth {
-                printer.helper("as_depth", AS_DEPTH);
+                printer.helper("reinterpreted", REINTERPRETED);
                 printer.push("<");
                 self.texture_type(printer, ImageType { depth: true, ..image });
                 printer.push(">(");

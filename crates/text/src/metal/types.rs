@@ -12,6 +12,14 @@ struct @ {
 };
 ";
 
+/// `as_type` for handles.
+pub const REINTERPRETED: &str = "\
+template <typename To, typename From>
+static To @(From from) {
+    return *reinterpret_cast<thread To*>(&from);
+}
+";
+
 pub fn is_handle(ty: Type) -> bool {
     matches!(
         ty,
