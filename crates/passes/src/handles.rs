@@ -90,7 +90,7 @@ fn is_link(module: &Module, function: &Function, id: InstId) -> bool {
     is_handle(module[ty])
         && matches!(
             function[id].op,
-            Op::Memory(Memory::Access | Memory::Load | Memory::NonUniform)
+            Op::Memory(Memory::Access | Memory::Load | Memory::NonUniform | Memory::View)
                 | Op::Data(Data::Extract | Data::Bitcast)
                 | Op::Image(Image::Combine | Image::OfCombined | Image::TexelPointer)
         )

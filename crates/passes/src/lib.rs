@@ -17,6 +17,7 @@ mod private;
 mod simplify;
 mod storage;
 mod subgroups;
+mod views;
 mod vulkan;
 
 pub use exits::EXITS;
@@ -26,4 +27,5 @@ pub use metal::{BUFFER_SIZES_SLOT, METAL, MetalBindings, MetalSlot, bind_for_met
 pub use optimize::{OPTIMIZE, TIDY};
 pub use pipeline::{Context, Options, Pass, Profile, run};
 pub use storage::STORAGE;
+pub use views::VIEWS;
 pub use vulkan::VULKAN;

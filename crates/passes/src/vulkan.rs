@@ -1,9 +1,10 @@
 //! The passes for Vulkan's SPIR-V.
 
-use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Profile, TIDY};
+use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Profile, TIDY, VIEWS};
 use argotc_ir::{Bits, Linear, Math, Op, Scalar, Type};
 
-pub const VULKAN: Profile = Profile { passes: &[OPTIMIZE, HANDLES, EXPAND, EXITS, TIDY], lacks, has_matrix: |_| true };
+pub const VULKAN: Profile =
+    Profile { passes: &[OPTIMIZE, HANDLES, VIEWS, EXPAND, EXITS, TIDY], lacks, has_matrix: |_| true };
 
 fn lacks(op: Op, ty: Type) -> bool {
     use Math::*;

@@ -16,9 +16,9 @@ impl Program {
             ))
         };
         let parts: TyVec = match self.types[ty] {
-            Type::Void => return Some((0, 1)),
+            Type::Void | Type::Function(_) => return Some((0, 1)),
             Type::Scalar(scalar) => return Some((scalar.bytes().into(), scalar.bytes().into())),
-            Type::Pointer { .. } => return Some((8, 8)),
+            Type::Pointer { .. } | Type::NullPtr => return Some((8, 8)),
             Type::Modified(_, inner) => return self.natural_size(inner),
             Type::Vector { element, count } | Type::Array { element, length: Some(count) } => {
                 return repeat(self, element, count);

@@ -101,6 +101,11 @@ impl Program {
         let mut found = self.namespace_members(self.container(opening), name);
         for &namespace in self.used_namespaces(opening).iter().flat_map(|used| used.iter()) {
             for candidate in self.namespace_members(namespace, name) {
+                // Types are not overloaded, so one that was asked for hides the library's global one.
+                found.retain(|other| {
+                    self.defs[other.def].parent != DefId::ROOT
+                        || !self.item_of(other.def).is_some_and(argotc_library::Item::is_type)
+                });
                 if !found.iter().any(|other| other.def == candidate.def) {
                     found.push(candidate);
                 }

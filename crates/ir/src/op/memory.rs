@@ -20,6 +20,8 @@ family! {
         Offset "offset" Own(3, 3), PURE;
         /// `pointer`: the `u32` length of the runtime array that ends this block.
         ArrayLength "array_length" Own(1, 1), PURE;
+        /// `buffer`: the same memory as a block of another type.
+        View "buffer_view" Own(1, 1), PURE;
         /// `value`: the same value, marked as differing between lanes, for indexing an array of resources.
         NonUniform "non_uniform" Own(1, 1), PURE;
         /// `execution scope, memory scope, classes`: waits for all threads in the scope, and acts as a fence.

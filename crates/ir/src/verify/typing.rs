@@ -243,6 +243,7 @@ impl Typing<'_> {
                     last.is_some_and(|last| matches!(self.module[last.ty], Type::Array { length: Value::NONE, .. }));
                 self.want(ends_open, 0, "a pointer to a block that ends in a runtime array").and(Ok(TypeId::U32))
             }
+            Memory::View => self.want(self.pointer(0)?.1 == Space::Storage, 0, "a buffer").and(self.stated()),
             Memory::NonUniform => self.exact(0, self.ty(0)),
             Memory::Barrier => {
                 self.known(0, SCOPES).and(self.known(1, SCOPES)).and(self.known(2, CLASSES)).and(Ok(TypeId::VOID))

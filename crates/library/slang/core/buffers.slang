@@ -12,11 +12,7 @@ struct ${prefix}StructuredBuffer<T, L : IBufferDataLayout = DefaultDataLayout> $
 {
     void GetDimensions(out uint count, out uint stride)
     {
-        @if $prefix == Append | Consume
-        count = uint(__op<int>(atomic_load, &__op<int>(buffer_counter, this)));
-        @else
         count = __op<uint>(buffer_count, this);
-        @end
         stride = __op<uint>(buffer_stride, this);
     }
 

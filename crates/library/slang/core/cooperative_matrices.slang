@@ -5,6 +5,15 @@ namespace linalg
 enum CoopMatMatrixUse : uint { MatrixA = 0, MatrixB = 1, MatrixAccumulator = 2 }
 enum CoopMatMatrixLayout : uint { RowMajor = 0, ColumnMajor = 1 }
 
+// A device calls these with nothing but their arguments. Fields: the name; the argument types; the parameters; the arguments.
+@for name; types; parameters; arguments in __combine; A, B; A a, B b; a, b | __decode; A, B, C; A a, B b, C c; a, b, c
+R $name<R, $types, F : IFunc<R, $types>>($parameters)
+{
+    static_assert(sizeof(F) == 0, "this function cannot capture variables");
+    return __op<F>(zero)($arguments);
+}
+@end
+
 @for sizes; Matrix; columnMajor; Accumulator in
     | let S : MemoryScope, let M : int, let N : int, let R : CoopMatMatrixUse; CoopMat<T, S, M, N, R>; order == CoopMatMatrixLayout.ColumnMajor; CoopMatMatrixUse.MatrixAccumulator
 
@@ -31,8 +40,10 @@ struct CoopMat<T : ICoopElement, $sizes> : IArray<T>
         let converted = __arithmetic_cast<CoopMat<T, S, M, N, Q>>(other);
         if (Q == R)
             this = __op<This>(retype, converted);
-        else
+        else if (Q == $Accumulator)
             this = __op<This>(coop_convert_use, converted);
+        else
+            __op(unsupported, "Changing the use of a matrix that is not an accumulator");
     }
 
     [mutating] void fill(T value) { this = __op<This>(construct, value); }
@@ -84,9 +95,12 @@ struct CoopMat<T : ICoopElement, $sizes> : IArray<T>
         __op(coop_store, memory + element, this, stride, $columnMajor, scope);
     }
 
-    @for name; generics; rows; columns; mask in Row; <let K : int>; M; K; 1u | Column; <let K : int>; K; N; 2u
-        | RowAndColumn; <let J : int, let K : int>; J; K; 3u | 2x2; ; M / 2; N / 2; 4u
-    CoopMat<T, S, $rows, $columns, $Accumulator> Reduce$name$generics(functype(T, T) -> T combine) { return __op(coop_reduce, this, $mask, combine); }
+    @for name; generics; rows; columns; mask in Row; let K : int,; M; K; 1u | Column; let K : int,; K; N; 2u
+        | RowAndColumn; let J : int, let K : int,; J; K; 3u | 2x2; ; M / 2; N / 2; 4u
+    CoopMat<T, S, $rows, $columns, $Accumulator> Reduce$name<$generics F : IFunc<T, T, T>>(F combine)
+    {
+        return __op(coop_reduce, this, $mask, __combine<T, T, T, F>);
+    }
     @end
 
     // Elements hold their own coordinates, so those must be exact in T.
@@ -97,8 +111,7 @@ struct CoopMat<T : ICoopElement, $sizes> : IArray<T>
         return __op(coop_coordinates, this, axis);
     }
 
-    @for generics; F in ; functype(uint, uint, T) -> T | <F : IFunc<T, uint, uint, T>>; F
-    This MapElement$generics($F map)
+    This MapElement<F : IFunc<T, uint, uint, T>>(F map)
     {
         let rows = __coordinates(0);
         let columns = __coordinates(1);
@@ -107,14 +120,12 @@ struct CoopMat<T : ICoopElement, $sizes> : IArray<T>
             result[i] = map(__arithmetic_cast<uint>(rows[i]), __arithmetic_cast<uint>(columns[i]), this[i]);
         return result;
     }
-    @end
 }
 
 @for others in CoopMat<each U, S, M, N, R>
 extension<T : ICoopElement, $sizes, each U : ICoopElement> Tuple<$Matrix, expand $others>
 {
-    @for generics; F in ; functype(uint, uint, T, expand each U) -> T | <F : IFunc<T, uint, uint, T, expand each U>>; F
-    $Matrix MapElement$generics($F map)
+    $Matrix MapElement<F : IFunc<T, uint, uint, T, expand each U>>(F map)
     {
         var result = this._0;
         let rest = __trimFirst(this);
@@ -124,7 +135,6 @@ extension<T : ICoopElement, $sizes, each U : ICoopElement> Tuple<$Matrix, expand
             result[i] = map(__arithmetic_cast<uint>(rows[i]), __arithmetic_cast<uint>(columns[i]), result[i], expand (each rest)[i]);
         return result;
     }
-    @end
 }
 @end
 

@@ -112,16 +112,17 @@ extension<T : ICoopElement, let S : MemoryScope, let M : int, let N : int, let R
     @for viewGenerics; view; viewOperands in ; ; _, _, _
         | , let V : int, let hasDimensions : bool, $order; , TensorView<V, hasDimensions, $permutation> view; `view, hasDimensions, p0 | p1 << 4 | p2 << 8 | p3 << 12 | p4 << 16`
 
-    @for Encoded; decoder; decode in ; | U,; , functype(Ptr<U>, Array<uint, D>, Array<uint, D>) -> T decode; , decode
+    @for Encoded; Decoder; decoder; decode in ;
+        | U,; , F : IFunc<T, Ptr<U>, Array<uint, D>, Array<uint, D>>; , F decode; , __decode<T, Ptr<U>, Array<uint, D>, Array<uint, D>, F>
     @for generics; memory; address in @MATRIX_MEMORY
-    static This Load<$Encoded $tensorGenerics$viewGenerics$generics>($memory, uint element, $tensor$view$decoder)
+    static This Load<$Encoded $tensorGenerics$viewGenerics$generics$Decoder>($memory, uint element, $tensor$view$decoder)
     {
         return __op(coop_load_tensor, $address, __op<This>(zero), tensor, clampMode, $viewOperands$decode);
     }
     @end
 
     // What a view clips keeps its value from `clipped`.
-    static This Load<$Encoded $tensorGenerics$viewGenerics, P>(Ptr<P> memory, This clipped, $tensor$view$decoder)
+    static This Load<$Encoded $tensorGenerics$viewGenerics, P$Decoder>(Ptr<P> memory, This clipped, $tensor$view$decoder)
     {
         return __op(coop_load_tensor, Ptr<T>(memory), clipped, tensor, clampMode, $viewOperands$decode);
     }

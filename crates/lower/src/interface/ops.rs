@@ -69,7 +69,7 @@ impl Lowerer<'_> {
             }
             ("buffer_as", [(buffer, _)]) => {
                 let (buffer, ty) = (self.load(buffer), self.value_type(result));
-                Place::Value(self.builder.bitcast(buffer, ty))
+                Place::Value(self.builder.emit(argotc_ir::Memory::View, ty, &[buffer]))
             }
             ("buffer_counter", [(buffer, ty)]) => self.buffer_counter(buffer, *ty, result),
             _ => return None,

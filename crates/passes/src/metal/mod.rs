@@ -9,13 +9,14 @@ mod endings;
 pub use bindings::{BUFFER_SIZES_SLOT, MetalBindings, MetalSlot, bind_for_metal};
 
 use crate::subgroups::SUBGROUPS;
-use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY};
+use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY, VIEWS};
 use argotc_ir::{Arith, Linear, Op, Scalar, Type};
 
 pub const METAL: Profile = Profile {
     passes: &[
         endings::INLINE_ENDINGS,
         OPTIMIZE,
+        VIEWS,
         endings::ENDINGS,
         buffer_sizes::BUFFER_SIZES,
         argument_buffers::ARGUMENT_BUFFERS,

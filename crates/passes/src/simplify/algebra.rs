@@ -172,6 +172,8 @@ impl Simplifier<'_> {
         match (op, bits) {
             (Add | Sub | Or | Xor | Shl | Shr, 0) | (Mul | Div, 1) => Some(left),
             (Mul | And, 0) => Some(right),
+            // As if promoted to 32 bits first, which is how slangc folds it.
+            (Shl, 8..32) if bits >= scalar.bits().into() => Some(self.module.zero(ty)),
             (Rem | Mod, 1) => Some(self.module.zero(ty)),
             (And, _) if bits == ones => Some(left),
             (Or, _) if bits == ones => Some(right),

@@ -161,7 +161,7 @@ impl Machine<'_> {
                 let start = advance(self.pointer(step.operands[0], lane)?, offset as i64);
                 self.set(step.result, lane, [(self.bytes_from(start).unwrap_or(0) / stride.max(1)) as u64]);
             }
-            (Memory::NonUniform, _) => self.copy(step.operands[0], step.result, lane),
+            (Memory::NonUniform | Memory::View, _) => self.copy(step.operands[0], step.result, lane),
             (Memory::Fence | Memory::DebugBreak, _) => {}
             (Memory::Clock, _) => {
                 let ticks = self.clocks.tick();

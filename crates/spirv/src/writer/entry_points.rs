@@ -21,9 +21,16 @@ impl Writer<'_> {
         let computed: Vec<GlobalId> = module.globals.ids().filter(is_computed).collect();
         let mut uses: IdVec<FunctionId, Uses> = vec![Uses::default(); module.functions.len()].into();
         let live = module.live_functions();
+        let mut starts = Vec::new();
         for &id in &live {
             let is_entry = module.entry_points.iter().any(|entry| entry.function == id);
+            starts.push(self.functions.words.len());
             uses[id] = self.function(id, is_entry.then_some(&computed));
+        }
+        // Lavapipe crashes on a matrix operation's callback that comes before the function that names it.
+        if self.requirements.has(capability::COOPERATIVE_MATRIX_KHR) {
+            let words = &mut self.functions.words;
+            *words = starts.into_iter().rev().flat_map(|start| words.split_off(start)).collect();
         }
         let mut stages: IdVec<GlobalId, SmallVec<[Stage; 8]>> = vec![SmallVec::new(); module.globals.len()].into();
         for entry in &module.entry_points {

@@ -57,6 +57,7 @@ impl Writer<'_> {
                 let ty = self.ty(TypeId::VOID);
                 self.extended("NonSemantic.DebugBreak", debug_break::DEBUG_BREAK, ty, &[])
             }
+            Memory::View => self.unsupported("viewing a buffer as another type"),
             Memory::Abort => self.abort(operation),
             Memory::Clock => self.direct(op::READ_CLOCK_KHR, operation),
         }

@@ -312,8 +312,8 @@ impl<'a> Writer<'a> {
             &mut self.names,
             &mut self.annotations,
             &mut self.declarations,
-            &mut self.callbacks,
             &mut self.functions,
+            &mut self.callbacks,
         ] {
             out.append(section);
         }
