@@ -108,7 +108,7 @@ extension ${prefix}ByteAddressBuffer
     void Interlocked$name(uint offset, $S value, out $S original) { original = __atomic_$op(__as<$S>()[offset / sizeof($S)], value); }
     @end
 
-    @for suffix; S in ; uint | 64; int64_t | 64; uint64_t | U64; uint64_t | FloatBitwise; float
+    @for suffix; S in ; uint | 64; int64_t | 64; uint64_t | U64; uint64_t
     void InterlockedCompareStore$suffix(uint offset, $S expected, $S value) { __atomic_compare_exchange(__as<$S>()[offset / sizeof($S)], expected, value); }
 
     void InterlockedCompareExchange$suffix(uint offset, $S expected, $S value, out $S original)
@@ -116,6 +116,13 @@ extension ${prefix}ByteAddressBuffer
         original = __atomic_compare_exchange(__as<$S>()[offset / sizeof($S)], expected, value);
     }
     @end
+
+    void InterlockedCompareStoreFloatBitwise(uint offset, float expected, float value) { InterlockedCompareStore(offset, asuint(expected), asuint(value)); }
+
+    void InterlockedCompareExchangeFloatBitwise(uint offset, float expected, float value, out float original)
+    {
+        original = asfloat(__atomic_compare_exchange(__as<uint>()[offset / 4], asuint(expected), asuint(value)));
+    }
 
     uint _NvInterlockedAddFp16x2(uint offset, uint halves) { return bit_cast<uint>(__atomic_add(__as<half2>()[offset / sizeof(half2)], bit_cast<half2>(halves))); }
 }

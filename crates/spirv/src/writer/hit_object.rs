@@ -74,8 +74,10 @@ fn opcodes(op: HitObject, operation: &Operation) -> [u32; 2] {
 impl Writer<'_> {
     /// A module uses one of the two extensions throughout.
     fn reorders_as_nvidia(&self) -> bool {
+        use HitObject::*;
+        let needs_it = [RecordHit, ClusterId, IsSphere, SpherePosition, SphereRadius, IsLss, LssPositions, LssRadii];
         self.options.nvidia_reordering
-            || self.module.functions.iter().any(|(_, function)| function.ops().contains(HitObject::RecordHit))
+            || self.module.functions.iter().any(|(_, function)| needs_it.iter().any(|&op| function.ops().contains(op)))
     }
 
     pub(super) fn hit_object_type(&mut self) -> u32 {
