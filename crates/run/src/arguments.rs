@@ -168,7 +168,10 @@ impl Arguments {
     }
 
     pub(crate) fn array_element(&mut self, array: usize, element: u32) -> Result<usize> {
-        let ResourceArray { element: template, lengths } = &self.arrays[array];
+        let ResourceArray { element: template, lengths, made } = &self.arrays[array];
+        if let Some(&resource) = made.get(&element) {
+            return Ok(resource);
+        }
         if element >= MAX_ELEMENTS {
             return error(format!("`{}` has more than {MAX_ELEMENTS} elements", template.name));
         }
@@ -180,11 +183,9 @@ impl Arguments {
         if let Place::Bound { element: at, .. } = &mut resource.place {
             *at = element;
         }
-        let known = lengths[0].is_none().then(|| self.resources.iter().position(|other| other.name == resource.name));
-        Ok(known.flatten().unwrap_or_else(|| {
-            self.resources.push(resource);
-            self.resources.len() - 1
-        }))
+        self.arrays[array].made.insert(element, self.resources.len());
+        self.resources.push(resource);
+        Ok(self.resources.len() - 1)
     }
 
     /// Every resource of this kind at a descriptor, for what has no name of its own, such as a heap's elements.

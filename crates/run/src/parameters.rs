@@ -5,18 +5,21 @@ use crate::shape::{Form, Shape, Shapes};
 use crate::{
     Arguments, Link, Place, Resource, ResourceKind, Result, Sampler, Specialization, TexelFormat, Texture, Typed, error,
 };
+use argotc_base::FxHashMap;
 use argotc_ir::{ConstantKind, Dim, Global, GlobalFlags, ImageType, ImageUsage, Module, Opaque, Space, Type, TypeId};
 use std::rc::Rc;
 
 /// The most elements that an array of resources may have.
 pub(crate) const MAX_ELEMENTS: u32 = 1 << 16;
 
-/// A global that is an array of resources, whose elements are made when they are first named.
+/// A global that is an array of resources, whose elements, if their count is open, are made when first named.
 #[derive(Clone, Debug)]
 pub(crate) struct ResourceArray {
     pub element: Resource,
     /// The outermost may be unknown.
     pub lengths: Vec<Option<u32>>,
+    /// The resource of each element that exists.
+    pub made: FxHashMap<u32, usize>,
 }
 
 impl Arguments {
@@ -87,7 +90,7 @@ impl Maker<'_> {
             return self.add(resource, 0);
         }
         let count = lengths.iter().fold(1u32, |count, length| count.saturating_mul(length.unwrap_or(1)));
-        self.made.arrays.push(ResourceArray { element: resource, lengths });
+        self.made.arrays.push(ResourceArray { element: resource, lengths, made: FxHashMap::default() });
         for element in 0..count {
             self.made.array_element(self.made.arrays.len() - 1, element)?;
         }

@@ -11,6 +11,9 @@ use std::rc::Rc;
 /// Each thread has this many words of the buffer: its input, then the hash of what it observed.
 pub const WORDS: usize = 5;
 
+/// The threads that run each program.
+pub const THREADS: usize = 4;
+
 pub struct Random(pub u64);
 
 impl Random {
@@ -58,6 +61,8 @@ struct Nesting {
     depth: usize,
     loops: usize,
     can_break: bool,
+    /// The number in the label of an enclosing loop.
+    label: Option<usize>,
 }
 
 pub struct Generator {
@@ -74,6 +79,15 @@ pub struct Generator {
     prefix: String,
     names: usize,
 }
+
+/// Each takes two words.
+const EFFECTS: &[&str] = &[
+    "data[base + (@ & 3u)] = @;\n",
+    "data[base + (@ & 1u)] += @;\n",
+    "InterlockedXor(data[base + (@ & 3u)], @);\n",
+    "observe(across(@) + across(@ & 1u));\n",
+    "defer observe(@ ^ @);\n",
+];
 
 fn statement(text: impl Into<String>, children: Vec<Node>) -> Node {
     Node::new(Role::Statement, text, children)
@@ -102,16 +116,25 @@ impl Generator {
 
     fn program(&mut self) -> Node {
         let mut items = self.choose_types();
-        for _ in 0..self.random.below(3) {
-            let (name, ty) = (self.name('g'), self.any_type());
-            items.push(statement(format!("static {ty} {name} = @;\n"), vec![self.constant(&ty)]));
+        let mut body = Vec::new();
+        for _ in 0..self.random.below(4) {
+            let (mut name, ty) = (self.name('g'), self.any_type());
+            let (value, shared) = (vec![self.constant(&ty)], format!("groupshared {ty} {name}[{THREADS}];\n"));
+            match self.random.pick(&[None, None, Some(shared), Some(format!("RWStructuredBuffer<{ty}> {name};\n"))]) {
+                None => items.push(statement(format!("static {ty} {name} = @;\n"), value)),
+                Some(declaration) => {
+                    items.push(statement(declaration, vec![]));
+                    body.push(statement(format!("{ty} first_{name} = @;\n{name}[thread] = first_{name};\n"), value));
+                    name += "[thread]";
+                }
+            }
             self.variables.push(Variable { name, ty, is_writable: true, is_global: true });
         }
         for _ in 0..self.random.below(4) {
             items.push(self.function());
         }
         (self.result, self.is_pure, self.budget) = (None, false, 6 + self.random.below(12));
-        let mut body: Vec<Node> = (0..3).map(|_| self.declaration()).collect();
+        body.extend((0..3).map(|_| self.declaration()));
         body.extend(self.statements(Nesting::default(), self.budget));
         body.extend(self.variables.clone().iter().map(|variable| self.observe_all(variable)));
         items.push(Node::new(Role::Fixed, format!("void {}() {{\n@}}\n", self.prefix), vec![Node::sequence(body)]));
@@ -193,6 +216,7 @@ impl Generator {
 
     fn exit(&mut self, nesting: Nesting) -> Option<Node> {
         Some(match (self.random.below(5), self.result.clone()) {
+            (0 | 2, _) if nesting.label.is_some() => statement(format!("break l{};\n", nesting.label?), vec![]),
             (0 | 1, _) if nesting.can_break => statement("break;\n", vec![]),
             (2 | 3, _) if nesting.loops > 0 => statement("continue;\n", vec![]),
             (_, Some(result)) => statement("return @;\n", vec![self.expression(&result, 1)]),
@@ -210,22 +234,21 @@ impl Generator {
 
     fn statement(&mut self, nesting: Nesting) -> Node {
         self.budget -= 1;
-        let (boolean, word) = (Type::Scalar(Scalar::Bool), Type::Scalar(Scalar::U32));
+        let word = Type::Scalar(Scalar::U32);
         let chosen = match self.random.below(if nesting.depth < 4 { 20 } else { 11 }) {
             0 | 1 => None,
             2 | 3 if !self.is_pure => {
                 let ty = Type::Scalar(self.any_scalar());
                 Some(statement("observe(int64_t(@));\n", vec![self.expression(&ty, 2)]))
             }
-            4 if !self.is_pure => Some(statement(
-                "data[base + (@ & 3u)] = @;\n",
-                vec![self.expression(&word, 1), self.expression(&word, 2)],
-            )),
+            4 if !self.is_pure => {
+                Some(statement(self.random.pick(EFFECTS), vec![self.expression(&word, 1), self.expression(&word, 2)]))
+            }
             5 | 6 if nesting.loops < 2 => self.call(),
             ..11 => self.assignment(),
-            11..14 => Some(statement("if (@) {\n@}\n", vec![self.expression(&boolean, 2), self.block(nesting, true)])),
+            11..14 => Some(statement("if (@) {\n@}\n", vec![self.condition(), self.block(nesting, true)])),
             14 | 15 => {
-                let children = vec![self.expression(&boolean, 2), self.block(nesting, true), self.block(nesting, true)];
+                let children = vec![self.condition(), self.block(nesting, true), self.block(nesting, true)];
                 Some(statement("if (@) {\n@} else {\n@}\n", children))
             }
             16 => Some(self.switch(nesting)),
@@ -233,6 +256,16 @@ impl Generator {
             _ => self.assignment(),
         };
         chosen.unwrap_or_else(|| self.declaration())
+    }
+
+    /// Only its second operand may have an effect, which shows whether that was evaluated.
+    fn condition(&mut self) -> Node {
+        let boolean = Type::Scalar(Scalar::Bool);
+        if self.is_pure || !self.random.one_in(5) {
+            return self.expression(&boolean, 2);
+        }
+        let text = self.random.pick(&["@ && noted(@)", "@ || noted(@)", "@ ? true : !noted(@)"]);
+        Node::new(Role::Value(boolean.clone()), text, vec![self.expression(&boolean, 1), self.expression(&boolean, 1)])
     }
 
     fn writable(&self) -> Vec<Variable> {
@@ -334,10 +367,16 @@ impl Generator {
             is_global: false,
         });
         let may_leave = self.random.one_in(4);
-        let body = self.block(Nesting { loops: nesting.loops + 1, can_break: true, ..nesting }, may_leave);
+        let (form, own_label) = (self.random.below(6), self.names);
+        let label = if form == 2 { Some(own_label) } else { nesting.label };
+        let body = self.block(Nesting { loops: nesting.loops + 1, can_break: true, label, ..nesting }, may_leave);
         self.variables.pop();
-        let attribute = if is_fixed { self.random.pick(&["", "[unroll] ", "[unroll] ", "[loop] "]) } else { "" };
-        match self.random.below(5) {
+        let attribute = match form {
+            2 => format!("l{own_label}: "),
+            _ if is_fixed => self.random.pick(&["", "[unroll] ", "[ForceUnroll] ", "[loop] "]).into(),
+            _ => String::new(),
+        };
+        match form {
             0 => statement(format!("int {counter} = 0;\nwhile ({counter}++ < @) {{\n@}}\n"), vec![limit, body]),
             1 => statement(format!("int {counter} = 0;\ndo {{\n@}} while (++{counter} < @);\n"), vec![body, limit]),
             _ => statement(

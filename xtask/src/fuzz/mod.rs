@@ -11,25 +11,28 @@ use crate::{Result, root};
 use argotc::cli::run::Build;
 use argotc_ir::Module;
 use argotc_run::{Checks, Device, Number, Reference};
-use generator::{Random, WORDS, generate};
+use generator::{Random, THREADS, WORDS, generate};
 use std::ops::Range;
 use std::process::Command;
 use tree::Node;
 
 pub const USAGE: &str = "[--device NAME]... [--slangc] [--seed FIRST] [--count N] [--batch N] [--show]";
 
-const THREADS: usize = 4;
-
 const PRELUDE: &str = "\
 RWStructuredBuffer<uint> data;
+static uint thread;
 static uint base;
 static uint hash;
 void observe(int64_t value) { hash = hash * 31u + uint(value) + uint(value >> 32) * 7u; }
+bool noted(bool value) { observe(value ? 3 : 5); return value; }
+uint across(uint value) { return ACROSS; }
 ";
 
 /// Each program is a workgroup of one dispatch.
-fn kernel(programs: &[(u64, Node)]) -> String {
-    let (mut source, mut calls) = (String::from(PRELUDE), String::new());
+/// Devices differ in where lanes reconverge, so wave operations are for the interpreter alone.
+fn kernel(programs: &[(u64, Node)], has_waves: bool) -> String {
+    let prelude = PRELUDE.replace("ACROSS", if has_waves { "WaveActiveSum(value + 1)" } else { "value + 1" });
+    let (mut source, mut calls) = (prelude, String::new());
     for (group, (seed, program)) in programs.iter().enumerate() {
         source += &format!("\n{}", program.source());
         calls += &format!("    if (id.x / {THREADS} == {group}) p{seed}();\n");
@@ -37,7 +40,7 @@ fn kernel(programs: &[(u64, Node)]) -> String {
     let header =
         format!("[shader(\"compute\")] [numthreads({THREADS}, 1, 1)]\nvoid main(uint3 id : SV_DispatchThreadID)");
     format!(
-        "{source}\n{header} {{\n    base = id.x * {WORDS};\n    hash = 0;\n{calls}    data[base + {}] = hash;\n}}\n",
+        "{source}\n{header} {{\n    thread = id.x % {THREADS};\n    base = id.x * {WORDS};\n    hash = 0;\n{calls}    data[base + {}] = hash;\n}}\n",
         WORDS - 1
     )
 }
@@ -63,14 +66,16 @@ impl Route {
         Ok(Route { name: format!("{name} {}", level.unwrap_or("from slangc")), device, level, planted_fault: None })
     }
 
-    fn run(&mut self, programs: &[(u64, Node)]) -> Result<Vec<u8>> {
-        let source = kernel(programs);
-        let mut build = Build::new(&["fuzz.slang", self.level.unwrap_or("-O0")], Some(&source), &*self.device)?;
+    fn run(&mut self, source: &str, programs: &[(u64, Node)]) -> Result<Vec<u8>> {
+        let mut build = Build::new(&["fuzz.slang", self.level.unwrap_or("-O0")], Some(source), &*self.device)?;
         self.planted_fault.iter().for_each(|fault| fault(&mut build.module));
         if self.level.is_none() {
-            build.code = slangc(&source)?;
+            build.code = slangc(source)?;
         }
         let mut arguments = build.arguments.clone();
+        for resource in 0..arguments.resources.len() {
+            message(arguments.set_element_count(&arguments.whole(resource), THREADS))?;
+        }
         let data = message(arguments.find("data"))?;
         message(arguments.set_numbers(&data, &programs.iter().flat_map(|(seed, _)| input(*seed)).collect::<Vec<_>>()))?;
         dispatch(&mut *self.device, &build, [programs.len() as u32, 1, 1], &mut arguments)?;
@@ -111,14 +116,19 @@ impl Fuzzer {
         Ok(Fuzzer { oracle, routes })
     }
 
+    fn kernel(&self, programs: &[(u64, Node)]) -> String {
+        kernel(programs, self.routes.iter().all(|route| route.device.is_interpreter()))
+    }
+
     /// The first of the `chosen` routes that goes wrong, and how. A fault of the oracle itself counts for the first.
     fn disagreement(&mut self, programs: &[(u64, Node)], chosen: Range<usize>) -> Option<(usize, String)> {
-        let expected = match self.oracle.run(programs) {
+        let source = self.kernel(programs);
+        let expected = match self.oracle.run(&source, programs) {
             Ok(expected) => expected,
             Err(error) => return Some((chosen.start, format!("{}: {error}", self.oracle.name))),
         };
         self.routes.iter_mut().enumerate().take(chosen.end).skip(chosen.start).find_map(|(index, route)| {
-            match route.run(programs) {
+            match route.run(&source, programs) {
                 Ok(actual) if actual == expected => None,
                 Ok(_) => Some((index, format!("{}: the values differ from the interpreter's at -O0", route.name))),
                 Err(error) if route.level.is_none() => {
@@ -138,7 +148,7 @@ impl Fuzzer {
             let found = self.disagreement(&[(seed, candidate.clone())], route..route + 1);
             found.filter(|(_, other)| headline(other) == headline(&problem)).map(|(_, other)| problem = other).is_some()
         });
-        Finding { seed, problem, source: kernel(&[(seed, program)]) }
+        Finding { seed, problem, source: self.kernel(&[(seed, program)]) }
     }
 
     fn batch(&mut self, seeds: Range<u64>) -> Option<Finding> {
@@ -150,9 +160,11 @@ impl Fuzzer {
             .find_map(|one| Some((one, self.disagreement(std::slice::from_ref(one), route..route + 1)?)));
         Some(match alone {
             Some(((seed, program), (route, problem))) => self.shrunk(*seed, program.clone(), route, problem),
-            None => {
-                Finding { seed: first, problem: format!("only in this batch, {problem}"), source: kernel(&programs) }
-            }
+            None => Finding {
+                seed: first,
+                problem: format!("only in this batch, {problem}"),
+                source: self.kernel(&programs),
+            },
         })
     }
 }
@@ -166,16 +178,17 @@ pub fn run(arguments: &[String]) -> Result {
     let mut options = Options::new(arguments);
     let devices = std::iter::from_fn(|| options.value("--device").transpose()).collect::<Result<Vec<String>>>()?;
     let (first, count) = (options.value("--seed")?.unwrap_or(0), options.value("--count")?.unwrap_or(1000));
-    let size = options.value::<u64>("--batch")?.unwrap_or(4).max(1);
+    let size = options.value::<u64>("--batch")?.unwrap_or(10).max(1);
     let (with_slangc, show) = (options.flag("--slangc"), options.flag("--show"));
     options.finish()?;
-    if show {
-        print!("{}", kernel(&[(first, generate(first))]));
-        return Ok(());
-    }
+
     let mut fuzzer = Fuzzer::new(&devices)?;
     if with_slangc {
         fuzzer.routes.push(Route::new("vulkan", None)?);
+    }
+    if show {
+        print!("{}", fuzzer.kernel(&[(first, generate(first))]));
+        return Ok(());
     }
     let (folder, mut findings) = (root().join("target/fuzz"), 0);
     std::fs::create_dir_all(&folder)?;
@@ -183,7 +196,13 @@ pub fn run(arguments: &[String]) -> Result {
         if let Some(Finding { seed, problem, source }) = fuzzer.batch(seeds.clone()) {
             let path = folder.join(format!("{seed}.slang"));
             let data: Vec<String> = input(seed).map(|number| number.to_string()).collect();
-            std::fs::write(&path, format!("// argotc run FILE --set data={} --print data\n{source}", data.join(",")))?;
+            std::fs::write(
+                &path,
+                format!(
+                    "// Any other buffer has {THREADS} elements: --set data={} --print data\n{source}",
+                    data.join(",")
+                ),
+            )?;
             println!("{}: {problem}", path.display());
             findings += 1;
         }
@@ -238,6 +257,6 @@ mod tests {
         fuzzer.routes[0].planted_fault = Some(confuse_ge_with_gt);
         let Finding { seed, problem, source } = short_run(&mut fuzzer).expect("the fault is caught");
         assert!(problem.contains("the values differ"), "{problem}");
-        assert!(source.len() < kernel(&[(seed, generate(seed))]).len() / 2, "{source}");
+        assert!(source.len() < fuzzer.kernel(&[(seed, generate(seed))]).len() / 2, "{source}");
     }
 }

@@ -10,13 +10,13 @@ fn kernel(declarations: &str, threads: u32, body: &str) -> Folder {
 
 const PARAMETERS: &str = "struct Item { float3 at; int tag; } struct Tuning { float2x3 scale; bool on; } \
     RWStructuredBuffer<Item> items; ConstantBuffer<Tuning> tuning; uniform int shift; uniform int* more; \
-    StructuredBuffer<int> tables[2]; [vk::constant_id(3)] const int factor = 1; RWByteAddressBuffer unused;";
+    struct Table { StructuredBuffer<int> rows; } Table tables[2]; [vk::constant_id(3)] const int factor = 1; RWByteAddressBuffer unused;";
 
 fn parameters_bind_by_name(device: &str) {
     let body = "if (tuning.on) items[id].at *= tuning.scale[id];\n\
-        items[id].tag = items[id].tag * factor + shift + tables[1][0]; more[id] += 1; if (id == 1) printf(\"id %d\\n\", id);";
+        items[id].tag = items[id].tag * factor + shift + tables[1].rows[0]; more[id] += 1; if (id == 1) printf(\"id %d\\n\", id);";
     let sets = "--set items=1,2,3,4,5,6,7,8 --set tuning.scale=1,2,3,10,20,30 --set on=true --set shift=-100 \
-        --set more=7,8 --set tables[1]=1000 --set factor=2 --set unused=1";
+        --set more=7,8 --set tables[1].rows=1000 --set factor=2 --set unused=1";
     let line = format!(
         "run a.slang --device {device} --groups 2 {sets} --print items --print more --print items[1].tag --time"
     );
@@ -81,7 +81,7 @@ fn a_wrong_argument_is_named_with_what_exists() {
         ("--set tuning.scale=1", 1, "`tuning.scale` takes 6 numbers, and is given 1"),
         ("--set shift=1.5", 1, "`shift` holds `i32` values, and 1.5 is not one"),
         ("--set shift=x", 1, "`x`, given to `shift`, is not a number"),
-        ("--set tables[2]=1", 1, "there is no parameter `tables[2]`"),
+        ("--set tables[2].rows=1", 1, "there is no parameter `tables[2].rows`"),
         ("--set items=zeros:99999999999", 1, "would be larger than 2 GiB"),
         ("--set items=@short.bin", 1, "each element of `items` has 16 bytes, so 5 do not fit"),
         ("--set items=@text.png", 1, "cannot use `text.png`: it is not a PNG file"),
