@@ -7,7 +7,9 @@
 //
 // Each thread of a threadgroup is a fiber. One runs until it reaches a barrier or a SIMD-group function.
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
+#include <csignal>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -180,6 +182,28 @@ void dispatch(const uint32_t* header) {
                 run_threadgroup(fibers, static_cast<char*>(stacks), ids);
 }
 
+#if defined(__x86_64__) && defined(__linux__)
+/// In Metal dividing an integer by zero gives some value, where x86 stops. This steps over the instruction.
+void skip_division(int, siginfo_t*, void* context) {
+    greg_t& counter = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+    auto code = reinterpret_cast<const unsigned char*>(counter);
+    while ((*code & 0xfe) != 0xf6) code++;
+    int mode = code[1] >> 6, base = code[1] & 7;
+    code += 2;
+    if (mode != 3 && base == 4) base = *code++ & 7;
+    counter = reinterpret_cast<greg_t>(code + (mode == 1 ? 1 : mode == 2 || (mode == 0 && base == 5) ? 4 : 0));
+}
+
+void allow_division_by_zero() {
+    struct sigaction action = {};
+    action.sa_sigaction = skip_division;
+    action.sa_flags = SA_SIGINFO;
+    sigaction(SIGFPE, &action, nullptr);
+}
+#else
+void allow_division_by_zero() {}
+#endif
+
 float as_float(uint32_t word) { return __builtin_bit_cast(float, word); }
 
 /// A lookup in a cube as one in the layer of its face.
@@ -188,7 +212,7 @@ Lookup on_face(Lookup lookup) {
     int axis = std::abs(z) >= std::max(std::abs(x), std::abs(y)) ? 2 : std::abs(y) >= std::abs(x) ? 1 : 0;
     int face = 2 * axis + (lookup.coordinate[axis] < 0);
     const float across[6] = {-z, z, x, x, x, -x}, down[6] = {-y, -y, z, -z, -y, -y};
-    float distance = std::abs(lookup.coordinate[axis]);
+    float distance = std::max(std::abs(lookup.coordinate[axis]), FLT_MIN);
     lookup.coordinate[0] = (across[face] / distance + 1) / 2;
     lookup.coordinate[1] = (down[face] / distance + 1) / 2;
     lookup.layer = lookup.layer * 6 + face;
@@ -305,6 +329,7 @@ __bf16 __truncsfbf2(float x) {
 int main(int count, char** arguments) {
     if (count != 3) fail("usage: runtime KERNEL.so JOB");
     alarm(SECONDS_ALLOWED);
+    allow_division_by_zero();
     void* library = dlopen(arguments[1], RTLD_NOW);
     if (!library || !(kernel = reinterpret_cast<void (*)()>(dlsym(library, "__run_thread")))) fail(dlerror());
     FILE* file = std::fopen(arguments[2], "r+b");

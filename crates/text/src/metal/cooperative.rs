@@ -229,6 +229,7 @@ impl Metal<'_> {
             }
             Op::Coop(Coop::MulAdd) => printer.template("$T::multiply_add($0, $1, $T::converted($2))", operation),
             Op::Coop(Coop::Scale) => elementwise(printer, "multiply_elements", "a * b", "($0, $T::filled($1))"),
+            Op::Coop(Coop::ConvertUse) => printer.bare_value(operation.operands[0]),
             Op::Coop(Coop::Length) => {
                 printer.push("uint(");
                 of_operand(printer, "::length)")
