@@ -20,8 +20,10 @@ pub struct Source {
 fn interface_options(code: &CodeSettings, target: Option<&TargetRequest>) -> InterfaceOptions {
     let language = target.map_or(Target::Spirv, |target| target.format.target());
     let shader_model = target.and_then(|target| target.profile.version("sm"));
+    let has_wide_handles =
+        target.is_some_and(|target| target.profile.names().any(|name| name == "spvBindlessTextureNV"));
     InterfaceOptions {
-        layout: argotc_layout::Options { target: language, shader_model, ..code.layout.clone() },
+        layout: argotc_layout::Options { target: language, shader_model, has_wide_handles, ..code.layout.clone() },
         has_target: target.is_some(),
         row_major: code.row_major,
         invert_y: code.invert_y,

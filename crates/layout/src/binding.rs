@@ -5,7 +5,7 @@ use crate::check::check_uniform;
 use crate::type_layout::Packer;
 use crate::varying::Varyings;
 use crate::*;
-use argotc_base::{Code, Diagnostic, Span, Stage};
+use argotc_base::{Code, Diagnostic, Stage};
 use std::sync::Arc;
 
 /// The index of a binding that has not been placed yet.
@@ -122,7 +122,7 @@ impl Binder<'_> {
     fn bind(&mut self, var: &mut VarLayout, kind: Kind, index: u32, space: u32) -> bool {
         let Some(binding) = var.bindings.iter_mut().find(|binding| binding.kind == kind) else { return false };
         (binding.index, binding.space) = (index, space);
-        if kind.is_register() {
+        if kind.is_register() || kind == Kind::SpecializationConstant {
             self.allocator.claim(Kind::Space, 0, space, 1, NOBODY);
         }
         let overlapped = self.allocator.claim(kind, space, index, binding.count, self.owners.len());
@@ -192,7 +192,7 @@ impl Binder<'_> {
         }
         let message = format!("`{}` has a Direct3D register but no Vulkan binding", variable.name);
         let warning = |code| Diagnostic::warning(Code(code), register.span, message).with_help("add `[[vk::binding]]`");
-        if matches!(variable.ty.innermost(), Type::Resource(Resource { combined: true, .. })) {
+        if matches!(*variable.ty, Type::Resource(Resource { combined: true, .. })) {
             return self.report(warning(39013));
         }
         if self.layouter.options.shifts_kind(register.kind) {
@@ -273,7 +273,7 @@ impl Binder<'_> {
         if self.is_uniform(parameter, signature.stage) {
             let mut var = unplaced(variable, self.layouter.layout(&variable.ty, rules));
             check_uniform(&var, self.model, &mut self.layouter.diagnostics);
-            let is_explicit = self.apply_attributes(&mut var);
+            let is_explicit = self.model.has_descriptor_sets() && self.apply_attributes(&mut var);
             for binding in var.bindings.iter_mut().filter(|binding| binding.index == UNPLACED) {
                 match binding.kind {
                     Kind::Bytes => *binding = signature.packer.add_bytes(&var.layout, None),
@@ -351,12 +351,15 @@ impl Binder<'_> {
     fn choose_default_space(&mut self, globals: &Scope, entry_points: &[EntryPointLayout]) {
         let needs_space = |binding: &Binding| match binding.kind {
             Kind::Bytes => true,
-            kind => kind != Kind::Space && binding.index == UNPLACED,
+            Kind::Space | Kind::PushConstant | Kind::SpecializationConstant | Kind::Generic => false,
+            _ => binding.index == UNPLACED,
         };
+        let has_buffer =
+            |Scope { size, block, .. }: &Scope| *size > 0 && block.is_none_or(|it| it.kind != Kind::PushConstant);
         let global_bindings = globals.parameters.iter().flat_map(|parameter| &parameter.var.bindings);
         let entry_bindings = entry_points.iter().flat_map(|entry| &entry.scope.base);
         if !global_bindings.chain(entry_bindings).any(needs_space)
-            && entry_points.iter().all(|entry| entry.scope.size == 0)
+            && !entry_points.iter().any(|entry| has_buffer(&entry.scope))
         {
             return;
         }
@@ -369,6 +372,10 @@ impl Binder<'_> {
 
     fn place(&mut self, binding: &mut Binding) {
         if binding.index != UNPLACED {
+            return;
+        }
+        if binding.kind == Kind::Generic {
+            binding.index = 0;
             return;
         }
         binding.space = match binding.kind {
@@ -411,7 +418,6 @@ impl Binder<'_> {
                 binding.index = binding.index.checked_add_signed(amount).unwrap_or(UNBOUNDED);
             }
         }
-        self.layouter.span = Span::NONE;
     }
 }
 

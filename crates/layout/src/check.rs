@@ -72,3 +72,36 @@ pub(crate) fn check_uniform(var: &VarLayout, model: Model, diagnostics: &mut Vec
         diagnostics.push(Diagnostic::error(Code(39021), span, message).with_help("use `[[vk::binding]]`"));
     }
 }
+
+/// `holder` is the declaration that `layout` is a part of.
+fn code_fault(layout: &TypeLayout, holder: Span, parameter: Span, in_arguments: bool) -> Option<Diagnostic> {
+    let holder = if let Type::Struct(definition) = &*layout.ty { definition.span.or(holder) } else { holder };
+    match &layout.parts {
+        Parts::Elements { element, .. } if element.has_resources && matches!(*layout.ty, Type::Resource(_)) => {
+            let message = "the element of a structured buffer cannot hold a resource on this target";
+            let diagnostic =
+                Diagnostic::error(Code(38204), holder, message).with_help("store a `DescriptorHandle` instead");
+            Some(if holder == parameter { diagnostic } else { diagnostic.with_note_at(parameter, "in this parameter") })
+        }
+        Parts::Group(group) if in_arguments && group.element.layout.has_resources => {
+            let what = "on Metal, a `ConstantBuffer` that holds resources inside a `ParameterBlock`";
+            Some(Diagnostic::unsupported(parameter, what))
+        }
+        Parts::Group(group) => {
+            code_fault(&group.element.layout, holder, parameter, group.model == Model::MetalArguments)
+        }
+        _ if !layout.has_resources && !in_arguments => None,
+        Parts::Elements { element, .. } => code_fault(element, holder, parameter, in_arguments),
+        Parts::Fields(fields) => {
+            fields.iter().find_map(|field| code_fault(&field.layout, holder, parameter, in_arguments))
+        }
+        Parts::None | Parts::Stride(_) => None,
+    }
+}
+
+impl VarLayout {
+    /// Why code cannot use this parameter, although it has a layout.
+    pub fn code_fault(&self) -> Option<Diagnostic> {
+        code_fault(&self.layout, self.variable.span, self.variable.span, false)
+    }
+}

@@ -188,6 +188,8 @@ pub enum Type {
         name: String,
         payload: u32,
     },
+    /// A struct whose fields are private and laid out as in C on every target.
+    Sealed(Arc<Type>),
     /// A `type_param` that has no argument.
     Parameter(String),
     Stream(Arc<Type>),
@@ -199,6 +201,7 @@ pub enum Type {
 pub struct Struct {
     /// Empty for the body of a `cbuffer`.
     pub name: String,
+    pub span: Span,
     pub fields: Vec<Arc<Variable>>,
     pub attributes: Vec<UserAttribute>,
 }

@@ -248,7 +248,15 @@ impl Json {
                 self.string("kind", "GenericTypeParameter");
                 self.name(name);
             }
-            Type::Handle(_) => self.kind(&Type::Vector(Scalar::U32, 2)),
+            Type::Handle(_) => {
+                self.string("kind", "struct");
+                self.name("DescriptorHandle");
+                self.array("fields", |_| {});
+            }
+            Type::Sealed(inner) => {
+                self.kind(inner);
+                self.array("fields", |_| {});
+            }
             Type::Sampler => self.string("kind", "samplerState"),
             Type::Group(group) => self.string("kind", group.kind.name()),
             Type::DynamicResource => self.string("kind", "DynamicResource"),

@@ -15,6 +15,8 @@ pub struct Options {
     pub bind_globals: Option<(u32, u32)>,
     /// `-bindless-space-index`: the first space that the descriptor heap may take.
     pub bindless_space: u32,
+    /// `spvBindlessTextureNV`: a `DescriptorHandle` is one 64-bit number.
+    pub has_wide_handles: bool,
 }
 
 /// The `-fvk-use-*-layout` flags.
@@ -65,7 +67,15 @@ impl Model {
 impl Options {
     pub fn new(target: Target) -> Options {
         let buffer_layout = BufferLayout::Default;
-        Options { target, buffer_layout, shader_model: None, shifts: Vec::new(), bind_globals: None, bindless_space: 0 }
+        Options {
+            target,
+            buffer_layout,
+            shader_model: None,
+            shifts: Vec::new(),
+            bind_globals: None,
+            bindless_space: 0,
+            has_wide_handles: false,
+        }
     }
 
     pub fn model(&self) -> Model {

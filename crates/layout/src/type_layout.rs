@@ -130,13 +130,19 @@ impl Layouter {
                 *layout = TypeLayout::clone(&self.layout_in(target, rules, model));
             }
             Type::Handle(_) => {
-                *layout = TypeLayout::clone(&self.layout_in(&Arc::new(Type::Vector(Scalar::U32, 2)), rules, model));
+                let is_wide = self.options.has_wide_handles && model == Model::Vulkan;
+                let number = if is_wide { Type::Scalar(Scalar::U64) } else { Type::Vector(Scalar::U32, 2) };
+                *layout = TypeLayout::clone(&self.layout_in(&Arc::new(number), rules, model));
             }
             Type::Interface { payload, .. } => {
                 let words = Extent { size: u64::from(*payload) + u64::from(INTERFACE_HEADER), align: 4 };
                 self.set_bytes(layout, rules.finish_struct(words));
                 layout.usage.add(Kind::ExistentialType, 1);
                 layout.usage.add(Kind::ExistentialObject, 1);
+            }
+            Type::Sealed(inner) => {
+                let inner = self.layout_in(inner, Rules::C, model);
+                self.set_bytes(layout, extent(&inner));
             }
             Type::Parameter(_) => layout.usage.set(Kind::Generic, 1),
             Type::Stream(_) | Type::Patch(..) | Type::MeshOutput(..) => {}

@@ -170,7 +170,17 @@ impl<'a> Varyings<'a> {
         };
         self.has_sample_rate_input |= value == SystemValue::SampleIndex;
         self.check_system_value(value, &semantic, ty);
-        if value == SystemValue::Target { room } else { 0 }
+        let has_locations = self.layouter.options.model() == Model::Vulkan;
+        match value {
+            SystemValue::Target if self.stage != Some(Stage::Compute) => room,
+            // Vulkan has the built-in only as a vertex shader's input.
+            SystemValue::InstanceId
+                if has_locations && (self.stage, self.kind) != (Some(Stage::Vertex), Kind::Input) =>
+            {
+                room
+            }
+            _ => 0,
+        }
     }
 
     fn check_system_value(&mut self, value: SystemValue, Semantic { name, span, .. }: &Semantic, ty: &Type) {

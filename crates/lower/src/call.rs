@@ -277,7 +277,11 @@ impl Lowerer<'_> {
                 None => own.first().cloned().unwrap_or(Place::VOID),
             };
             args = rest;
-            let is_shared = matches!(place, Place::Pointer(it, _) if self.is_unloadable(self.builder.pointee(it).0));
+            let is_shared = match &place {
+                &Place::Pointer(pointer, _) => self.is_unloadable(self.builder.pointee(pointer).0),
+                Place::Split(split) => split.is_output_object(self.builder.module),
+                _ => false,
+            };
             if param.direction == Direction::In && body.locals[id].is_written && !is_shared {
                 let value = self.load(&place);
                 self.declare(id, value);

@@ -36,7 +36,7 @@ argotc_base::named_enum! {
 }
 
 /// slangc's hash, which hosts compute too.
-fn string_hash(text: &str) -> u32 {
+pub(crate) fn string_hash(text: &str) -> u32 {
     text.bytes().fold(0, |hash: u32, byte| hash.wrapping_mul(65599).wrapping_add(byte as i8 as u32))
 }
 
@@ -120,8 +120,8 @@ impl Lowerer<'_> {
         let ty = self.value_type(result);
         Place::Value(match op {
             Own::Retype if self.builder.module.scalar_of(ty).is_some() => self.cast(first, ty),
-Own::Retype | Own::DynamicObject | Own::ArrayCount => first,
-Own::Detach => self.detach(first),
+            Own::Retype | Own::DynamicObject | Own::ArrayCount => first,
+            Own::Detach => self.detach(first),
             Own::BitCast => self.bit_cast(first, ty),
             Own::Reinterpret => self.reinterpret(first, ty),
             Own::Zero => self.zero(ty),

@@ -54,3 +54,4 @@ pub const NO_OVERLOAD: Code = Code(39999);
 pub const MISPLACED_CASE: Code = Code(39999);
 pub const BAD_OPERANDS: Code = Code(39999);
 pub const NOT_CONSTANT: Code = Code(39999);
+pub const BAD_MESH_OUTPUT: Code = Code(54002);

@@ -2,7 +2,7 @@
 
 use crate::members::Candidate;
 use crate::*;
-use argotc_base::Diagnostic;
+use argotc_base::{Diagnostic, FxHashSet};
 use argotc_syntax::sym;
 
 impl Program {
@@ -21,9 +21,13 @@ impl Program {
         found
     }
 
-    /// In the order of layout: each module's own, then those of the modules that it imports.
+    /// In the order of layout: the input files', then those of the modules that they import.
     pub fn shader_parameters(&self) -> Vec<DefId> {
-        let declared = self.modules.ids().flat_map(|module| self.top_level(module));
+        let imported: FxHashSet<ModuleId> =
+            self.modules.values().iter().flat_map(|it| it.imports.iter().copied()).collect();
+        let mut modules: Vec<ModuleId> = self.modules.ids().collect();
+        modules.sort_by_key(|module| imported.contains(module));
+        let declared = modules.into_iter().flat_map(|module| self.top_level(module));
         declared.filter(|&def| self.is_shader_parameter(def)).collect()
     }
 

@@ -118,6 +118,7 @@ impl Program {
                 continue;
             }
             let ty = self.with_modifiers(ty, modifiers);
+            let ty = self.mesh_output(ty, id);
             let def = self.def_from_syntax(DefKind::Param, id, function);
             self.facts[def].ty = Memo::Known(ty);
             let (has_default, no_diff) = (default.is_some(), modifiers.contains(Modifiers::NO_DIFF));
@@ -129,6 +130,26 @@ impl Program {
                 has_default,
                 no_diff,
             });
+        }
+    }
+
+    /// `vertices T v[N]` is HLSL's way to write `OutputVertices<T, N> v`, and likewise for the other mesh outputs.
+    fn mesh_output(&mut self, ty: Ty, param: ast::DeclId) -> Ty {
+        let ast::Decl { modifiers, name_span, .. } = self.syntax.ast[param];
+        let output = match modifiers {
+            _ if modifiers.contains(Modifiers::VERTICES) => "OutputVertices",
+            _ if modifiers.contains(Modifiers::INDICES) => "OutputIndices",
+            _ if modifiers.contains(Modifiers::PRIMITIVES) => "OutputPrimitives",
+            _ => return ty,
+        };
+        match self.types[ty] {
+            Type::Array { element, length: Some(length) } => self.library_type(output, &[element, length]),
+            Type::Error => ty,
+            Type::Nominal(named) if self.text(self.defs[named.def].name) == output => ty,
+            _ => {
+                self.error(codes::BAD_MESH_OUTPUT, name_span, "a mesh output must be an array with a length");
+                Ty::ERROR
+            }
         }
     }
 

@@ -110,9 +110,13 @@ pub(super) fn stage_space(program: &Program, def: DefId) -> Option<Space> {
 
 /// The byte rules that a GLSL block asks for.
 pub(super) fn block_rules(program: &Program, def: DefId) -> Option<Rules> {
-    let qualifiers = program.syntax.ast[program.defs[def].attributes].iter();
-    let mut qualifiers = qualifiers.filter(|attribute| attribute.style == AttributeStyle::Layout);
-    qualifiers.find_map(|qualifier| Rules::from_name(program.text(qualifier.name)))
+    let definition = &program.defs[def];
+    let qualifiers = program.syntax.ast[definition.attributes].iter().filter(|it| it.style == AttributeStyle::Layout);
+    let mut names = qualifiers.map(|qualifier| program.text(qualifier.name));
+    let stated = names.clone().find_map(Rules::from_name);
+    // slangc keeps a `uniform` block std140 even as push constants.
+    let is_pushed = definition.modifiers.contains(Modifiers::UNIFORM) && names.any(|name| name == "push_constant");
+    stated.or(is_pushed.then_some(Rules::Std140))
 }
 
 fn interpolation(modifiers: Modifiers) -> Interpolation {

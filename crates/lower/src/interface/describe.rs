@@ -1,10 +1,10 @@
 //! Describes the checker's types and variables in the terms of the layout crate.
 
 use super::{Options, annotations, opaque};
-use argotc_base::{Code, Diagnostic, FxHashMap, Scalar, Span, Symbol};
+use argotc_base::{Code, Diagnostic, FxHashMap, Scalar, Span, Symbol, Target};
 use argotc_layout::*;
 use argotc_sema::{self as sema, DefId, DefKind, DefRef, Program, Ty};
-use argotc_syntax::ast::Modifiers;
+use argotc_syntax::ast::{DeclKind, Modifiers};
 use argotc_syntax::sym;
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub(super) struct Describer {
     payloads: Option<FxHashMap<Ty, u32>>,
     /// Interfaces that were met but are not in `payloads`.
     pub unmeasured: Vec<Ty>,
-    pub type_parameters: Vec<(String, Vec<String>)>,
+
     /// Of the variable being described.
     span: Span,
 }
@@ -59,6 +59,17 @@ pub(super) fn named_rules(program: &Program, layout: Ty) -> Option<Rules> {
     }
 }
 
+/// The host fills a `TensorView` as it would for CUDA.
+fn is_tensor_view(program: &Program, ty: Ty) -> bool {
+    let def = program.types.nominal(ty).map(|named| program.defs[named.def]);
+    def.is_some_and(|def| def.is_library() && def.own_params == 1 && program.text(def.name) == "TensorView")
+}
+
+fn is_class(program: &Program, def: DefId) -> bool {
+    let kind = program.defs[def].syntax().map(|decl| program.syntax.ast[decl].kind);
+    matches!(kind, Some(DeclKind::Struct { is_class: true, .. }))
+}
+
 fn empty_struct(name: String) -> Type {
     Type::Struct(Struct { name, ..Struct::default() })
 }
@@ -76,10 +87,21 @@ fn short_name(program: &mut Program, ty: Ty) -> String {
     }
 }
 
+/// Each `type_param`, with the names of its constraints.
+pub(super) fn type_parameters(program: &mut Program) -> Vec<(String, Vec<String>)> {
+    let mut parameters = Vec::new();
+    for def in program.global_params().to_owned() {
+        let bases = program.bases(def);
+        let constraints = program.types.items(bases).into_iter().map(|base| short_name(program, base)).collect();
+        parameters.push((program.text(program.defs[def].name).into(), constraints));
+    }
+    parameters
+}
+
 impl Describer {
     pub fn new(options: &Options) -> Describer {
-        let (known, unmeasured, type_parameters) = Default::default();
-        Describer { options: options.clone(), known, payloads: None, unmeasured, type_parameters, span: Span::NONE }
+        let (known, unmeasured) = Default::default();
+        Describer { options: options.clone(), known, payloads: None, unmeasured, span: Span::NONE }
     }
 
     pub fn for_code(options: &Options) -> Describer {
@@ -136,7 +158,8 @@ impl Describer {
             sema::Type::Modified(modifiers, inner)
                 if modifiers.intersects(Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR) =>
             {
-                with_order(self.describe(program, inner), modifiers.contains(Modifiers::ROW_MAJOR))
+                let inner = self.describe(program, inner);
+                self.with_order(inner, modifiers.contains(Modifiers::ROW_MAJOR))
             }
             _ => match peel(program, ty) {
                 peeled if peeled != ty => self.describe(program, peeled),
@@ -157,23 +180,20 @@ impl Describer {
             }
             sema::Type::Matrix { element, rows, columns } => {
                 let (rows, columns) = (count(program, rows), count(program, columns));
-                Type::Matrix { scalar: scalar_of(program, element), rows, columns, row_major: self.options.row_major }
+                self.matrix(scalar_of(program, element), rows, columns, self.options.row_major)
             }
             sema::Type::Array { element, length } => {
                 Type::Array(self.describe(program, element), length.and_then(|length| count_of(program, length)))
             }
             sema::Type::Pointer { pointee, .. } => Type::Pointer(short_name(program, pointee)),
-            sema::Type::Param(_) | sema::Type::Associated(_) => {
-                let name = short_name(program, ty);
-                self.type_parameters.push((name.clone(), Vec::new()));
-                Type::Parameter(name)
-            }
+            sema::Type::Param(_) | sema::Type::Associated(_) => Type::Parameter(short_name(program, ty)),
             _ if program.is_interface(ty) => {
                 Type::Interface { name: short_name(program, ty), payload: self.payload(program, ty) }
             }
             sema::Type::Nominal(_) | sema::Type::Optional(_) | sema::Type::Tuple(_) => {
                 match opaque_parts(program, ty) {
                     Some((kind, args)) => self.opaque(program, ty, kind, &args),
+                    None if is_tensor_view(program, ty) => Type::Sealed(Arc::new(self.fields(program, ty))),
                     None => self.fields(program, ty),
                 }
             }
@@ -194,7 +214,12 @@ impl Describer {
     fn fields(&mut self, program: &mut Program, ty: Ty) -> Type {
         let mut definition = Struct { name: short_name(program, ty), ..Struct::default() };
         if let Some(named) = program.types.nominal(ty) {
+            definition.span = program.defs[named.def].span;
             definition.attributes = annotations::user_attributes(program, named.def);
+            if is_class(program, named.def) && self.options.layout.model() != Model::Cpu {
+                let message = format!("`{}` is a class, so it has no layout; declare it as a struct", definition.name);
+                program.report(Diagnostic::error(Code(39031), program.defs[named.def].span, message));
+            }
         }
         for field in argotc_sema::StoredFields::of(program, ty).stored.iter() {
             let variable = self.variable(program, field.def, field.name, field.ty);
@@ -256,13 +281,19 @@ impl Describer {
             }
         }
     }
-}
 
-/// A matrix, or an array of them, in the stated order.
-fn with_order(ty: Arc<Type>, row_major: bool) -> Arc<Type> {
-    match &*ty {
-        &Type::Matrix { scalar, rows, columns, .. } => Arc::new(Type::Matrix { scalar, rows, columns, row_major }),
-        Type::Array(element, count) => Arc::new(Type::Array(with_order(element.clone(), row_major), *count)),
-        _ => ty,
+    /// SPIR-V has only matrices of floats. slangc's code keeps any other as an array of its rows.
+    fn matrix(&self, scalar: Scalar, rows: u32, columns: u32, row_major: bool) -> Type {
+        let is_array = self.options.layout.target == Target::Spirv && !scalar.is_float();
+        Type::Matrix { scalar, rows, columns, row_major: row_major || is_array }
+    }
+
+    /// A matrix, or an array of them, in the stated order.
+    fn with_order(&self, ty: Arc<Type>, row_major: bool) -> Arc<Type> {
+        match &*ty {
+            &Type::Matrix { scalar, rows, columns, .. } => Arc::new(self.matrix(scalar, rows, columns, row_major)),
+            Type::Array(element, count) => Arc::new(Type::Array(self.with_order(element.clone(), row_major), *count)),
+            _ => ty,
+        }
     }
 }

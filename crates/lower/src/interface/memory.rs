@@ -3,7 +3,7 @@
 use super::describe::{named_rules, opaque_parts, peel};
 use super::opaque::Kind;
 use crate::Lowerer;
-use argotc_base::{Diagnostic, Scalar, Symbol};
+use argotc_base::{Code, Diagnostic, Scalar, Symbol};
 use argotc_ir::{Field, Struct, StructLayout, Type, TypeId, Value};
 use argotc_layout::{self as layout, Model, Rules, TypeLayout};
 use argotc_sema::{self as sema, Ty};
@@ -94,6 +94,10 @@ impl Lowerer<'_> {
                 Type::Array { element, length: self.array_length(ty), stride: layout.stride().max(1) }
             }
             (layout::Type::Struct(_), _) => return self.stored_struct(ty, layout, rules, model),
+            (layout::Type::Sealed(inner), _) => {
+                let inner = self.layout_of_described(inner, Rules::C, model);
+                return self.stored_struct(ty, &inner, Rules::C, model);
+            }
             (layout::Type::Interface { .. }, _) => {
                 let value = self.interface_in_memory(ty);
                 return self.packed_words(value).0;
@@ -101,7 +105,7 @@ impl Lowerer<'_> {
             _ => {
                 let is_handle = matches!(opaque_parts(self.program, ty), Some((Kind::DescriptorHandle, _)));
                 if is_handle && layout.ty.is_opaque() {
-                    self.unsupported_here("`DescriptorHandle` on this target");
+                    self.unsupported("`DescriptorHandle` on this target");
                 }
                 return self.value_type(ty);
             }
@@ -209,9 +213,13 @@ impl Lowerer<'_> {
         let layout = self.layout_of(element, rules, self.interface.model());
         if layout.has_resources {
             let message = "the element of a structured buffer cannot hold a resource on this target";
-            self.error(Diagnostic::error(argotc_base::Code(38204), self.builder.span, message));
+            if !self.shared.diagnostics.iter().any(|earlier| earlier.code == Code(38204)) {
+                self.fail(Code(38204), message);
+            }
         }
-        let (stored, stride) = (self.memory_type(element, rules), self.stride_of(element, rules).max(1));
+        // After that error the value's own type stands in, so that code can still name its parts.
+        let stored = if layout.has_resources { self.value_type(element) } else { self.memory_type(element, rules) };
+        let stride = self.stride_of(element, rules).max(1);
         if let Some(&known) = self.interface.array_blocks.get(&(stored, stride)) {
             return known;
         }

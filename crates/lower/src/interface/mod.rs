@@ -4,6 +4,7 @@
 //! `uniforms` and `varyings` build from that layout. A value that is kept in several globals is a [`Split`] place.
 
 mod annotations;
+mod derivative_groups;
 mod describe;
 mod entry_point;
 mod memory;
@@ -13,12 +14,12 @@ mod ops;
 mod per_vertex;
 mod signature;
 mod split;
+mod string_hashes;
 mod uniforms;
 mod varyings;
 
 pub(crate) use split::Split;
 
-use crate::Lowerer;
 use argotc_base::{FxHashMap, FxHashSet, Stage, Target};
 use argotc_ir::{Binding, Builtin, GlobalId, Module, Space, TypeId};
 use argotc_layout::{self as layout, Layouter, Model, ProgramLayout, Rules};
@@ -94,7 +95,8 @@ pub fn lay_out(program: &mut Program, requests: &[EntryRequest], options: &Optio
         entries.push(entry);
         description.entry_points.push(signature);
     }
-    description.type_parameters = describer.type_parameters;
+    description.type_parameters = describe::type_parameters(program);
+    description.hashed_strings = string_hashes::collect(program);
     let mut layouter = Layouter::new(options.layout.clone());
     let laid_out = layout::lay_out(&description, &mut layouter);
     for diagnostic in layouter.diagnostics {
@@ -111,6 +113,13 @@ pub fn lay_out(program: &mut Program, requests: &[EntryRequest], options: &Optio
 pub fn lower(program: &mut Program, layout: &Layout, options: &crate::Options) -> Module {
     let mut module = crate::lower_module(program, layout, options);
     per_vertex::merge_twins(&mut module);
+    if options.interface.layout.model() == Model::Vulkan {
+        module
+            .entry_points
+            .iter()
+            .filter_map(|entry| derivative_groups::check(&module, entry))
+            .for_each(|fault| program.report(fault));
+    }
     module
 }
 
@@ -194,11 +203,5 @@ impl State {
 
     fn model(&self) -> Model {
         self.layout.program.model
-    }
-}
-
-impl Lowerer<'_> {
-    fn unsupported_here(&mut self, what: impl std::fmt::Display) {
-        self.error(argotc_base::Diagnostic::unsupported(self.builder.span, what));
     }
 }

@@ -60,9 +60,7 @@ impl Modes {
             Stage::Hull | Stage::Domain => reader.tessellation(signature),
             _ => {}
         }
-        if reader.modes.has(Mode::DerivativeGroupQuads) && reader.modes.has(Mode::DerivativeGroupLinear) {
-            reader.error(31212, signature.span, "derivative groups cannot be both quads and linear");
-        }
+
         reader.modes
     }
 
@@ -83,6 +81,10 @@ impl Reader<'_> {
     fn add(&mut self, mode: Mode, number: u32) {
         self.modes.modes.retain(|&(other, _)| other != mode);
         self.modes.modes.push((mode, number));
+    }
+
+    fn has_both_derivative_groups(&self) -> bool {
+        self.modes.has(Mode::DerivativeGroupQuads) && self.modes.has(Mode::DerivativeGroupLinear)
     }
 
     fn value(&mut self, attribute: Attribute, index: usize) -> Option<Ty> {
@@ -138,7 +140,18 @@ impl Reader<'_> {
                     None => self.error(31004, attribute.span(), format!("there is no function named `{text}`")),
                 }
             }
-            (name, _) if let Some(mode) = mode_without_argument(name) => self.add(mode, 0),
+            (name, _) if let Some(mode) = mode_without_argument(name) => {
+                let was_conflict = self.has_both_derivative_groups();
+                self.add(mode, 0);
+                if self.has_both_derivative_groups() && !was_conflict {
+                    let span = if attribute.is_qualifier() {
+                        attribute.span()
+                    } else {
+                        self.program.defs[self.function.def].span
+                    };
+                    self.error(31212, span, "derivative groups cannot be both quads and linear");
+                }
+            }
             (name, _) if let Some(rest) = name.strip_prefix("local_size_") => {
                 match rest.strip_suffix("_id").map(axis) {
                     Some(Some(axis)) => self.modes.workgroup_size_ids[axis] = attribute.number(self.program, 0),

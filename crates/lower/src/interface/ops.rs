@@ -6,7 +6,7 @@ use super::opaque::Kind;
 use super::split::{Descriptors, Shape};
 use crate::{Lowerer, Place};
 use argotc_base::{Code, Diagnostic, Scalar, Symbol};
-use argotc_ir::{Binding, BindingClass, Global, Pipeline, Space, Value};
+use argotc_ir::{Binding, BindingClass, Global, GlobalFlags, Pipeline, Space, Value};
 use argotc_sema::Ty;
 
 impl Lowerer<'_> {
@@ -25,7 +25,7 @@ impl Lowerer<'_> {
                 nothing
             }
             ("stream_append", _) => {
-                self.unsupported_here("a stream that is not the entry point's parameter");
+                self.unsupported("a stream that is not the entry point's parameter");
                 nothing
             }
             ("stream_restart", _) => {
@@ -52,19 +52,19 @@ impl Lowerer<'_> {
                 let (binding, index) = (self.load(binding), self.load(index));
                 let set = self.interface.layout.program.bindless_space;
                 let (Some(binding), Some(set)) = (self.builder.module.as_u32(binding), set) else {
-                    self.unsupported_here("a descriptor heap on this profile");
+                    self.unsupported("a descriptor heap on this profile");
                     return Some(self.no_place(result));
                 };
                 let binding = Binding { class: BindingClass::Descriptor, set, index: binding };
-                self.typed_descriptor(binding, &[Value::NONE], &[index], result)
+                self.typed_descriptor(binding, &[Value::NONE], &[index], result, GlobalFlags::HEAP)
             }
             ("descriptor_as", [(Place::Split(resource), _)])
                 if let Shape::Untyped(binding, lengths) = &resource.node.shape =>
             {
-                self.typed_descriptor(*binding, lengths, &resource.indices, result)
+                self.typed_descriptor(*binding, lengths, &resource.indices, result, GlobalFlags::empty())
             }
             ("descriptor_as", _) => {
-                self.unsupported_here("a `__DynamicResource` that is not a parameter");
+                self.unsupported("a `__DynamicResource` that is not a parameter");
                 self.no_place(result)
             }
             ("buffer_as", [(buffer, _)]) => {
@@ -93,7 +93,7 @@ impl Lowerer<'_> {
                 (self.builder.extract(pair, Value::index(1)), Value::index(0))
             }
             _ => {
-                self.unsupported_here("the counter of a buffer that is not an append or consume buffer");
+                self.unsupported("the counter of a buffer that is not an append or consume buffer");
                 return self.no_place(result);
             }
         };
@@ -102,18 +102,25 @@ impl Lowerer<'_> {
     }
 
     /// A descriptor of a binding that holds any type. Each type has a global of its own there.
-    fn typed_descriptor(&mut self, binding: Binding, lengths: &[Value], indices: &[Value], ty: Ty) -> Place {
+    fn typed_descriptor(
+        &mut self,
+        binding: Binding,
+        lengths: &[Value],
+        indices: &[Value],
+        ty: Ty,
+        flags: GlobalFlags,
+    ) -> Place {
         let value = self.value_type(ty);
         let global = self.interface.aliases.get(&(binding, value)).copied().unwrap_or_else(|| {
             let (element, space) = self.descriptor_type(value);
             let (name, array) = (self.builder.module.names.intern("heap"), self.flat_array(element, lengths));
-            let global = Global { binding: Some(binding), ..Global::new(name, space, array, self.builder.span) };
+            let global = Global { binding: Some(binding), flags, ..Global::new(name, space, array, self.builder.span) };
             let global = self.builder.module.add_global(global);
             self.interface.aliases.insert((binding, value), global);
             global
         });
         if self.builder.module.struct_of(value).is_some() {
-            self.unsupported_here("a descriptor whose type takes more than one binding");
+            self.unsupported("a descriptor whose type takes more than one binding");
         }
         Place::Value(self.descriptor(&Descriptors { global, lengths: lengths.into() }, indices, value))
     }

@@ -23,8 +23,9 @@ impl Lowerer<'_> {
     /// Makes a twin of the input that holds every vertex's value. See [`merge_twins`].
     pub(super) fn attribute_at_vertex(&mut self, input: &Place, vertex: Value, result: Ty) -> Place {
         let path = if let &Place::Pointer(address, _) = input { self.input_path(address) } else { None };
-        let Some((input, indices)) = path else {
-            let message = "`GetAttributeAtVertex` needs one of the entry point's inputs";
+        let is_raw = |input: GlobalId| self.builder.module.globals[input].flags.contains(GlobalFlags::FLAT);
+        let Some((input, indices)) = path.filter(|&(input, _)| is_raw(input)) else {
+            let message = "`GetAttributeAtVertex` needs an input of the entry point that is `nointerpolation`";
             self.error(Diagnostic::error(Code(39999), self.builder.span, message));
             return self.no_place(result);
         };

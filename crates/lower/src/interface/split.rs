@@ -6,7 +6,7 @@
 
 use crate::{Lowerer, Place};
 use argotc_base::Scalar;
-use argotc_ir::{Arith, Binding, Compare, Data, GlobalId, Operands, Space, Type, TypeId, Value};
+use argotc_ir::{Arith, Binding, Compare, Data, GlobalId, Module, Operands, Space, Type, TypeId, Value};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -95,6 +95,11 @@ impl Split {
             }
         }
         needs(&self.node)
+    }
+
+    /// Whether it is a stream or a mesh output, which has no value to copy.
+    pub(crate) fn is_output_object(&self, module: &Module) -> bool {
+        matches!(self.node.shape, Shape::Array(_) | Shape::Stream(_)) && module.struct_of(self.node.ty).is_some()
     }
 
     fn at(&self, node: &Rc<Node>, data: Value) -> Split {
@@ -224,17 +229,17 @@ impl Lowerer<'_> {
                 if self.builder.type_of(address) == ty {
                     return address;
                 }
-                self.unsupported_here("copying a buffer whose declaration gives it a layout or a storage of its own");
+                self.unsupported("copying a buffer whose declaration gives it a layout or a storage of its own");
             }
             &Shape::Varying(varying) => {
                 let whole = self.load_varying(varying, split);
                 return split.component.present().map_or(whole, |component| self.builder.extract(whole, component));
             }
-            Shape::Untyped(..) => self.unsupported_here("copying a `__DynamicResource` before it is given a type"),
+            Shape::Untyped(..) => self.unsupported("copying a `__DynamicResource` before it is given a type"),
             Shape::Array(_) if self.builder.module.struct_of(ty).is_none() => {
-                self.unsupported_here("copying an unsized array of resources");
+                self.unsupported("copying an unsized array of resources");
             }
-            _ => self.unsupported_here("copying a stream or a mesh output"),
+            _ => self.unsupported("copying a stream or a mesh output"),
         }
         self.builder.module.undef(ty)
     }
@@ -251,7 +256,7 @@ impl Lowerer<'_> {
                 }
             }
             &Shape::Varying(varying) => self.store_varying(varying, split, value),
-            _ => self.unsupported_here("assigning a shader parameter"),
+            _ => self.unsupported("assigning a shader parameter"),
         }
     }
 
@@ -372,7 +377,7 @@ impl Lowerer<'_> {
                     (Some(total), _) => module.u32(total),
                     (None, Some(_)) if outer.is_none() => Value::NONE,
                     _ => {
-                        self.unsupported_here("an array of arrays of resources with these lengths");
+                        self.unsupported("an array of arrays of resources with these lengths");
                         Value::NONE
                     }
                 }

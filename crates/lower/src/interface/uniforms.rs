@@ -144,6 +144,9 @@ impl Lowerer<'_> {
         if let (Some(binding), Some(def)) = (var.binding(Kind::SpecializationConstant), def) {
             return self.specialization_constant(def, ty, binding.index);
         }
+        if let Some(fault) = var.code_fault() {
+            self.error(fault);
+        }
         let flags = self.memory_flags(def);
         let path = Path { name: variable.name.clone(), span: variable.span, variable, lengths: SmallVec::new(), flags };
         let outer_span = std::mem::replace(&mut self.builder.span, variable.span);
@@ -184,12 +187,12 @@ impl Lowerer<'_> {
             }
             _ if !cursor.layout.has_resources && cursor.layout.has_bytes() => Shape::Data,
             (layout::Type::Pointer(_), _) => {
-                self.unsupported_here("a pointer on this target");
+                self.unsupported("a pointer on this target");
                 Shape::Constant(self.builder.module.undef(value))
             }
             _ if !cursor.layout.has_resources => Shape::Constant(self.builder.module.zero(value)),
             _ if matches!(opaque, Some((opaque::Kind::DescriptorHandle, _))) => {
-                self.unsupported_here("`DescriptorHandle` on this target");
+                self.unsupported("`DescriptorHandle` on this target");
                 Shape::Constant(self.builder.module.undef(value))
             }
             (layout::Type::Struct(_), _) => self.uniform_fields(ty, cursor, path),
@@ -225,9 +228,7 @@ impl Lowerer<'_> {
         else {
             return Node::new(value, Shape::Constant(self.builder.module.undef(value)));
         };
-        if group.model == Model::MetalArguments && contents.layout.has_resources {
-            self.unsupported_here("a `ConstantBuffer` that holds resources in a `ParameterBlock` on Metal");
-        }
+
         let buffer = slot.filter(|_| contents.layout.has_bytes()).map(|slot| {
             let block = self.block_type(element, group.rules, group.model);
             let mut global = self.resource_global(block, space_of(slot.kind, group_space(described.kind)), path);

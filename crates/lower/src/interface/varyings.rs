@@ -200,7 +200,8 @@ impl Lowerer<'_> {
                 Shape::Array(self.varying_node(element, inner, path))
             }
             _ => {
-                let system_value = path.semantic.as_ref().and_then(SystemValue::of);
+                let has_location = layout.usage.has(path.kind());
+                let system_value = path.semantic.as_ref().and_then(SystemValue::of).filter(|_| !has_location);
                 match system_value.and_then(|it| Some((it, builtin_of(it, self.stage, &path)?))) {
                     Some((system_value, builtin)) => self.system_value(system_value, builtin, value, &path),
                     None => self.located(value, &path),
@@ -226,7 +227,7 @@ impl Lowerer<'_> {
         if asked.per_vertex && is_fragment_input && path.vertices.is_some() {
             return flags | GlobalFlags::PER_VERTEX;
         }
-        let is_flat = asked.flat && is_interpolated || is_fragment_input && !is_smooth;
+        let is_flat = (asked.flat || asked.per_vertex) && is_interpolated || is_fragment_input && !is_smooth;
         flags.set(GlobalFlags::FLAT, is_flat);
         if is_interpolated && !is_flat {
             flags.set(GlobalFlags::NO_PERSPECTIVE, asked.no_perspective);

@@ -1,0 +1,38 @@
+//! The arguments of `getStringHash`, which reflection lists so that a host can turn a hash back into its text.
+
+use crate::op::string_hash;
+use argotc_base::{FxHashSet, Symbol};
+use argotc_sema::tree::{Expr, ExprKind, Stmt};
+use argotc_sema::{DefKind, Program};
+
+pub(super) fn collect(program: &mut Program) -> Vec<(String, u32)> {
+    let Some(function) = program.syntax.names.find("getStringHash") else { return Vec::new() };
+    let mut texts = Vec::new();
+    for def in program.defs.ids() {
+        let has_code =
+            matches!(program.defs[def].kind, DefKind::Function | DefKind::Global) && !program.defs[def].is_library();
+        if let Some(body) = has_code.then(|| program.body(def)).flatten() {
+            in_statements(program, function, &body.statements, &mut texts);
+        }
+    }
+    let mut seen = FxHashSet::default();
+    texts.retain(|&text| seen.insert(text));
+    texts.into_iter().map(|text| (program.text(text).into(), string_hash(program.text(text)))).collect()
+}
+
+fn in_statements(program: &Program, function: Symbol, statements: &[Stmt], texts: &mut Vec<Symbol>) {
+    for statement in statements {
+        let (expressions, blocks) = statement.children();
+        let mut pending: Vec<&Expr> = expressions.into_iter().rev().collect();
+        while let Some(expression) = pending.pop() {
+            if let ExprKind::Call(callee, arguments) = &expression.kind
+                && let [Expr { kind: ExprKind::String(text), .. }] = arguments[..]
+                && program.defs[callee.def].name == function
+            {
+                texts.push(text);
+            }
+            pending.extend(expression.children().into_iter().rev());
+        }
+        blocks.into_iter().for_each(|block| in_statements(program, function, block, texts));
+    }
+}
