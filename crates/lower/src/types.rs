@@ -69,6 +69,7 @@ impl Lowerer<'_> {
     }
 
     fn new_value_type(&mut self, ty: Ty) -> TypeId {
+        self.program.report_impossible_shape(ty, self.builder.span);
         let lowered = match self.program.types[ty] {
             Type::Void => ir::Type::Void,
             Type::Scalar(scalar) => ir::Type::Scalar(scalar),

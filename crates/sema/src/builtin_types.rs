@@ -97,6 +97,9 @@ pub(crate) enum ElementClass {
     Any,
 }
 
+/// As in slangc, a vector may be named with more than four elements. Lowering refuses a value of it.
+const MAX_NAMED_DIMENSION: i64 = 64;
+
 impl Program {
     /// Splits a vector or matrix into its element and its shape. Any other type is its own element.
     pub(crate) fn split_shape(&self, ty: Ty) -> (Ty, Shape) {
@@ -190,7 +193,9 @@ impl Program {
         };
         if let Type::Vector { .. } | Type::Matrix { .. } = ty {
             for &dimension in &ty.children(&self.types)[1..] {
-                if !self.is_value(dimension) || self.types.as_int(dimension).is_some_and(|n| !(0..=4).contains(&n)) {
+                if !self.is_value(dimension)
+                    || self.types.as_int(dimension).is_some_and(|n| !(0..=MAX_NAMED_DIMENSION).contains(&n))
+                {
                     self.error(codes::BAD_DIMENSION, span, "a vector or matrix has one to four elements each way");
                     return Ty::ERROR;
                 }

@@ -91,7 +91,7 @@ impl Program {
                     Type::Nominal(named) if named.def == def && self.is_instance_of_itself(named) => {
                         self.error(
                             codes::NESTED_TOO_DEEPLY,
-                            self.defs[field].span,
+                            self.defs[def].span,
                             format!("`{}` holds itself", self.qualified_name(def)),
                         );
                         self.facts[field].ty = crate::program::Memo::Known(Ty::ERROR);

@@ -15,6 +15,7 @@ pub const NEGATIVE_LENGTH: Code = Code(30025);
 pub const NO_SUCH_MEMBER: Code = Code(30027);
 pub const ARGUMENT_NOT_ASSIGNABLE: Code = Code(30047);
 pub const IMMUTABLE_THIS: Code = Code(30050);
+pub const ASSIGNMENT_AS_CONDITION: Code = Code(30057);
 pub const NOT_A_VALUE: Code = Code(30059);
 pub const NOT_A_TYPE: Code = Code(30060);
 pub const NOT_A_NAMESPACE: Code = Code(30061);

@@ -165,18 +165,20 @@ impl Program {
             Keyword::TrimFirst => self.pack_part(Operation::TrimFirst, operand, span),
             Keyword::TrimLast => self.pack_part(Operation::TrimLast, operand, span),
             Keyword::PackBranch => self.pack_branch(args, span),
+            Keyword::ShapeConcat => self.shape_term(ShapeOperation::Concat, args, span),
+            Keyword::ShapePermute => self.shape_term(ShapeOperation::Permute, args, span),
+            Keyword::ShapeSwap => self.shape_term(ShapeOperation::Swap, args, span),
+            Keyword::ShapeReduce => self.shape_term(ShapeOperation::Reduce, args, span),
             Keyword::GetAddress => {
                 let place = self.value(operand);
+                if matches!(&place.kind, ExprKind::Storage(named, _) if self.defs[named.def].is_library()) {
+                    self.error(codes::NO_ADDRESS, span, "`__getAddress` does not take an element of a buffer; use `&`");
+                }
                 Term::Value(self.address_of(place, span))
             }
             Keyword::FloatAsInt => Term::Value(self.float_as_int(operand, span)),
             Keyword::FuncAsType => Term::Type(self.value(operand).ty),
-            Keyword::Apply
-            | Keyword::DispatchKernel
-            | Keyword::ShapeConcat
-            | Keyword::ShapePermute
-            | Keyword::ShapeSwap
-            | Keyword::ShapeReduce => {
+            Keyword::Apply | Keyword::DispatchKernel => {
                 let written = self.syntax.sources.snippet(span).split('(').next().unwrap_or_default().to_owned();
                 self.report(Diagnostic::unsupported(span, format_args!("`{written}`")));
                 Term::error(span)

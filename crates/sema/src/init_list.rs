@@ -190,6 +190,11 @@ impl Program {
         if let Some(constructor) = self.default_constructor(ty) {
             return self.finish_call(constructor, None, Vec::new(), span);
         }
+        if is_written && !self.defs[self.cx.def].is_library() && self.cx.trial.is_none() && self.lacks_default(ty, 0) {
+            let message =
+                format!("`{}` has no default value, because of a resource or a constructor in it", self.type_name(ty));
+            return self.fail(codes::BAD_INITIALIZER_LIST, span, message);
+        }
         let shape = self.types[ty];
         let kind = match shape {
             Type::Array { element, length: None } => {
@@ -215,6 +220,32 @@ impl Program {
             _ => ExprKind::Zero,
         };
         Expr { kind, ty, span }
+    }
+
+    /// Whether `{}` would have to make up a resource, or skip a constructor that needs arguments.
+    fn lacks_default(&mut self, ty: Ty, depth: u32) -> bool {
+        const REACH: u32 = 4;
+        let version = self.modules[self.defs[self.cx.def].module].language.version;
+        let shape = self.types[ty];
+        match shape {
+            Type::Array { element, .. } => depth > 0 && self.lacks_default(element, depth),
+            _ if self.is_interface(ty) => version >= argotc_syntax::ast::Version::V2026,
+            Type::Nominal(named) if self.defs[named.def].is_library() => {
+                self.is_handle(ty) || depth > 0 && self.is_library_named(named.def, "DifferentialPair")
+            }
+            Type::Nominal(named)
+                if named.args.is_empty() && depth < REACH && self.default_constructor(ty).is_none() =>
+            {
+                let open: Vec<Field> = self
+                    .fields(named)
+                    .into_iter()
+                    .filter(|it| it.def.is_some_and(|def| !self.has_initializer(def)))
+                    .collect();
+                depth > 0 && self.has_written_constructor(ty)
+                    || open.into_iter().any(|field| self.lacks_default(field.ty, depth + 1))
+            }
+            _ => false,
+        }
     }
 
     /// What a variable declared with no initial value starts as, if that is defined.

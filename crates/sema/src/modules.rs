@@ -17,7 +17,7 @@ pub struct Module {
     pub others: Vec<ast::DeclId>,
     /// Whether declarations are internal unless marked. Old code has no visibility, and is all public.
     pub has_visibility: bool,
-    exported: Vec<ModuleId>,
+    pub(crate) exported: Vec<ModuleId>,
     is_loading: bool,
 }
 

@@ -10,9 +10,9 @@ use argotc_syntax::ast::{self, List};
 impl Program {
     pub fn is_pack(&self, ty: Ty) -> bool {
         match self.types[ty] {
-            Type::Pack(_) | Type::Expand { .. } | Type::Operation(Operation::TrimFirst | Operation::TrimLast, _) => {
-                true
-            }
+            Type::Pack(_)
+            | Type::Expand { .. }
+            | Type::Operation(Operation::TrimFirst | Operation::TrimLast | Operation::Shape(_), _) => true,
             Type::Param(def) => matches!(
                 self.defs[def].kind,
                 DefKind::TypeParam { is_pack: true } | DefKind::ValueParam { is_pack: true }

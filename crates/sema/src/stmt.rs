@@ -23,6 +23,13 @@ impl Program {
     }
 
     fn condition(&mut self, id: ast::ExprId) -> Expr {
+        if let ast::ExprKind::Assign { op: None, op_span, .. } = self.syntax.ast[id].kind {
+            self.error(
+                codes::ASSIGNMENT_AS_CONDITION,
+                op_span,
+                "did you mean `==`? To test an assignment, put it in parentheses",
+            );
+        }
         let value = self.value(id);
         self.convert(value, Ty::BOOL, false)
     }
@@ -159,6 +166,9 @@ impl Program {
 
     fn switch_value(&mut self, id: ast::ExprId) -> Expr {
         let value = self.value(id);
+        if value.ty.as_scalar().is_some_and(|scalar| scalar.is_float()) {
+            self.error(codes::TYPE_MISMATCH, value.span, "a `switch` needs an integer or an enum");
+        }
         if self.enum_tag(value.ty).is_some() { value } else { self.integer_index(value) }
     }
 

@@ -150,6 +150,7 @@ pub enum Operation {
     TrimLast,
     /// `pack, if empty, otherwise`
     PackBranch,
+    Shape(crate::ShapeOperation),
 }
 
 bitflags::bitflags! {
@@ -162,6 +163,7 @@ bitflags::bitflags! {
         const EACH = 8;
         const CONSTANT = 16;
         const MODIFIED = 32;
+        const SHAPE = 64;
     }
 }
 
@@ -255,6 +257,7 @@ impl Types {
                 Type::Each(_) => summary.mentions |= Mentions::EACH,
                 Type::Expand { .. } => summary.mentions -= Mentions::EACH,
                 Type::Constant(_) => summary.mentions |= Mentions::CONSTANT,
+                Type::Operation(Operation::Shape(_), _) => summary.mentions |= Mentions::SHAPE,
                 Type::Modified(..) => summary.mentions |= Mentions::MODIFIED,
                 _ => {}
             }

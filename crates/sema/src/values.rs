@@ -88,6 +88,7 @@ impl Program {
             Operation::Select => known(0).map(|condition| operands[if condition != 0 { 1 } else { 2 }]),
             Operation::SizeOf => self.natural_size(operands[0]).map(|(size, _)| self.types.int(size as i64)),
             Operation::AlignOf => self.natural_size(operands[0]).map(|(_, align)| self.types.int(align as i64)),
+            Operation::Shape(shape) => self.fold_shape(shape, operands).unwrap_or_default(),
             _ => self.pack_operation(operation, operands),
         };
         folded.unwrap_or_else(|| self.unfolded(operation, operands))

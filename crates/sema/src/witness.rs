@@ -85,7 +85,7 @@ impl Program {
         Some((holder, self.extend_args(self.types.nominal(stated)?.args, &[generic_this])))
     }
 
-    fn stated_interfaces(&mut self, holder: DefId) -> TyVec {
+    pub(crate) fn stated_interfaces(&mut self, holder: DefId) -> TyVec {
         let (this, args, mut found) = (self.self_type(holder), self.identity_args(holder), Default::default());
         self.within(holder, |program| program.add_bases(&mut found, holder.with(args), this));
         found.iter().map(|it| it.interface).collect()

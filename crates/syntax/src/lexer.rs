@@ -136,7 +136,8 @@ impl<'a> Lexer<'a> {
     /// Skips a line continuation, or a run of characters that have no place in a program.
     fn skip_stray(&mut self, errors: &mut Vec<Diagnostic>) {
         let start = self.position;
-        self.position += splice_length(self.rest());
+        // A line continuation needs a line to continue on.
+        self.position += Some(splice_length(self.rest())).filter(|&length| length < self.rest().len()).unwrap_or(0);
         let Some(character) = self.text[start..].chars().next().filter(|_| self.position == start) else { return };
         self.position = self.text.len() - self.text[start..].trim_start_matches(character).len();
         if character.is_whitespace() || character == '\u{feff}' {
@@ -144,7 +145,7 @@ impl<'a> Lexer<'a> {
         }
         let error = |code, message: &str| Diagnostic::error(Code(code), self.span_from(start), message);
         errors.push(match character {
-            '\\' if self.rest().is_empty() => error(10011, "the file ends in a backslash"),
+            '\\' if self.rest().trim_ascii().is_empty() => error(10011, "the file ends in a backslash"),
             char::REPLACEMENT_CHARACTER => error(10006, "this is not valid UTF-8").with_help("save the file as UTF-8"),
             '\0' => error(10000, "a zero byte in source text").with_help("UTF-16 needs a byte-order mark"),
             _ => error(10000, &format!("illegal character `{}`", character.escape_debug())),

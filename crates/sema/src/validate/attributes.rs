@@ -116,6 +116,8 @@ impl Validator<'_> {
             let attribute = self.syntax.ast[id];
             if self.check_placement(attribute, places) {
                 self.check_arguments(def, attribute);
+            } else if attribute.style == AttributeStyle::Brackets {
+                self.check_user_attribute(def, attribute);
             }
         }
     }
@@ -140,7 +142,8 @@ impl Validator<'_> {
             None if self.is_user_attribute(name) => return false,
             None => {
                 let help = closest_name(name, NAMES.split(' ')).map(|known| format!("did you mean `{known}`?"));
-                Diagnostic::warning(Code(31000), span, format!("unknown attribute `{name}`")).with_help(help.unwrap_or_default())
+                Diagnostic::warning(Code(31000), span, format!("unknown attribute `{name}`"))
+                    .with_help(help.unwrap_or_default())
             }
         };
         self.report(diagnostic);
@@ -151,6 +154,22 @@ impl Validator<'_> {
         let names = &self.syntax.names;
         let last = name.rsplit('_').next().unwrap_or(name);
         [name, last].iter().any(|name| names.find(&format!("{name}Attribute")).is_some())
+    }
+
+    /// The arguments of `[Name(..)]` are the fields of `struct NameAttribute`.
+    fn check_user_attribute(&mut self, def: DefId, attribute: Attribute) {
+        let Some(name) = self.syntax.names.find(&format!("{}Attribute", self.text(attribute.name))) else { return };
+        self.within(def, |this| {
+            let Some(declared) = this.lookup_in_scope(name).first().map(|found| found.def) else { return };
+            for (argument, field) in attribute.args.iter().zip(this.field_defs(declared)) {
+                let (value, ty) = (this.value(argument), this.type_of(field));
+                if (value.ty == Ty::STRING) != (ty == Ty::STRING)
+                    && [value.ty, ty].iter().any(|it| it.as_scalar().is_some())
+                {
+                    this.mismatch(&value, ty);
+                }
+            }
+        });
     }
 
     fn check_arguments(&mut self, def: DefId, attribute: Attribute) {
@@ -174,9 +193,18 @@ impl Validator<'_> {
             "UnscopedEnum" if matches!(self.decl_kind(def), Some(DeclKind::Enum { is_class: true, .. })) => {
                 (31202, "an `enum class` is always scoped".into())
             }
-            "DerivativeMember" if self.defs[def].kind != DefKind::Field => (31132, "only a field has a derivative member".into()),
+            "DerivativeMember" if self.defs[def].kind != DefKind::Field => {
+                (31132, "only a field has a derivative member".into())
+            }
             "TreatAsDifferentiable" if self.parent_kind(def) == DefKind::Interface && !self.has_code(def) => {
                 (30313, "an interface's requirement takes `[Differentiable]` instead".into())
+            }
+            "instance" | "maxvertexcount" | "outputcontrolpoints" => {
+                attribute.args.iter().for_each(|argument| _ = self.constant_argument(def, argument));
+                return;
+            }
+            "ForwardDerivative" | "BackwardDerivative" | "PrimalSubstituteOf" => {
+                return self.check_custom_derivative(def, attribute);
             }
             "raypayload" => return self.check_ray_payload(def),
             "CudaKernel" | "CUDAKernel" => return self.check_kernel(def),
@@ -194,12 +222,14 @@ impl Validator<'_> {
             });
             let stages: Vec<ast::Expr> = stage_lists.clone().flat_map(|list| &self.syntax.ast[list]).copied().collect();
             let ty = self.type_of(field);
-            let is_payload = self.types.nominal(ty).is_some_and(|it| self.attribute_named(it.def, "raypayload").is_some());
+            let is_payload =
+                self.types.nominal(ty).is_some_and(|it| self.attribute_named(it.def, "raypayload").is_some());
             if semantics.is_empty() && !is_payload {
                 self.reject(40000, span, "a ray payload's field needs `: read(..)` or `: write(..)`");
             }
             for ast::Expr { kind, span } in stages {
-                if !matches!(kind, ExprKind::Name(name) if matches!(self.text(name), "caller" | "anyhit" | "closesthit" | "miss")) {
+                if !matches!(kind, ExprKind::Name(name) if matches!(self.text(name), "caller" | "anyhit" | "closesthit" | "miss"))
+                {
                     self.reject(40001, span, "a payload is accessed by `caller`, `anyhit`, `closesthit` or `miss`");
                 }
             }

@@ -55,13 +55,23 @@ impl Program {
 
     /// Checks what the entry points, and all that they call, need.
     pub fn validate_entry_points(&mut self, entries: &[(DefId, Stage)], destination: &Destination) {
-        let mut inference = self.inference();
+        let (mut inference, mut reached) = (self.inference(), Vec::new());
         for &(function, stage) in entries {
-            for reached in inference.infer_from(function) {
-                inference.program.check_returns_on(destination.target, reached);
-            }
+            reached.extend(inference.infer_from(function));
+            reached.extend(inference.program.signature(function).params.iter().filter_map(|param| param.def));
             if destination.checks_capabilities {
                 inference.check_entry_point(function, stage, destination);
+            }
+        }
+        let (mut validator, mut seen) = (self.validator(), FxHashSet::default());
+        for def in reached {
+            validator.check_returns_on(destination.target, def);
+            let Def { kind, span, .. } = validator.defs[def];
+            if matches!(kind, DefKind::Global | DefKind::Param)
+                && !matches!(Family::of(destination.target), Family::Cpp | Family::Cuda)
+            {
+                let ty = validator.type_of(def);
+                validator.check_buffer_elements(ty, span, &mut seen);
             }
         }
     }
@@ -70,7 +80,11 @@ impl Program {
     fn check_returns_on(&mut self, target: Target, function: DefId) {
         let def = self.defs[function];
         let is_strict = matches!(target, Target::Spirv | Target::Glsl | Target::Wgsl | Target::Metal);
-        if !is_strict || def.kind != DefKind::Function || def.param_count() > 0 || self.has_attribute(function, sym::FORCE_INLINE) {
+        if !is_strict
+            || def.kind != DefKind::Function
+            || def.param_count() > 0
+            || self.has_attribute(function, sym::FORCE_INLINE)
+        {
             return;
         }
         let Some(body) = self.body(function).filter(|body| self.lacks_return(function, body)) else { return };
@@ -78,12 +92,18 @@ impl Program {
         each_stmt(&body.statements, &mut |stmt| {
             let reads_parameter = |expr| matches!(super::root_of(expr).kind, ExprKind::Local(it) if !body.locals[it].is_written && body.locals[it].constant.is_none());
             might_fold |= match &stmt.kind {
-                StmtKind::If { condition, .. } => !matches!(&condition.kind, ExprKind::Binary(_, left, _) if reads_parameter(left)),
+                StmtKind::If { condition, .. } => {
+                    !matches!(&condition.kind, ExprKind::Binary(_, left, _) if reads_parameter(left))
+                }
                 _ => !stmt.children().1.is_empty() && !matches!(stmt.kind, StmtKind::Block(..)),
             };
         });
         if !might_fold {
-            self.reject(41009, def.span, format!("for {}, a function must return a value on every path", target.name()));
+            self.reject(
+                41009,
+                def.span,
+                format!("for {}, a function must return a value on every path", target.name()),
+            );
         }
     }
 }
@@ -119,7 +139,11 @@ impl Inference<'_> {
     fn written(&mut self, def: DefId) -> Option<Requirement> {
         let mut any = None;
         for id in self.program.defs[def].attributes {
-            let ast::Attribute { name: sym::REQUIRE, args, span, style: AttributeStyle::Brackets } = self.program.syntax.ast[id] else { continue };
+            let ast::Attribute { name: sym::REQUIRE, args, span, style: AttributeStyle::Brackets } =
+                self.program.syntax.ast[id]
+            else {
+                continue;
+            };
             let mut alternative = self.conjunction(args.iter());
             if alternative.is_impossible() {
                 self.program.reject(36111, span, "no target and stage have all of these capabilities");
@@ -159,13 +183,19 @@ impl Inference<'_> {
                 order.push(def);
             } else if self.needs.contains_key(&def) {
             } else if self.program.defs[def].is_library() {
-                let limit = if self.program.defs[parent].kind == DefKind::Namespace { library_limits::of_function } else { library_limits::of_method };
+                let limit = if self.program.defs[parent].kind == DefKind::Namespace {
+                    library_limits::of_function
+                } else {
+                    library_limits::of_method
+                };
                 let need = limit(self.program.name_of(def)).or_else(|| self.written(def));
                 self.needs.insert(def, need.map(Box::new));
             } else {
                 self.needs.insert(def, None);
                 pending.push((def, true));
-                if let Some(body) = (!matches!(kind, DefKind::Property | DefKind::Subscript)).then(|| self.program.body(def)).flatten() {
+                if let Some(body) =
+                    (!matches!(kind, DefKind::Property | DefKind::Subscript)).then(|| self.program.body(def)).flatten()
+                {
                     each_expr(&body.statements, &mut |expr| pending.extend(self.uses(expr).map(|used| (used, false))));
                 }
             }
@@ -177,7 +207,12 @@ impl Inference<'_> {
         let mut need = None;
         if self.has_limited_types && self.program.defs[def].kind == DefKind::Function {
             let signature = self.program.signature(def);
-            signature.params.iter().map(|it| it.ty).chain([signature.result]).for_each(|ty| self.add_type(&mut need, ty));
+            signature
+                .params
+                .iter()
+                .map(|it| it.ty)
+                .chain([signature.result])
+                .for_each(|ty| self.add_type(&mut need, ty));
         }
         if !matches!(self.program.defs[def].kind, DefKind::Property | DefKind::Subscript)
             && let Some(body) = self.program.body(def)
@@ -205,21 +240,31 @@ impl Inference<'_> {
         for stmt in stmts {
             let (exprs, blocks) = stmt.children();
             for expr in exprs {
-                each_part(expr, &mut |part| add(need, self.uses(part).and_then(|used| self.needs.get(&used)?.as_deref())));
+                each_part(expr, &mut |part| {
+                    add(need, self.uses(part).and_then(|used| self.needs.get(&used)?.as_deref()))
+                });
             }
             match &stmt.kind {
                 StmtKind::Discard => add(need, Some(&Requirement::only(Family::ALL, &[Stage::Fragment]))),
-                StmtKind::TargetSwitch(cases) | StmtKind::StageSwitch(cases) => add(need, Some(&self.switch(cases))),
+                StmtKind::TargetSwitch(cases) | StmtKind::StageSwitch(cases) => {
+                    add(need, Some(&self.switch(cases, matches!(stmt.kind, StmtKind::TargetSwitch(_)))))
+                }
                 _ => blocks.into_iter().for_each(|block| self.add_block(need, block)),
             }
         }
     }
 
-    fn switch(&mut self, cases: &[TargetCase]) -> Requirement {
+    fn switch(&mut self, cases: &[TargetCase], is_by_target: bool) -> Requirement {
         let (mut any, mut named) = (Requirement::NOWHERE, Requirement::NOWHERE);
         let (defaults, others): (Vec<_>, Vec<_>) = cases.iter().partition(|case| case.capability.is_none());
         for case in others.into_iter().chain(defaults) {
             let label = case.capability.map(|name| self.named(name, case.span));
+            if label.is_some_and(|it| {
+                Family::ALL.iter().filter(|&&family| it.supports(family)).count() > 1 && it != Requirement::ANYWHERE
+            }) && is_by_target
+            {
+                self.program.reject(36109, case.span, "a case names one target, or a feature of one");
+            }
             // A case for a feature leaves the rest of its target to the default.
             let is_whole = label.is_some_and(|it| Family::ALL.iter().all(|&family| it.features(family).is_empty()));
             let mut need = Some(Box::new(label.unwrap_or(Requirement::ANYWHERE.except(&named))));
@@ -237,7 +282,9 @@ impl Inference<'_> {
         let extended = extension.map(|it| self.program.type_of(it)).and_then(|ty| self.program.types.nominal(ty));
         if let Some(limit) = extended.and_then(|named| self.written(named.def))
             && self.written(def).is_some_and(|own| own.and(&limit).is_impossible())
-            && (kind != DefKind::Function || self.program.needs_instance(def) || self.program.defs[def].name == sym::INIT)
+            && (kind != DefKind::Function
+                || self.program.needs_instance(def)
+                || self.program.defs[def].name == sym::INIT)
         {
             self.program.reject(36100, span, "this requires a target or stage that the extended type does not have");
         }
@@ -245,7 +292,10 @@ impl Inference<'_> {
             DefKind::Struct | DefKind::Interface => self.check_bases(def, &declared),
             DefKind::Function => {
                 self.check_against_requirement(def, &declared);
-                let stage = self.program.attribute(def, sym::SHADER).and_then(|it| capability::stage_named(self.program.string_argument(it, 0)?));
+                let stage = self
+                    .program
+                    .attribute(def, sym::SHADER)
+                    .and_then(|it| capability::stage_named(self.program.string_argument(it, 0)?));
                 declared = stage.map_or(declared, |stage| declared.and(&Requirement::only(Family::ALL, &[stage])));
                 self.infer_from(def);
                 if let Some(needed) = self.needed_by_code(def) {
@@ -268,7 +318,8 @@ impl Inference<'_> {
     /// For a method with the name of one requirement of an interface that its type lists.
     fn check_against_requirement(&mut self, method: DefId, declared: &Requirement) {
         let Def { parent, name, .. } = self.program.defs[method];
-        let bases = if self.program.defs[parent].kind == DefKind::Namespace { Tys::EMPTY } else { self.program.bases(parent) };
+        let bases =
+            if self.program.defs[parent].kind == DefKind::Namespace { Tys::EMPTY } else { self.program.bases(parent) };
         for base in self.program.types.items(bases) {
             if let Some(interface) = self.program.types.nominal(base).filter(|_| self.program.is_interface(base))
                 && let [requirement] = self.program.direct_members(interface.def, name)[..]
@@ -283,7 +334,11 @@ impl Inference<'_> {
     fn check_matches(&mut self, def: DefId, declared: &Requirement, limit: &Requirement, other: &str) {
         let span = self.program.defs[def].span;
         if let Some((family, stage)) = declared.except(limit).or(&limit.except(declared)).example() {
-            let message = format!("this and {other} differ on whether {} shaders for {} are allowed", stage.name(), family.name());
+            let message = format!(
+                "this and {other} differ on whether {} shaders for {} are allowed",
+                stage.name(),
+                family.name()
+            );
             self.program.reject(36118, span, message);
         } else if let Some(missing) = self.missing(declared, limit) {
             self.program.reject(36114, span, format!("this requires `{missing}`, which {other} does not"));
@@ -293,7 +348,8 @@ impl Inference<'_> {
     /// The features that `needed` has beyond `given`, on the first family where `given` runs and there are any.
     fn missing(&mut self, needed: &Requirement, given: &Requirement) -> Option<String> {
         let missing = needed.given(given);
-        let family = Family::ALL.iter().find(|&&family| given.supports(family) && !missing.features(family).is_empty())?;
+        let family =
+            Family::ALL.iter().find(|&&family| given.supports(family) && !missing.features(family).is_empty())?;
         Some(self.table.get_or_insert_default().describe(missing.features(*family)).join("`, `"))
     }
 
@@ -301,11 +357,20 @@ impl Inference<'_> {
         let (span, name) = (self.program.defs[def].span, self.program.name_of(def).to_owned());
         let is_real = Requirement::ANYWHERE.except(&Requirement::only(&[Family::Other], Stage::ALL));
         if let Some((family, stage)) = declared.and(&is_real).except(needed).example() {
-            let message = format!("`{name}` is declared for {} shaders on {}, where {what} cannot run", stage.name(), family.name());
-            let error = self.with_call_chain(Diagnostic::error(Code(36117), span, message), def, &|it| !it.allows(family, stage));
+            let message = format!(
+                "`{name}` is declared for {} shaders on {}, where {what} cannot run",
+                stage.name(),
+                family.name()
+            );
+            let error = self
+                .with_call_chain(Diagnostic::error(Code(36117), span, message), def, &|it| !it.allows(family, stage));
             self.program.report(error);
         } else if let Some(missing) = self.missing(needed, declared) {
-            self.program.reject(36104, span, format!("`{name}` uses `{missing}`, which its `[require]` does not state"));
+            self.program.reject(
+                36104,
+                span,
+                format!("`{name}` uses `{missing}`, which its `[require]` does not state"),
+            );
         }
     }
 
@@ -314,8 +379,11 @@ impl Inference<'_> {
         let name = self.program.name_of(function).to_owned();
         let mut need = self.needs.get(&function).cloned().flatten();
         if need.as_ref().is_some_and(|need| !need.allows(family, stage)) {
-            let message = format!("`{name}` uses something that {} shaders for {} do not have", stage.name(), family.name());
-            let error = self.with_call_chain(Diagnostic::error(Code(36107), span, message), function, &|it| !it.allows(family, stage));
+            let message =
+                format!("`{name}` uses something that {} shaders for {} do not have", stage.name(), family.name());
+            let error = self.with_call_chain(Diagnostic::error(Code(36107), span, message), function, &|it| {
+                !it.allows(family, stage)
+            });
             return self.program.report(error);
         }
         if let Some(body) = self.program.body(function) {
@@ -332,12 +400,21 @@ impl Inference<'_> {
         let missing = table.describe(need.features(family).without(features)).join("`, `");
         if !missing.is_empty() {
             let message = format!("`{name}` needs `{missing}`, which the profile does not have");
-            if destination.is_restrictive { self.program.reject(41013, span, message) } else { self.program.caution(41012, span, message) }
+            if destination.is_restrictive {
+                self.program.reject(41013, span, message)
+            } else {
+                self.program.caution(41012, span, message)
+            }
         }
     }
 
     /// Adds a note for each call on the way from `def` to what `is_culprit`.
-    fn with_call_chain(&mut self, mut error: Diagnostic, mut def: DefId, is_culprit: &dyn Fn(&Requirement) -> bool) -> Diagnostic {
+    fn with_call_chain(
+        &mut self,
+        mut error: Diagnostic,
+        mut def: DefId,
+        is_culprit: &dyn Fn(&Requirement) -> bool,
+    ) -> Diagnostic {
         const LONGEST: usize = 32;
         while error.notes.len() < LONGEST && !self.program.defs[def].is_library() {
             let has_code = matches!(self.program.decl_kind(def), Some(DeclKind::Func { .. } | DeclKind::Var { .. }));
@@ -349,14 +426,17 @@ impl Inference<'_> {
             });
             let Some((used, span)) = next else {
                 let mut discard = None;
-                each_stmt(&body.statements, &mut |it| discard = discard.or(matches!(it.kind, StmtKind::Discard).then_some(it.span)));
+                each_stmt(&body.statements, &mut |it| {
+                    discard = discard.or(matches!(it.kind, StmtKind::Discard).then_some(it.span))
+                });
                 return match (discard, self.program.attribute(def, sym::REQUIRE)) {
                     (Some(span), _) => error.with_note_at(span, "`discard` is for fragment shaders"),
                     (_, Some(attribute)) => error.with_note_at(attribute.span, "the requirement is stated here"),
                     _ => error,
                 };
             };
-            error = error.with_note_at(span, format!("`{}` uses `{}`", self.program.name_of(def), self.program.name_of(used)));
+            error = error
+                .with_note_at(span, format!("`{}` uses `{}`", self.program.name_of(def), self.program.name_of(used)));
             def = used;
         }
         error

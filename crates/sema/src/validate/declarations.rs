@@ -31,7 +31,13 @@ impl Validator<'_> {
         if self.modules[definition.module].has_visibility {
             self.check_visibility(def);
         }
+        self.check_constraints(def);
+        if matches!(definition.kind, DefKind::Struct | DefKind::Extension) {
+            self.check_implementations(def);
+        }
         match definition.kind {
+            DefKind::TypeParam { .. } => self.check_default_argument(def),
+            DefKind::Param => self.check_mesh_output(def),
             DefKind::Global => self.check_global(def),
             DefKind::Field => self.check_field(def),
             DefKind::Function => self.check_function(def),
@@ -45,7 +51,8 @@ impl Validator<'_> {
     fn check_generic_params(&mut self, def: DefId) {
         let params = self.defs[def].params();
         self.check_distinct(params);
-        let is_pack = |kind| matches!(kind, DefKind::TypeParam { is_pack: true } | DefKind::ValueParam { is_pack: true });
+        let is_pack =
+            |kind| matches!(kind, DefKind::TypeParam { is_pack: true } | DefKind::ValueParam { is_pack: true });
         let written = self.defs[def].params().filter(|&param| self.is_written(param)).map(|param| self.defs[param]);
         if let Some(late) = written.skip_while(|it| !is_pack(it.kind)).find(|it| !is_pack(it.kind)) {
             self.reject(30522, late.span, "only packs can follow a pack among generic parameters");
@@ -62,7 +69,9 @@ impl Validator<'_> {
             }
             own = own.min(self.visibility(parent));
         }
-        if own != Visibility::Public || matches!(self.defs[parent].kind, DefKind::Function | DefKind::Property | DefKind::Subscript) {
+        if own != Visibility::Public
+            || matches!(self.defs[parent].kind, DefKind::Function | DefKind::Property | DefKind::Subscript)
+        {
             return;
         }
         let types = match kind {
@@ -77,7 +86,11 @@ impl Validator<'_> {
             this.any_part(ty, &mut |part| matches!(part, Type::Nominal(named) if this.visibility(named.def) < own))
         };
         if let Some(hidden) = types.into_iter().find(|&ty| is_hidden(self, ty)) {
-            let message = format!("`{}` is public, but names the less visible type `{}`", self.name_of(def), self.program.type_name(hidden));
+            let message = format!(
+                "`{}` is public, but names the less visible type `{}`",
+                self.name_of(def),
+                self.program.type_name(hidden)
+            );
             self.reject(30604, span, message);
         }
     }
@@ -97,15 +110,35 @@ impl Validator<'_> {
             DefKind::Interface if has_value => (30623, "an interface's requirement cannot have a value"),
             DefKind::Interface if !is_const => (30303, "a value that an interface requires is `static const`"),
             DefKind::Interface => return,
-            _ if has_value && modifiers.contains(Modifiers::GROUPSHARED) => (30623, "a `groupshared` variable cannot have an initial value"),
-            _ if is_linked && is_static != is_const && !is_specialized => (31223, "a link-time constant is `static const`"),
-            _ if is_static && is_const && !has_value && !modifiers.contains(Modifiers::EXTERN) => (31225, "a `static const` needs a value"),
-            DefKind::Namespace if is_const && has_value && !is_static && !is_specialized && !language.glsl && !modifiers.contains(Modifiers::UNIFORM) => {
-                (31224, "a global `const` with no `static` is a shader parameter, whose value the host sets; write `static const`")
+            _ if has_value && modifiers.contains(Modifiers::GROUPSHARED) => {
+                (30623, "a `groupshared` variable cannot have an initial value")
+            }
+            _ if is_linked && is_static != is_const && !is_specialized => {
+                (31223, "a link-time constant is `static const`")
+            }
+            _ if is_static && is_const && !has_value && !modifiers.contains(Modifiers::EXTERN) => {
+                (31225, "a `static const` needs a value")
+            }
+            DefKind::Namespace
+                if is_const
+                    && has_value
+                    && !is_static
+                    && !is_specialized
+                    && !language.glsl
+                    && !modifiers.contains(Modifiers::UNIFORM) =>
+            {
+                (
+                    31224,
+                    "a global `const` with no `static` is a shader parameter, whose value the host sets; write `static const`",
+                )
             }
             DefKind::Namespace if is_static && is_const => return self.check_constant_initializer(def),
-            DefKind::Namespace if is_static && self.holds_handle(def) => (30076, "a `static` variable cannot hold a resource"),
-            _ if language.glsl && self.lacks_counter_binding(def, attributes) => (20016, "an `atomic_uint` needs `layout(binding = N)`"),
+            DefKind::Namespace if is_static && self.holds_handle(def) => {
+                (30076, "a `static` variable cannot hold a resource")
+            }
+            _ if language.glsl && self.lacks_counter_binding(def, attributes) => {
+                (20016, "an `atomic_uint` needs `layout(binding = N)`")
+            }
             _ => return,
         };
         self.reject(code, span, message);
@@ -156,12 +189,18 @@ impl Validator<'_> {
         let Def { span, modifiers, .. } = self.defs[def];
         match self.parent_kind(def) {
             // It gives attributes to a field of the extended type.
-            DefKind::Extension if modifiers.contains(Modifiers::EXTERN) && !self.defs[def].attributes.is_empty() => return,
+            DefKind::Extension if modifiers.contains(Modifiers::EXTERN) && !self.defs[def].attributes.is_empty() => {
+                return;
+            }
             DefKind::Extension if modifiers.contains(Modifiers::EXTERN) => {
                 return self.reject(31143, span, "an extension cannot redeclare a field");
             }
-            DefKind::Extension => return self.reject(31400, span, "an extension cannot add a field; make it `static` or a property"),
-            DefKind::Interface => return self.reject(31400, span, "an interface cannot have a field; require a property"),
+            DefKind::Extension => {
+                return self.reject(31400, span, "an extension cannot add a field; make it `static` or a property");
+            }
+            DefKind::Interface => {
+                return self.reject(31400, span, "an interface cannot have a field; require a property");
+            }
             _ => {}
         }
         let Some(width) = self.bit_width(def) else { return };
@@ -204,10 +243,28 @@ impl Validator<'_> {
             let span = self.defs[def].span;
             if param.has_default && matches!(param.direction, Direction::Out | Direction::InOut) {
                 self.reject(30700, span, "an `out` or `inout` parameter cannot have a default");
-            } else if follows_default && !param.has_default && !self.any_part(param.ty, &mut |it| matches!(it, Type::Expand { .. })) {
+            } else if follows_default
+                && !param.has_default
+                && !self.any_part(param.ty, &mut |it| matches!(it, Type::Expand { .. }))
+            {
                 self.reject(30704, span, "this parameter needs a default, since one before it has one");
             }
             follows_default |= param.has_default;
+        }
+    }
+
+    fn check_mesh_output(&mut self, param: DefId) {
+        let Def { modifiers, span, .. } = self.defs[param];
+        if modifiers.intersects(Modifiers::VERTICES | Modifiers::INDICES | Modifiers::PRIMITIVES) {
+            let ty = self.type_of(param);
+            match self.types[ty] {
+                Type::Array { length: None, .. } => {
+                    self.reject(54003, span, "a mesh shader's output array needs a length")
+                }
+                Type::Array { .. } | Type::Error => {}
+                _ if self.kind_name(ty).starts_with("mesh_") => {}
+                _ => self.reject(54002, span, "a mesh shader's output is an array"),
+            }
         }
     }
 
@@ -240,17 +297,26 @@ impl Validator<'_> {
         let is_strict = self.modules[module].language.version >= Version::V2026;
         for base in self.types.items(bases) {
             let Some(DefRef { def: base, .. }) = self.types.nominal(base) else { continue };
-            let (is_com, is_dyn) = (self.attribute_named(base, "COM").is_some(), self.defs[base].modifiers.contains(Modifiers::DYN));
+            let (is_com, is_dyn) =
+                (self.attribute_named(base, "COM").is_some(), self.defs[base].modifiers.contains(Modifiers::DYN));
             let is_plain_struct = matches!(self.decl_kind(def), Some(DeclKind::Struct { is_class: false, .. }));
             let (code, message) = match kind {
-                DefKind::Interface if is_com && self.attribute_named(def, "COM").is_none() => (31126, "only a `[COM]` interface can inherit from one"),
-                DefKind::Struct if is_com && is_plain_struct => (31124, "only a class can implement a `[COM]` interface"),
-                DefKind::Interface if is_strict && !is_dyn && modifiers.contains(Modifiers::DYN) && self.is_written(base) => {
+                DefKind::Interface if is_com && self.attribute_named(def, "COM").is_none() => {
+                    (31126, "only a `[COM]` interface can inherit from one")
+                }
+                DefKind::Struct if is_com && is_plain_struct => {
+                    (31124, "only a class can implement a `[COM]` interface")
+                }
+                DefKind::Interface
+                    if is_strict && !is_dyn && modifiers.contains(Modifiers::DYN) && self.is_written(base) =>
+                {
                     (33077, "a `dyn` interface inherits only from `dyn` interfaces")
                 }
                 DefKind::Extension if is_strict && is_dyn => (33078, "an extension cannot add a `dyn` interface"),
-                DefKind::Struct if is_strict && is_dyn && own_params > 0 => (33082, "a generic type cannot implement a `dyn` interface"),
-                DefKind::Struct if is_strict && is_dyn => {
+                DefKind::Struct if is_strict && is_dyn && own_params > 0 => {
+                    (33082, "a generic type cannot implement a `dyn` interface")
+                }
+                DefKind::Struct if is_dyn => {
                     self.check_dynamic_fields(def);
                     continue;
                 }
@@ -264,9 +330,17 @@ impl Validator<'_> {
         for field in self.field_defs(def) {
             let (ty, span) = (self.type_of(field), self.defs[field].span);
             let contents = self.contents(ty);
-            let faults = [(Contents::UNSIZED, 33079, "unsized"), (Contents::HANDLE, 33080, "a resource"), (Contents::NOT_COPYABLE, 33081, "not copyable")];
+            let faults = [
+                (Contents::UNSIZED, 33079, "unsized"),
+                (Contents::HANDLE, 33080, "a resource"),
+                (Contents::NOT_COPYABLE, 33081, "not copyable"),
+            ];
             if let Some((_, code, what)) = faults.into_iter().find(|(fault, ..)| contents.contains(*fault)) {
-                self.reject(code, span, format!("a type that implements a `dyn` interface cannot have a field that is {what}"));
+                self.reject(
+                    code,
+                    span,
+                    format!("a type that implements a `dyn` interface cannot have a field that is {what}"),
+                );
             }
         }
     }
@@ -276,6 +350,9 @@ impl Validator<'_> {
         let (target, Def { span, .. }) = (self.type_of(def), self.defs[def]);
         if self.types.mentions(target, Mentions::ERROR) {
             return;
+        }
+        if let Some(named) = self.types.nominal(target) {
+            self.check_availability(def, named.def, span);
         }
         for param in self.defs[def].params() {
             let mentions = |this: &Self, ty| this.any_part(ty, &mut |part| part == Type::Param(param));

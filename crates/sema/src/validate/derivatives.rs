@@ -3,8 +3,8 @@
 use super::{Validator, each_expr, each_part, each_stmt, root_of};
 use crate::tree::{Body, Custom, Expr, ExprKind, LocalId, Loop, StmtKind};
 use crate::*;
-use argotc_base::{Code, Diagnostic, FxHashMap, FxHashSet};
-use argotc_syntax::ast::Modifiers;
+use argotc_base::{Code, Diagnostic, FxHashMap, FxHashSet, Span};
+use argotc_syntax::ast::{Attribute, Modifiers};
 use argotc_syntax::sym;
 
 /// One differentiable function. The order of its statements is ignored.
@@ -20,17 +20,55 @@ struct Analysis<'a, 'b> {
 }
 
 impl Validator<'_> {
+    /// For `[ForwardDerivative]`, `[BackwardDerivative]` or `[PrimalSubstituteOf]` on `function`.
+    pub(super) fn check_custom_derivative(&mut self, function: DefId, attribute: Attribute) {
+        let mode = match attribute.name {
+            sym::FORWARD_DERIVATIVE => DerivativeMode::Forward,
+            sym::BACKWARD_DERIVATIVE => DerivativeMode::Backward,
+            _ => return self.check_primal_substitute(function, attribute.span),
+        };
+        let named = function.with(self.identity_args(function));
+        let Some(DefRef { def: custom, .. }) = self.custom(named, Custom::Derivative(mode)) else { return };
+        let Def { module, modifiers, .. } = self.defs[function];
+        let (here, there) = (&self.modules[module], self.defs[custom].module);
+        if self.needs_instance(custom) && modifiers.contains(Modifiers::STATIC) {
+            self.reject(31156, attribute.span, "the derivative of a static function is static");
+        } else if modifiers.contains(Modifiers::PUBLIC)
+            && here.imports.contains(&there)
+            && !here.exported.contains(&there)
+        {
+            self.reject(31162, attribute.span, "a public function's derivative must come from an `__exported import`");
+        }
+    }
+
+    fn check_primal_substitute(&mut self, substitute: DefId, span: Span) {
+        let is_it = |(&(_, kind), found): (&(DefId, Custom), &Option<DefRef>)| {
+            kind == Custom::PrimalSubstitute && found.is_some_and(|it| it.def == substitute)
+        };
+        let original = self.tables.customs.iter().find(|&entry| is_it(entry)).map(|(&(original, _), _)| original);
+        if original.is_some_and(|it| self.has_attribute(it, sym::DIFFERENTIABLE))
+            && self.differentiability(substitute).is_none()
+        {
+            self.reject(31158, span, "the substitute of a differentiable function is differentiable too");
+        }
+    }
+
     pub(super) fn check_derivative_flow(&mut self, function: DefId, body: &Body) {
         let marks = [sym::DIFFERENTIABLE, sym::BACKWARD_DIFFERENTIABLE, sym::FORWARD_DIFFERENTIABLE];
         let Some(mark) = marks.into_iter().find(|&mark| self.has_attribute(function, mark)) else { return };
         let mode = if mark == sym::FORWARD_DIFFERENTIABLE { DerivativeMode::Forward } else { DerivativeMode::Backward };
         let named = function.with(self.identity_args(function));
-        let customs = [Custom::Derivative(DerivativeMode::Forward), Custom::Derivative(DerivativeMode::Backward), Custom::PrimalSubstitute];
+        let customs = [
+            Custom::Derivative(DerivativeMode::Forward),
+            Custom::Derivative(DerivativeMode::Backward),
+            Custom::PrimalSubstitute,
+        ];
         if customs.into_iter().any(|custom| self.custom(named, custom).is_some()) {
             return;
         }
         let signature = self.signature(function);
-        for param in signature.explicit_params().iter().filter(|it| it.direction == Direction::ConstRef && !it.no_diff) {
+        for param in signature.explicit_params().iter().filter(|it| it.direction == Direction::ConstRef && !it.no_diff)
+        {
             if let Some(def) = param.def.filter(|_| self.differential(param.ty).is_some()) {
                 let span = self.defs[def].span;
                 self.reject(38034, span, "a differentiable parameter cannot be `__constref`");
@@ -38,7 +76,8 @@ impl Validator<'_> {
         }
         let returns_derivative = !self.defs[function].modifiers.contains(Modifiers::NO_DIFF);
         let (stores, wanted, carrying) = Default::default();
-        Analysis { validator: self, mode, signature: &signature, stores, wanted, carrying }.run(body, returns_derivative);
+        Analysis { validator: self, mode, signature: &signature, stores, wanted, carrying }
+            .run(body, returns_derivative);
     }
 }
 
@@ -57,13 +96,16 @@ impl<'a> Analysis<'a, '_> {
             StmtKind::Let(local, Some(value)) => self.stores.entry(*local).or_default().push(value),
             StmtKind::Return(Some(value)) if returns_derivative => results.push(value),
             StmtKind::Loop(repeated) if !self.is_bounded(repeated, body) => {
-                let error = Diagnostic::error(Code(30510), stmt.span, "a loop in a differentiable function needs a bound");
+                let error =
+                    Diagnostic::error(Code(30510), stmt.span, "a loop in a differentiable function needs a bound");
                 self.validator.report(error.with_help("write `[MaxIters(n)]` or `[ForceUnroll]` before it"));
             }
             _ => {}
         });
         each_expr(&body.statements, &mut |expr| match &expr.kind {
-            ExprKind::Assign(place, value) | ExprKind::Update { place, new: value, .. } => assignments.push((&**place, &**value)),
+            ExprKind::Assign(place, value) | ExprKind::Update { place, new: value, .. } => {
+                assignments.push((&**place, &**value))
+            }
             ExprKind::Let(local, value, _) => self.stores.entry(*local).or_default().push(value),
             _ => {}
         });
@@ -82,7 +124,8 @@ impl<'a> Analysis<'a, '_> {
         }
         for (place, value) in assignments {
             if self.keeps_derivative(place) == Some(false) && self.carries(value, 0) {
-                let error = Diagnostic::error(Code(41031), place.span, "this cannot hold a derivative, which would be lost");
+                let error =
+                    Diagnostic::error(Code(41031), place.span, "this cannot hold a derivative, which would be lost");
                 self.validator.report(error.with_help("if that is meant, store `detach(value)`"));
             }
         }
@@ -102,7 +145,8 @@ impl<'a> Analysis<'a, '_> {
         let mut is_bounded = true;
         each_part(condition, &mut |part| {
             if let ExprKind::Local(local) = part.kind {
-                is_bounded &= matches!(counter, Some(&ExprKind::Local(counter)) if counter == local) || body.locals[local].constant.is_some();
+                is_bounded &= matches!(counter, Some(&ExprKind::Local(counter)) if counter == local)
+                    || body.locals[local].constant.is_some();
             }
         });
         is_bounded
@@ -119,15 +163,21 @@ impl<'a> Analysis<'a, '_> {
     /// `None` if it depends on an accessor, a pointer or a generic argument.
     fn keeps_derivative(&mut self, place: &Expr) -> Option<bool> {
         match &place.kind {
-            ExprKind::Local(local) if let Some(param) = self.param(*local) => Some(!(param.no_diff && param.direction.writes())),
+            ExprKind::Local(local) if let Some(param) = self.param(*local) => {
+                Some(!(param.no_diff && param.direction.writes()))
+            }
             ExprKind::Local(_) => Some(true),
             ExprKind::Global(_) => Some(false),
             ExprKind::Field(base, _) if !self.is_differentiable(base) => {
                 let is_result = matches!(root_of(base).kind, ExprKind::Local(local) if self.param(local).is_some());
                 (is_result || !self.validator.types.mentions(base.ty, Mentions::PARAM)).then_some(false)
             }
-            ExprKind::Field(base, _) | ExprKind::Swizzle(base, _) | ExprKind::Index(base, _) => self.keeps_derivative(base),
-            ExprKind::Storage(_, args) => self.validator.kind_name(args.first()?.ty).ends_with("structured_buffer").then_some(false),
+            ExprKind::Field(base, _) | ExprKind::Swizzle(base, _) | ExprKind::Index(base, _) => {
+                self.keeps_derivative(base)
+            }
+            ExprKind::Storage(_, args) => {
+                self.validator.kind_name(args.first()?.ty).ends_with("structured_buffer").then_some(false)
+            }
             _ => None,
         }
     }
@@ -158,14 +208,18 @@ impl<'a> Analysis<'a, '_> {
                 }
                 let signature = self.validator.signature(callee.def);
                 self.validator.has_attribute(callee.def, sym::BACKWARD_DERIVATIVE)
-                    || args.iter().zip(&signature.params).any(|(arg, param)| !param.no_diff && self.carries(arg, depth + 1))
+                    || args
+                        .iter()
+                        .zip(&signature.params)
+                        .any(|(arg, param)| !param.no_diff && self.carries(arg, depth + 1))
             }
             _ => expr.children().into_iter().any(|child| self.carries(child, depth + 1)),
         }
     }
 
     fn is_detached(&self, expr: &Expr) -> bool {
-        matches!(expr.kind, ExprKind::NoDiff(_)) || expr.named().is_some_and(|def| self.validator.is_library_named(def, "detach"))
+        matches!(expr.kind, ExprKind::NoDiff(_))
+            || expr.named().is_some_and(|def| self.validator.is_library_named(def, "detach"))
     }
 
     /// Follows what a result is made from, and reports calls that have no derivative.
@@ -174,7 +228,9 @@ impl<'a> Analysis<'a, '_> {
             return;
         }
         match &expr.kind {
-            ExprKind::Local(local) if self.wanted.insert(*local) => pending.extend(self.stores.get(local).into_iter().flatten()),
+            ExprKind::Local(local) if self.wanted.insert(*local) => {
+                pending.extend(self.stores.get(local).into_iter().flatten())
+            }
             ExprKind::Storage(..) | ExprKind::Field(..) | ExprKind::Deref(_) => {}
             ExprKind::Call(callee, args) => {
                 let signature = self.validator.signature(callee.def);
@@ -183,8 +239,12 @@ impl<'a> Analysis<'a, '_> {
                     return pending.extend(inputs);
                 }
                 let Def { kind, name, modifiers, .. } = self.validator.defs[callee.def];
-                let is_exempt = kind != DefKind::Function || name == sym::INIT || modifiers.contains(Modifiers::NO_DIFF);
-                if !is_exempt && self.validator.is_written(callee.def) && inputs.into_iter().any(|arg| !is_literal(arg) && self.is_differentiable(arg)) {
+                let is_exempt =
+                    kind != DefKind::Function || name == sym::INIT || modifiers.contains(Modifiers::NO_DIFF);
+                if !is_exempt
+                    && self.validator.is_written(callee.def)
+                    && inputs.into_iter().any(|arg| !is_literal(arg) && self.is_differentiable(arg))
+                {
                     let direction = if self.mode == DerivativeMode::Forward { "forward" } else { "backward" };
                     let message = format!("`{}` has no {direction} derivative", self.validator.name_of(callee.def));
                     let help = "mark it `[Differentiable]`, or write `no_diff` before the call";

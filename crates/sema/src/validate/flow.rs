@@ -34,7 +34,10 @@ impl Reach {
     fn stmt(&mut self, stmt: &Stmt) -> bool {
         match &stmt.kind {
             StmtKind::Return(_) | StmtKind::Discard | StmtKind::Throw(_) | StmtKind::IntrinsicAsm(..) => false,
-            StmtKind::Break(label) => { self.left.insert(*label); false }
+            StmtKind::Break(label) => {
+                self.left.insert(*label);
+                false
+            }
             StmtKind::Continue(_) => false,
             StmtKind::Block(label, body) => self.block(body) | label.is_some_and(|label| self.left.contains(&label)),
             StmtKind::If { condition, then, otherwise, .. } => match truth(condition) {
@@ -44,7 +47,9 @@ impl Reach {
             StmtKind::Loop(repeated) => {
                 let mut is_tested = self.block(&repeated.body) || repeated.tests_first;
                 if !is_tested {
-                    each_stmt(&repeated.body, &mut |it| is_tested |= matches!(it.kind, StmtKind::Continue(to) if to == repeated.label));
+                    each_stmt(&repeated.body, &mut |it| {
+                        is_tested |= matches!(it.kind, StmtKind::Continue(to) if to == repeated.label)
+                    });
                 }
                 let can_fail = repeated.condition.as_ref().is_some_and(|it| truth(it) != Some(true));
                 is_tested && can_fail || self.left.contains(&repeated.label)
@@ -54,7 +59,9 @@ impl Reach {
                 falls_out || self.left.contains(label) || !cases.iter().any(|case| case.is_default)
             }
             StmtKind::Catch { body, handler, .. } => self.block(body) | self.block(handler),
-            StmtKind::TargetSwitch(cases) | StmtKind::StageSwitch(cases) => cases.iter().all(|case| self.block(&case.body)),
+            StmtKind::TargetSwitch(cases) | StmtKind::StageSwitch(cases) => {
+                cases.iter().all(|case| self.block(&case.body))
+            }
             StmtKind::Repeat { body, .. } => self.block(body),
             StmtKind::Expr(_) | StmtKind::Let(..) | StmtKind::Defer(_) | StmtKind::RequireCapability(_) => true,
         }
@@ -105,8 +112,12 @@ impl Writes<'_, '_> {
             ExprKind::Storage(_, args) => args.iter().take(1).for_each(|this| self.set(this)),
             ExprKind::Call(callee, args) => {
                 let signature = self.validator.signature(callee.def);
-                let is_by_place = |index: usize| signature.params.get(index).is_none_or(|it| it.direction != Direction::In);
-                let places = args.iter().enumerate().filter(|&(index, _)| is_by_place(index) || index == 0 && signature.has_this);
+                let is_by_place =
+                    |index: usize| signature.params.get(index).is_none_or(|it| it.direction != Direction::In);
+                let places = args
+                    .iter()
+                    .enumerate()
+                    .filter(|&(index, _)| is_by_place(index) || index == 0 && signature.has_this);
                 places.for_each(|(_, arg)| self.set(arg));
             }
             ExprKind::SpirvAsm(_) => expr.children().into_iter().for_each(|operand| self.set(operand)),
@@ -118,14 +129,18 @@ impl Writes<'_, '_> {
     fn block(&mut self, stmts: &[Stmt], in_loop: bool) {
         for stmt in stmts {
             if let StmtKind::Let(local, None) = stmt.kind
-                && matches!(self.validator.types[self.body.locals[local].ty], Type::Scalar(_) | Type::Vector { .. } | Type::Matrix { .. })
+                && matches!(
+                    self.validator.types[self.body.locals[local].ty],
+                    Type::Scalar(_) | Type::Vector { .. } | Type::Matrix { .. }
+                )
             {
                 self.is_unset[local] = true;
                 self.unset_count += 1;
             }
             let (exprs, blocks) = stmt.children();
             // In a loop, a write may follow the read in the text and still come first.
-            let in_loop = in_loop || matches!(stmt.kind, StmtKind::Loop(_) | StmtKind::Repeat { .. } | StmtKind::Defer(_));
+            let in_loop =
+                in_loop || matches!(stmt.kind, StmtKind::Loop(_) | StmtKind::Repeat { .. } | StmtKind::Defer(_));
             if self.unset_count > 0 {
                 exprs.into_iter().for_each(|expr| self.expr(expr, !in_loop));
             }
@@ -147,11 +162,18 @@ impl Validator<'_> {
         let signature = self.signature(function);
         let is_output = |index: usize| signature.params.get(index).is_some_and(|it| it.direction == Direction::Out);
         let is_numeric = |local: &tree::Local| matches!(self.types[local.ty], Type::Scalar(_) | Type::Vector { .. });
-        let is_unset: Vec<_> = body.locals.values().iter().enumerate().map(|(index, it)| is_output(index) && is_numeric(it)).collect();
+        let is_unset: Vec<_> =
+            body.locals.values().iter().enumerate().map(|(index, it)| is_output(index) && is_numeric(it)).collect();
         let unset_count = is_unset.iter().filter(|&&it| it).count();
         let mut writes = Writes { validator: self, body, is_unset: is_unset.into(), unset_count };
         writes.block(&body.statements, false);
-        let unwritten: Vec<_> = writes.is_unset.iter().take(signature.params.len()).filter(|(_, it)| **it).map(|(id, _)| body.locals[id]).collect();
+        let unwritten: Vec<_> = writes
+            .is_unset
+            .iter()
+            .take(signature.params.len())
+            .filter(|(_, it)| **it)
+            .map(|(id, _)| body.locals[id])
+            .collect();
         for param in unwritten.into_iter().filter(|_| reaches_end) {
             let message = format!("the `out` parameter `{}` is never written", self.text(param.name));
             self.caution(41018, param.span, message);

@@ -11,10 +11,21 @@ const HAVE_DERIVATIVES: &[Stage] =
 /// For a function at the top level.
 pub(super) fn of_function(name: &str) -> Option<Requirement> {
     let stages: &[Stage] = match name {
-        "clip" | "IsHelperLane" | "GetAttributeAtVertex" | "EvaluateAttributeAtCentroid" | "EvaluateAttributeAtSample"
-        | "EvaluateAttributeSnapped" | "interpolateAtCentroid" | "interpolateAtSample" | "interpolateAtOffset"
-        | "beginInvocationInterlock" | "endInvocationInterlock" | "subpassLoad" => &[Fragment],
-        "ddx" | "ddy" | "ddx_fine" | "ddy_fine" | "ddx_coarse" | "ddy_coarse" | "dFdx" | "dFdy" | "fwidth" => HAVE_DERIVATIVES,
+        "clip"
+        | "IsHelperLane"
+        | "GetAttributeAtVertex"
+        | "EvaluateAttributeAtCentroid"
+        | "EvaluateAttributeAtSample"
+        | "EvaluateAttributeSnapped"
+        | "interpolateAtCentroid"
+        | "interpolateAtSample"
+        | "interpolateAtOffset"
+        | "beginInvocationInterlock"
+        | "endInvocationInterlock"
+        | "subpassLoad" => &[Fragment],
+        "ddx" | "ddy" | "ddx_fine" | "ddy_fine" | "ddx_coarse" | "ddy_coarse" | "dFdx" | "dFdy" | "fwidth" => {
+            HAVE_DERIVATIVES
+        }
         "memoryBarrierAtomicCounter" => &[Compute],
         "SetMeshOutputCounts" => &[Mesh],
         "DispatchMesh" => &[Amplification],
@@ -23,11 +34,18 @@ pub(super) fn of_function(name: &str) -> Option<Requirement> {
         "ReportHit" => &[Intersection],
         "IgnoreHit" | "AcceptHitAndEndSearch" => &[AnyHit],
         "DispatchRaysIndex" | "DispatchRaysDimensions" => RAYS,
-        "WorldRayOrigin" | "WorldRayDirection" | "RayTMin" | "RayTCurrent" | "RayFlags" => &[Intersection, AnyHit, ClosestHit, Miss],
-        "InstanceIndex" | "InstanceID" | "PrimitiveIndex" | "GeometryIndex" | "ObjectToWorld3x4" | "ObjectToWorld4x3"
-        | "WorldToObject3x4" | "WorldToObject4x3" => HITS,
+        "WorldRayOrigin" | "WorldRayDirection" | "RayTMin" | "RayTCurrent" | "RayFlags" => {
+            &[Intersection, AnyHit, ClosestHit, Miss]
+        }
+        "InstanceIndex" | "InstanceID" | "PrimitiveIndex" | "GeometryIndex" | "ObjectToWorld3x4"
+        | "ObjectToWorld4x3" | "WorldToObject3x4" | "WorldToObject4x3" => HITS,
         "HitKind" => &[AnyHit, ClosestHit],
-        "abort" => return Some(Requirement::only(&[Family::Spirv, Family::Glsl, Family::Hlsl, Family::Cpp, Family::Cuda], Stage::ALL)),
+        "abort" => {
+            return Some(Requirement::only(
+                &[Family::Spirv, Family::Glsl, Family::Hlsl, Family::Cpp, Family::Cuda],
+                Stage::ALL,
+            ));
+        }
         _ => return None,
     };
     Some(Requirement::only(Family::ALL, stages))

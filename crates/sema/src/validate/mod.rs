@@ -4,8 +4,10 @@
 
 mod attributes;
 mod capabilities;
+mod conformances;
 mod declarations;
 mod derivatives;
+mod errors;
 mod flow;
 mod library_limits;
 mod modifiers;
@@ -23,6 +25,7 @@ use argotc_base::{Code, Diagnostic, FxHashMap, Span};
 struct Validator<'a> {
     program: &'a mut Program,
     contents: FxHashMap<Ty, storage::Contents>,
+    has_endless_type: bool,
 }
 
 impl std::ops::Deref for Validator<'_> {
@@ -44,7 +47,7 @@ impl Program {
     pub fn validate(&mut self) {
         let is_typed = !self.has_errors();
         let written: Vec<DefId> = self.defs.ids().filter(|&def| self.is_written(def)).collect();
-        let mut validator = Validator { program: self, contents: FxHashMap::default() };
+        let mut validator = self.validator();
         validator.check_redeclarations();
         for &def in &written {
             validator.check_modifiers(def);
@@ -58,11 +61,16 @@ impl Program {
                 // Code with errors has holes, in which assignments and returns may hide.
                 if is_typed && validator.defs[def].kind == DefKind::Function {
                     validator.check_flow(def, &body);
+                    validator.check_error_handling(def, &body);
                     validator.check_derivative_flow(def, &body);
                 }
             }
         }
         self.check_declared_capabilities(&written);
+    }
+
+    fn validator(&mut self) -> Validator<'_> {
+        Validator { program: self, contents: FxHashMap::default(), has_endless_type: false }
     }
 
     fn is_written(&self, def: DefId) -> bool {
@@ -112,7 +120,8 @@ fn each_expr<'a>(stmts: &'a [Stmt], visit: &mut dyn FnMut(&'a Expr)) {
 /// The variable or value that a place is a part of.
 fn root_of(mut place: &Expr) -> &Expr {
     use tree::ExprKind::*;
-    while let Field(base, _) | Swizzle(base, _) | Index(base, _) | Convert(base) | Open(base) | Each(base) = &place.kind {
+    while let Field(base, _) | Swizzle(base, _) | Index(base, _) | Convert(base) | Open(base) | Each(base) = &place.kind
+    {
         place = base;
     }
     place

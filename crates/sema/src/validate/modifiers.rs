@@ -41,7 +41,8 @@ impl Validator<'_> {
                 self.reject(31206, span, "a parameter with a memory qualifier must be an image");
             }
         }
-        if modifiers.contains(Modifiers::COHERENT) && matches!(kind, DefKind::Field | DefKind::Global | DefKind::Param) {
+        if modifiers.contains(Modifiers::COHERENT) && matches!(kind, DefKind::Field | DefKind::Global | DefKind::Param)
+        {
             let ty = self.type_of(def);
             if matches!(self.types[ty], Type::Pointer { .. }) {
                 self.reject(30078, span, "a pointer cannot be coherent; use `loadCoherent` and `storeCoherent`");

@@ -15,7 +15,9 @@ impl Validator<'_> {
             // What is only exposed here, like a constant buffer's field, may be ambiguous but does not conflict.
             defs.retain(|def| self.is_written(*def) && self.container(self.defs[*def].parent) == scope);
             defs.retain(|def| !self.defs[*def].modifiers.contains(Modifiers::TRANSPARENT));
-            for module in defs.chunk_by(|&a, &b| self.program.defs[a].module == self.program.defs[b].module).collect::<Vec<_>>() {
+            for module in
+                defs.chunk_by(|&a, &b| self.program.defs[a].module == self.program.defs[b].module).collect::<Vec<_>>()
+            {
                 self.check_group(module);
             }
         }

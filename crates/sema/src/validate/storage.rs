@@ -18,17 +18,31 @@ bitflags::bitflags! {
         /// An array of data with no length.
         const UNSIZED = 4;
         const NOT_COPYABLE = 8;
-        /// It holds itself, or has no end.
+        /// A struct whose own fields are being followed.
         const ENDLESS = 16;
     }
 }
 
-impl Validator<'_> {
+impl Program {
     /// The argument of `[__opaque]`, or empty.
     pub(super) fn kind_name(&self, ty: Ty) -> &str {
         self.opaque_kind(ty).map_or("", |(kind, _)| self.text(kind))
     }
 
+    /// A texture, buffer, sampler or the like.
+    pub(crate) fn is_handle(&self, ty: Ty) -> bool {
+        let kind = self.kind_name(ty);
+        matches!(kind, "texture" | "subpass_input" | "acceleration_structure" | "dynamic_resource")
+            || ["_buffer", "_block", "sampler"].iter().any(|ending| kind.ends_with(ending))
+    }
+
+    fn is_structured_buffer(&self, ty: Ty) -> bool {
+        let kind = self.kind_name(ty);
+        kind.ends_with("structured_buffer") || matches!(kind, "append_buffer" | "consume_buffer")
+    }
+}
+
+impl Validator<'_> {
     pub(super) fn contents(&mut self, ty: Ty) -> Contents {
         self.contents_at(ty, 0)
     }
@@ -40,11 +54,12 @@ impl Validator<'_> {
                 if length.is_none() && !inner.contains(Contents::HANDLE) { inner | Contents::UNSIZED } else { inner }
             }
             Type::Optional(inner) | Type::Tuple(inner) => self.contents_at(inner, depth),
-            Type::Pack(items) => self.types.items(items).into_iter().map(|item| self.contents_at(item, depth)).collect(),
+            Type::Pack(items) => {
+                self.types.items(items).into_iter().map(|item| self.contents_at(item, depth)).collect()
+            }
             Type::Nominal(named) if self.defs[named.def].is_library() => match self.kind_name(ty) {
                 "parameter_block" => Contents::HANDLE | Contents::PARAMETER_BLOCK,
-                "texture" | "subpass_input" | "acceleration_structure" | "storage_block" | "dynamic_resource" => Contents::HANDLE,
-                kind if kind.ends_with("_buffer") || kind.ends_with("sampler") => Contents::HANDLE,
+                _ if self.is_handle(ty) => Contents::HANDLE,
                 _ => Contents::empty(),
             },
             Type::Nominal(named) if self.defs[named.def].kind == DefKind::Struct => {
@@ -52,11 +67,20 @@ impl Validator<'_> {
                     return known;
                 }
                 self.contents.insert(ty, Contents::ENDLESS);
-                let mut contents = if depth < MAX_FIELD_DEPTH || named.args.is_empty() { Contents::empty() } else { Contents::ENDLESS };
+                let mut contents = Contents::empty();
                 contents.set(Contents::NOT_COPYABLE, self.attribute_named(named.def, "__NonCopyableType").is_some());
+                let depth = depth + u32::from(!named.args.is_empty());
                 for field in self.fields(named) {
-                    if !contents.contains(Contents::ENDLESS) {
-                        contents |= self.contents_at(field.ty, depth + u32::from(!named.args.is_empty()));
+                    let inner =
+                        if depth > MAX_FIELD_DEPTH { Contents::ENDLESS } else { self.contents_at(field.ty, depth) };
+                    if inner.contains(Contents::ENDLESS) {
+                        let span = self.defs[field.def.unwrap_or(named.def)].span;
+                        self.reject(39997, span, "through this field the type holds itself, so it has no size");
+                        self.has_endless_type = true;
+                    }
+                    contents |= inner - Contents::ENDLESS;
+                    if self.has_endless_type {
+                        break;
                     }
                 }
                 self.contents.insert(ty, contents);
@@ -90,16 +114,10 @@ impl Validator<'_> {
     }
 
     fn check_struct_storage(&mut self, def: DefId) {
-        let (ty, span) = (self.self_type(def), self.defs[def].span);
+        let ty = self.self_type(def);
         let Some(named) = self.types.nominal(ty) else { return };
         let fields = self.fields(named);
-        if self.contents(ty).contains(Contents::ENDLESS) {
-            let culprit = fields.iter().find(|field| self.contents(field.ty).contains(Contents::ENDLESS));
-            let message = format!("`{}` holds itself, so it has no size; use a pointer", self.name_of(def));
-            let error = argotc_base::Diagnostic::error(argotc_base::Code(41001), span, message);
-            let field = culprit.and_then(|field| field.def).map_or(span, |field| self.defs[field].span);
-            return self.report(error.with_note_at(field, "through this field"));
-        }
+        self.contents(ty);
         for field in &fields[..fields.len().saturating_sub(1)] {
             if let Some(def) = field.def.filter(|_| self.contents(field.ty).contains(Contents::UNSIZED)) {
                 let span = self.defs[def].span;
@@ -121,12 +139,11 @@ impl Validator<'_> {
                 (inner, 30902, "an `Optional`: it holds a resource")
             }
             Type::Nominal(named) if !named.args.is_empty() => {
-                let (element, kind) = (self.types[named.args][0], self.kind_name(ty));
-                let is_structured = kind.ends_with("structured_buffer") || matches!(kind, "append_buffer" | "consume_buffer");
-                let is_constant = kind == "constant_buffer";
-                if is_constant {
+                let element = self.types[named.args][0];
+                let contents = self.contents(element);
+                if self.kind_name(ty) == "constant_buffer" {
                     return self.check_constant_buffer(element);
-                } else if !is_structured || !self.contents(element).contains(Contents::UNSIZED) {
+                } else if !self.is_structured_buffer(ty) || !contents.contains(Contents::UNSIZED) {
                     return;
                 }
                 (element, 30031, "a structured buffer: it has no size")
@@ -145,6 +162,29 @@ impl Validator<'_> {
         {
             let span = self.defs[def].span;
             self.reject(31215, span, "a constant buffer cannot hold an unsized array");
+        }
+    }
+
+    /// Reports structured buffers of resources in the type of a parameter that is used. `span` is what holds it.
+    pub(super) fn check_buffer_elements(&mut self, ty: Ty, span: Span, seen: &mut argotc_base::FxHashSet<Ty>) {
+        if !self.contents(ty).contains(Contents::HANDLE) {
+            return;
+        }
+        let first = self.types[ty].children(&self.types).first().copied();
+        if let Some(named) = self.plain_struct(ty) {
+            let span = self.defs[named.def].span;
+            for field in if seen.insert(ty) { self.fields(named) } else { Vec::new() } {
+                self.check_buffer_elements(field.ty, span, seen);
+            }
+        } else if let Some(element) = first {
+            if self.is_structured_buffer(ty) && self.contents(element).contains(Contents::HANDLE) {
+                let message = format!(
+                    "on this target a structured buffer cannot hold `{}`, which has a resource",
+                    self.program.type_name(element)
+                );
+                return self.reject(38204, span, message);
+            }
+            self.check_buffer_elements(element, span, seen);
         }
     }
 }

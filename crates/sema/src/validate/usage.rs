@@ -3,10 +3,10 @@
 use super::attributes::Place;
 use super::storage::Contents;
 use super::{Validator, each_part, each_stmt, root_of};
-use crate::tree::{AsmInst, AsmOperand, Body, Case, Expr, ExprKind, Stmt, StmtKind};
+use crate::tree::{AsmInst, AsmOperand, Body, Expr, ExprKind, Stmt, StmtKind};
 use crate::*;
 use argotc_base::{Code, Diagnostic, FxHashSet, Span};
-use argotc_syntax::ast::{AsmOperandKind, BinaryOp, Modifiers, Version};
+use argotc_syntax::ast::{self, AsmOperandKind, BinaryOp, Modifiers, Version};
 use argotc_syntax::sym;
 
 impl Validator<'_> {
@@ -17,7 +17,7 @@ impl Validator<'_> {
             for expr in stmt.children().0 {
                 each_part(expr, &mut |part| self.check_expr(def, part, body));
                 if is_glsl {
-                    self.check_readable(expr);
+                    self.check_memory_access(expr);
                 }
             }
         });
@@ -32,11 +32,7 @@ impl Validator<'_> {
                 return;
             }
             StmtKind::Expr(expr) => return self.check_discarded(expr),
-            StmtKind::If { attributes, .. } => (*attributes, Place::Branch),
-            StmtKind::Switch { attributes, cases, value, .. } => {
-                self.check_cases(cases, value.span);
-                (*attributes, Place::Branch)
-            }
+            StmtKind::If { attributes, .. } | StmtKind::Switch { attributes, .. } => (*attributes, Place::Branch),
             StmtKind::Loop(repeated) => {
                 repeated.step.iter().for_each(|step| self.check_discarded(step));
                 (repeated.attributes, Place::Loop)
@@ -49,23 +45,21 @@ impl Validator<'_> {
         }
     }
 
-    fn check_cases(&mut self, cases: &[Case], span: Span) {
-        let mut seen = FxHashSet::default();
-        let mut labels = cases.iter().flat_map(|case| &case.labels);
-        if let Some(&repeated) = labels.find(|&&label| label != Ty::ERROR && !seen.insert(label)) {
-            let message = format!("this `switch` has two cases for {}", self.program.type_name(repeated));
-            self.reject(30605, span, message);
-        }
-    }
-
     fn check_discarded(&mut self, expr: &Expr) {
         match &expr.kind {
-            ExprKind::Binary(BinaryOp::Eq, ..) => self.caution(30058, expr.span, "the result of `==` is unused; did you mean `=`?"),
-            ExprKind::Call(callee, _) if self.defs[callee.def].name != sym::INIT && self.attribute_named(callee.def, "NoDiscard").is_some() => {
+            ExprKind::Binary(BinaryOp::Eq, ..) => {
+                self.caution(30058, expr.span, "the result of `==` is unused; did you mean `=`?")
+            }
+            ExprKind::Call(callee, _)
+                if self.defs[callee.def].name != sym::INIT
+                    && self.attribute_named(callee.def, "NoDiscard").is_some() =>
+            {
                 let message = format!("the result of `{}` must be used", self.name_of(callee.def));
                 self.reject(30059, expr.span, message);
             }
-            ExprKind::Sequence(first, second) => [first, second].into_iter().for_each(|part| self.check_discarded(part)),
+            ExprKind::Sequence(first, second) => {
+                [first, second].into_iter().for_each(|part| self.check_discarded(part))
+            }
             ExprKind::Conditional(parts) => parts[1..].iter().for_each(|part| self.check_discarded(part)),
             _ => {}
         }
@@ -75,10 +69,37 @@ impl Validator<'_> {
         if let Some(named) = expr.named() {
             self.check_availability(user, named, expr.span);
         }
+        if self.types.mentions(expr.ty, Mentions::SHAPE) && matches!(expr.kind, ExprKind::Call(..)) {
+            self.report_impossible_shape(expr.ty, expr.span);
+        }
         match &expr.kind {
-            ExprKind::Call(callee, args) if !self.defs[callee.def].is_library() => self.check_mutated_param(user, callee.def, args, expr.span, body),
+            ExprKind::Call(callee, args) if !self.defs[callee.def].is_library() => {
+                self.check_mutated_param(user, callee.def, args, expr.span, body)
+            }
+            ExprKind::Call(callee, args) => self.check_texel_offset(*callee, args),
             ExprKind::SpirvAsm(insts) => self.check_asm(insts),
+            ExprKind::NoDiff(inner) if matches!(inner.kind, ExprKind::Local(_)) => {
+                self.reject(38031, expr.span, "`no_diff` goes before a call or a subscript; for a value, use `detach`");
+            }
             _ => {}
+        }
+    }
+
+    /// Only a gather takes an offset that the host decides.
+    fn check_texel_offset(&mut self, callee: DefRef, args: &[Expr]) {
+        if !self.name_of(callee.def).starts_with("Sample") {
+            return;
+        }
+        let signature = self.signature(callee.def);
+        let Some((_, offset)) = signature.params.iter().zip(args).find(|(it, _)| self.text(it.name) == "offset") else {
+            return;
+        };
+        let mut varies = false;
+        each_part(offset, &mut |part| {
+            varies |= matches!(part.kind, ExprKind::Global(it) if self.is_shader_parameter(it.def) && !self.is_specialization_constant(it.def));
+        });
+        if varies {
+            self.reject(40012, offset.span, "a sample's offset must be known at compile time");
         }
     }
 
@@ -93,8 +114,17 @@ impl Validator<'_> {
             };
             let (diagnostic, reason) = if attribute.name == sym::DEPRECATED {
                 (Diagnostic::warning(Code(31200), span, format!("`{}` is deprecated", self.name_of(named))), 0)
-            } else if attribute.name == sym::REMOVED_SINCE && self.literal_argument(attribute, 0).is_some_and(|since| since <= version) {
-                (Diagnostic::error(Code(31207), span, format!("`{}` was removed from the language", self.name_of(named))), 1)
+            } else if attribute.name == sym::REMOVED_SINCE
+                && self.literal_argument(attribute, 0).is_some_and(|since| since <= version)
+            {
+                (
+                    Diagnostic::error(
+                        Code(31207),
+                        span,
+                        format!("`{}` was removed from the language", self.name_of(named)),
+                    ),
+                    1,
+                )
             } else {
                 continue;
             };
@@ -109,36 +139,65 @@ impl Validator<'_> {
             return;
         }
         let signature = self.signature(user);
-        let Some(param) = signature.params.get(local.0 as usize).filter(|it| it.direction == Direction::In) else { return };
+        let Some(param) = signature.params.get(local.0 as usize).filter(|it| it.direction == Direction::In) else {
+            return;
+        };
         let name = self.text(body.locals[*local].name);
         let message = format!("this changes a copy: the caller does not see changes to the `in` parameter `{name}`");
-        if self.contents(param.ty).contains(Contents::NOT_COPYABLE) { self.reject(30067, span, message) } else { self.caution(30068, span, message) }
-    }
-
-    /// Reports reads of GLSL's `writeonly` buffers and fields.
-    fn check_readable(&mut self, expr: &Expr) {
-        match &expr.kind {
-            ExprKind::Assign(_, value) => self.check_readable(value),
-            ExprKind::Field(..) if self.is_write_only(expr) => self.reject(30119, expr.span, "this is `writeonly`"),
-            ExprKind::Call(..) | ExprKind::Storage(..) | ExprKind::AddressOf(_) => {}
-            _ => expr.children().into_iter().for_each(|child| self.check_readable(child)),
+        if self.contents(param.ty).contains(Contents::NOT_COPYABLE) {
+            self.reject(30067, span, message)
+        } else {
+            self.caution(30068, span, message)
         }
     }
 
-    fn is_write_only(&mut self, place: &Expr) -> bool {
-        let has_modifier = |this: &Self, def: DefId| this.defs[def].modifiers.contains(Modifiers::WRITEONLY);
+    /// Holds GLSL's buffers and their fields to `readonly` and `writeonly`.
+    fn check_memory_access(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Assign(place, value) => {
+                if self.is_qualified(place, Modifiers::READONLY) {
+                    self.reject(30011, place.span, "this is `readonly`");
+                }
+                self.check_memory_access(value);
+            }
+            ExprKind::Field(..) if self.is_qualified(expr, Modifiers::WRITEONLY) => {
+                self.reject(30119, expr.span, "this is `writeonly`")
+            }
+            ExprKind::Call(..) | ExprKind::Storage(..) | ExprKind::AddressOf(_) => {}
+            _ => expr.children().into_iter().for_each(|child| self.check_memory_access(child)),
+        }
+    }
+
+    fn is_qualified(&mut self, place: &Expr, qualifier: Modifiers) -> bool {
+        let has_modifier = |this: &Self, def: DefId| this.defs[def].modifiers.contains(qualifier);
         match &place.kind {
             ExprKind::Global(named) => has_modifier(self, named.def),
-            ExprKind::Deref(base) | ExprKind::Index(base, _) => self.is_write_only(base),
+            ExprKind::Deref(base) | ExprKind::Index(base, _) => self.is_qualified(base, qualifier),
             ExprKind::Field(base, index) => {
                 let field = self.plain_struct(base.ty).and_then(|named| self.fields(named).get(*index as usize)?.def);
-                field.is_some_and(|field| has_modifier(self, field)) || self.is_write_only(base)
+                field.is_some_and(|field| has_modifier(self, field)) || self.is_qualified(base, qualifier)
             }
             _ => false,
         }
     }
 
     fn check_asm(&mut self, insts: &[AsmInst]) {
+        let ids = |inst: &AsmInst| -> Vec<_> {
+            let id = |(position, operand): (usize, &AsmOperand)| match operand {
+                AsmOperand::Plain(ast::AsmOperand { kind: AsmOperandKind::Id(name), span }) => {
+                    Some((position, *name, *span))
+                }
+                _ => None,
+            };
+            inst.operands.iter().enumerate().filter_map(id).collect()
+        };
+        // An instruction's result is its first or second operand.
+        let ids: Vec<_> = insts.iter().flat_map(ids).collect();
+        let defined: FxHashSet<_> = ids.iter().filter(|id| id.0 < 2).map(|id| id.1).collect();
+        for &(_, name, span) in ids.iter().filter(|id| !defined.contains(&id.1)) {
+            let message = format!("no instruction in this block defines `%{}`", self.text(name));
+            self.reject(29114, span, message);
+        }
         for inst in &insts[..insts.len().saturating_sub(1)] {
             for operand in &inst.operands {
                 if let AsmOperand::Plain(operand) = operand

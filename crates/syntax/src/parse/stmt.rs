@@ -65,11 +65,11 @@ impl Parser<'_> {
 
     fn stmt(&mut self) -> Stmt {
         self.nested(|this| {
-            let start = this.token.span;
             let mut prefix = this.empty_prefix();
             while this.at(Kind::LBracket) {
                 this.bracket_attributes(&mut prefix);
             }
+            let start = this.token.span;
             let kind = match this.keyword_stmt() {
                 Some(kind) => kind,
                 None if this.at_local_decl() => {
