@@ -166,10 +166,12 @@ impl Program {
 
     fn switch_value(&mut self, id: ast::ExprId) -> Expr {
         let value = self.value(id);
-        if value.ty.as_scalar().is_some_and(|scalar| scalar.is_float()) {
-            self.error(codes::TYPE_MISMATCH, value.span, "a `switch` needs an integer or an enum");
+        // With a float, no case is an integer constant, and each is reported.
+        if self.enum_tag(value.ty).is_some() || value.ty.as_scalar().is_some_and(|scalar| scalar.is_float()) {
+            value
+        } else {
+            self.integer_index(value)
         }
-        if self.enum_tag(value.ty).is_some() { value } else { self.integer_index(value) }
     }
 
     /// Declarations before the first case go to `before`; other code there never runs.

@@ -648,7 +648,8 @@ pub enum DeclKind {
     Implementing,
     /// `__require_capability a + b;` The items are `ExprKind::Name`s.
     RequireCapability(List<ExprId>),
-    /// Only modifiers, as in GLSL's `layout(local_size_x = 8) in;`; or an interface's `__constraint`, in `generics`.
+    /// Only modifiers, as in GLSL's `layout(local_size_x = 8) in;`. A `__constraint` leaves one too;
+    /// what it states joins the interface's own constraints.
     Empty,
 }
 

@@ -66,11 +66,9 @@ impl Validator<'_> {
             }
         }
         // The library's other interfaces are met by plain functions too.
-        let demands = self.is_written(requirement) || matches!(name, sym::DZERO | sym::DADD);
-        if demands
-            && self.has_attribute(requirement, sym::DIFFERENTIABLE)
-                | self.has_attribute(requirement, sym::BACKWARD_DIFFERENTIABLE)
-        {
+        let is_marked =
+            [sym::DIFFERENTIABLE, sym::BACKWARD_DIFFERENTIABLE].iter().any(|&it| self.has_attribute(requirement, it));
+        if is_marked && self.is_written(requirement) || matches!(name, sym::DZERO | sym::DADD) {
             let named = method.with(self.identity_args(method));
             let marks = [
                 sym::DIFFERENTIABLE,

@@ -132,6 +132,10 @@ impl Validator<'_> {
                     "a global `const` with no `static` is a shader parameter, whose value the host sets; write `static const`",
                 )
             }
+            _ if is_static && is_const && self.parent_kind(def) == DefKind::Struct => {
+                self.value_of(def);
+                return;
+            }
             DefKind::Namespace if is_static && is_const => return self.check_constant_initializer(def),
             DefKind::Namespace if is_static && self.holds_handle(def) => {
                 (30076, "a `static` variable cannot hold a resource")

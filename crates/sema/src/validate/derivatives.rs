@@ -42,8 +42,8 @@ impl Validator<'_> {
     }
 
     fn check_primal_substitute(&mut self, substitute: DefId, span: Span) {
-        let is_it = |(&(_, kind), found): (&(DefId, Custom), &Option<DefRef>)| {
-            kind == Custom::PrimalSubstitute && found.is_some_and(|it| it.def == substitute)
+        let is_it = |(&(_, kind), found): (&(DefId, Custom), &Vec<crate::custom_derivative::Given>)| {
+            kind == Custom::PrimalSubstitute && found.iter().any(|it| it.function.def == substitute)
         };
         let original = self.tables.customs.iter().find(|&entry| is_it(entry)).map(|(&(original, _), _)| original);
         if original.is_some_and(|it| self.has_attribute(it, sym::DIFFERENTIABLE))

@@ -111,6 +111,11 @@ impl Writes<'_, '_> {
             ExprKind::Update { place, .. } if !reports => self.set(place),
             ExprKind::Storage(_, args) => args.iter().take(1).for_each(|this| self.set(this)),
             ExprKind::Call(callee, args) => {
+                if let Some(ExprKind::Open(value)) = args.first().map(|this| &this.kind)
+                    && matches!(value.kind, ExprKind::Local(local) if reports && self.is_unset[local])
+                {
+                    self.validator.reject(50101, expr.span, "this interface value holds nothing yet");
+                }
                 let signature = self.validator.signature(callee.def);
                 let is_by_place =
                     |index: usize| signature.params.get(index).is_none_or(|it| it.direction != Direction::In);
@@ -129,10 +134,11 @@ impl Writes<'_, '_> {
     fn block(&mut self, stmts: &[Stmt], in_loop: bool) {
         for stmt in stmts {
             if let StmtKind::Let(local, None) = stmt.kind
-                && matches!(
-                    self.validator.types[self.body.locals[local].ty],
-                    Type::Scalar(_) | Type::Vector { .. } | Type::Matrix { .. }
-                )
+                && self.validator.is_interface(self.body.locals[local].ty)
+                    | matches!(
+                        self.validator.types[self.body.locals[local].ty],
+                        Type::Scalar(_) | Type::Vector { .. } | Type::Matrix { .. }
+                    )
             {
                 self.is_unset[local] = true;
                 self.unset_count += 1;

@@ -3,7 +3,7 @@
 use super::Validator;
 use crate::*;
 use argotc_base::Span;
-use argotc_syntax::ast::Modifiers;
+use argotc_syntax::ast::{DeclKind, Modifiers};
 
 /// Fields may nest this deep. Only a generic type that holds ever larger instances of itself gets here.
 const MAX_FIELD_DEPTH: u32 = 512;
@@ -100,6 +100,14 @@ impl Validator<'_> {
         }
         let ty = self.type_of(def);
         self.check_written_type(ty, span);
+        if let Some(class) = self.types.nominal(ty).map(|named| named.def)
+            && matches!(self.decl_kind(class), Some(DeclKind::Struct { is_class: true, .. }))
+            && kind == DefKind::Global
+            && self.is_shader_parameter(def)
+        {
+            let span = self.defs[class].span;
+            self.reject(39031, span, "a class cannot be a shader parameter; make it a struct");
+        }
         let is_stored = kind == DefKind::Global && modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
         if is_stored && !modifiers.contains(Modifiers::EXTERN) && self.defs[parent].kind != DefKind::Interface {
             self.check_sized(ty, span);

@@ -69,6 +69,9 @@ impl Validator<'_> {
         if let Some(named) = expr.named() {
             self.check_availability(user, named, expr.span);
         }
+        if let ExprKind::Call(callee, _) = expr.kind {
+            self.check_generic_arguments(callee, expr.span);
+        }
         if self.types.mentions(expr.ty, Mentions::SHAPE) && matches!(expr.kind, ExprKind::Call(..)) {
             self.report_impossible_shape(expr.ty, expr.span);
         }
@@ -76,12 +79,43 @@ impl Validator<'_> {
             ExprKind::Call(callee, args) if !self.defs[callee.def].is_library() => {
                 self.check_mutated_param(user, callee.def, args, expr.span, body)
             }
-            ExprKind::Call(callee, args) => self.check_texel_offset(*callee, args),
+            ExprKind::Call(callee, args) => {
+                self.check_texel_offset(*callee, args);
+                let is_bitwise = matches!(
+                    self.defs[callee.def].name,
+                    sym::OP_BIT_AND | sym::OP_BIT_OR | sym::OP_BIT_XOR | sym::OP_SHL | sym::OP_SHR
+                );
+                let was_float = |arg: &Expr| matches!(&arg.kind, ExprKind::Convert(from) if from.ty.as_scalar().is_some_and(|it| it.is_float()));
+                if is_bitwise && args.iter().any(was_float) {
+                    self.reject(39999, expr.span, "a bitwise operator needs integers");
+                }
+            }
             ExprKind::SpirvAsm(insts) => self.check_asm(insts),
             ExprKind::NoDiff(inner) if matches!(inner.kind, ExprKind::Local(_)) => {
                 self.reject(38031, expr.span, "`no_diff` goes before a call or a subscript; for a value, use `detach`");
             }
             _ => {}
+        }
+    }
+
+    /// An interface is no type that conforms to it, and has no layout.
+    fn check_generic_arguments(&mut self, callee: DefRef, span: Span) {
+        let def = self.defs[callee.def];
+        for (param, arg) in def.params().zip(self.types.items(callee.args).into_iter().skip(def.outer_params as usize))
+        {
+            if !self.is_interface(arg) {
+                continue;
+            }
+            let constraints = self.constraints(callee.def);
+            let is_bound = constraints.iter().any(|it| self.types[it.subject] == Type::Param(param) && !it.is_optional);
+            if is_bound && !def.is_library() || def.is_library() && self.name_of(callee.def) == "Load" {
+                let message = format!(
+                    "`{}` needs a concrete type, and `{}` is an interface",
+                    self.name_of(callee.def),
+                    self.program.type_name(arg)
+                );
+                self.reject(33180, span, message);
+            }
         }
     }
 

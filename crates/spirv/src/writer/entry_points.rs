@@ -39,7 +39,7 @@ impl Writer<'_> {
             let mut all = Uses { globals: entry.interface.clone(), ..Uses::default() };
             for &id in &reached {
                 all.globals.extend(&uses[id].globals);
-                all.derivatives |= uses[id].derivatives;
+                all.derivatives = all.derivatives.or(uses[id].derivatives);
                 all.modes.extend_from_slice(&uses[id].modes);
             }
             all.globals.sort_unstable();
@@ -77,6 +77,25 @@ impl Writer<'_> {
         self.entry_points.push_with_string(op::ENTRY_POINT, &head, &self.module.names[entry.name], &interface);
     }
 
+    /// Checks that a workgroup divides into groups of four, and chooses their shape if the entry point does not.
+    fn derivative_group(&mut self, entry: &EntryPoint, derivative: Option<argotc_base::Span>) -> Option<u32> {
+        let [x, y, z] = entry.workgroup_size.map(|size| self.module.default_u32(size).unwrap_or(4));
+        let (has_quads, has_runs) = (x % 2 == 0 && y % 2 == 0, x.wrapping_mul(y).wrapping_mul(z) % 4 == 0);
+        let (fits, span, chosen) =
+            match (entry.mode(Mode::DerivativeGroupQuads), entry.mode(Mode::DerivativeGroupLinear)) {
+                (Some(_), _) => (has_quads, self.module.functions[entry.function].span, None),
+                (_, Some(_)) => (has_runs, self.module.functions[entry.function].span, None),
+                _ if has_quads => (true, derivative?, Some(mode::DERIVATIVE_GROUP_QUADS_KHR)),
+                _ => (has_runs, derivative?, Some(mode::DERIVATIVE_GROUP_LINEAR_KHR)),
+            };
+        if !fits {
+            let message =
+                format!("derivatives need groups of four invocations, which a workgroup of {x}x{y}x{z} lacks");
+            self.fail(argotc_base::Diagnostic::error(argotc_base::Code(31210), span, message));
+        }
+        chosen
+    }
+
     fn execution_modes(&mut self, entry: &EntryPoint, uses: Uses, interlocks: bool) {
         let mut modes = uses.modes;
         modes.extend(entry.spirv_modes.iter().map(|words| Words::from_slice(words)));
@@ -100,14 +119,8 @@ impl Writer<'_> {
         }
         if entry.stage.has_workgroups() {
             add(&self.workgroup_size(entry));
-            if uses.derivatives && lacks(Mode::DerivativeGroupQuads..=Mode::DerivativeGroupLinear) {
-                let even =
-                    |axis: usize| self.module.as_u32(entry.workgroup_size[axis]).is_none_or(|size| size % 2 == 0);
-                add(&[if even(0) && even(1) {
-                    mode::DERIVATIVE_GROUP_QUADS_KHR
-                } else {
-                    mode::DERIVATIVE_GROUP_LINEAR_KHR
-                }]);
+            if let Some(mode) = self.derivative_group(entry, uses.derivatives) {
+                add(&[mode]);
             }
         }
         let input = entry.input_primitive.map(spelling::input_primitive);

@@ -33,7 +33,8 @@ pub(super) struct Body<'a> {
 #[derive(Clone, Default)]
 pub(super) struct Uses {
     pub globals: Vec<GlobalId>,
-    pub derivatives: bool,
+    /// Where it takes a derivative, if anywhere.
+    pub derivatives: Option<argotc_base::Span>,
     /// Execution modes that inline assembly asks for, with their operands.
     pub modes: Vec<Words>,
 }

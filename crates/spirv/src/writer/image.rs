@@ -75,7 +75,7 @@ impl Writer<'_> {
                 self.finish(opcode, operation, &[bare])
             }
             Image::QueryLod => {
-                self.body.uses.derivatives = true;
+                self.body.uses.derivatives = Some(self.span);
                 let words = [self.sampled_image(image, operation), self.id(operation.operands[2])];
                 self.finish(op::IMAGE_QUERY_LOD, operation, &words)
             }
@@ -167,7 +167,9 @@ impl Writer<'_> {
             self.requirements.capability(capability::MIN_LOD);
         }
         let explicit = extras.mask & (mask::LOD | mask::GRAD) != 0;
-        self.body.uses.derivatives |= !explicit;
+        if !explicit {
+            self.body.uses.derivatives = Some(self.span);
+        }
         let opcodes = match (operation.optional(sample::COMPARE).is_some(), explicit) {
             (false, false) => [op::IMAGE_SAMPLE_IMPLICIT_LOD, op::IMAGE_SPARSE_SAMPLE_IMPLICIT_LOD],
             (false, true) => [op::IMAGE_SAMPLE_EXPLICIT_LOD, op::IMAGE_SPARSE_SAMPLE_EXPLICIT_LOD],
@@ -186,7 +188,9 @@ impl Writer<'_> {
             extras.add(bit, self.optional_id(operation, index));
         }
         self.requirements.uses(kind::IMAGE_OPERANDS, extras.mask);
-        self.body.uses.derivatives |= extras.mask & (mask::LOD | mask::GRAD) == 0;
+        if extras.mask & (mask::LOD | mask::GRAD) == 0 {
+            self.body.uses.derivatives = Some(self.span);
+        }
         extras.append_to(&mut words);
         self.finish(op::IMAGE_SAMPLE_FOOTPRINT_NV, operation, &words)
     }

@@ -141,7 +141,11 @@ impl Parser<'_> {
         self.generic_params(generics);
         let bases = self.bases();
         self.where_clauses(generics);
-        new_decl(name, DeclKind::Interface { bases, members: self.members(Container::Interface) })
+        let members = self.members(Container::Interface);
+        let ast = &self.syntax.ast;
+        let stated = ast[members].iter().filter(|member| matches!(member.kind, DeclKind::Empty));
+        generics.constraints.extend(stated.flat_map(|member| &ast[member.generics.constraints]));
+        new_decl(name, DeclKind::Interface { bases, members })
     }
 
     pub(super) fn extension(&mut self, generics: &mut OpenGenerics) -> Decl {
