@@ -28,7 +28,7 @@ impl Job<'_> {
         }
         let bytes: Vec<u8> = match format {
             Format::Metal => return self.metal(module),
-            Format::Ir => argotc_ir::print(&module).into(),
+            Format::Ir => self.ir(module)?.into(),
             Format::Spirv => self.vulkan(module, warnings)?.to_bytes(),
             Format::SpirvAsm => argotc_spirv::disassemble(&self.vulkan(module, warnings)?, Ids::Names)?.into(),
             other => return Err(Diagnostic::unsupported(Span::NONE, format!("code for `{}`", other.name())).into()),
@@ -40,6 +40,13 @@ impl Job<'_> {
     pub fn text_options(&self) -> argotc_text::Options<'_> {
         let wants_lines = self.settings.debug_level > 0 || toolchain::maker_of(self.target.format).is_some();
         argotc_text::Options { line_directives: wants_lines.then_some(self.sources) }
+    }
+
+    /// As lowering left it, but with the derivatives, for which the text form has no requests.
+    fn ir(&self, mut module: Module) -> Result<String> {
+        let profile = argotc_passes::Profile { passes: &[argotc_passes::DIFFERENTIATE], ..argotc_passes::VULKAN };
+        self.run_passes(&mut module, &profile)?;
+        Ok(argotc_ir::print(&module))
     }
 
     pub fn run_passes(&self, module: &mut Module, profile: &argotc_passes::Profile) -> Result<()> {

@@ -20,6 +20,7 @@ mod subgroups;
 mod views;
 mod vulkan;
 
+pub use autodiff::DIFFERENTIATE;
 pub use exits::EXITS;
 pub use expand::EXPAND;
 pub use handles::HANDLES;

@@ -11,7 +11,7 @@ use crate::{Context, Pass};
 use argotc_base::{Code, Diagnostic, IdVec};
 use argotc_ir::{
     Atomic, Control, Coop, CoopVector, Function, FunctionFlags, FunctionId, Image, InstFlags, InstId, Memory, Module,
-    Op, Pipeline, Space, Subgroup, Type, sample,
+    Op, Pipeline, Rewriter, Space, Subgroup, Type, Value, sample,
 };
 
 pub const OPTIMIZE: Pass = Pass { name: "optimize", run: optimize };
@@ -70,7 +70,12 @@ fn optimize(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic
         }
         let function = &module.functions[id];
         inlined = inlined || (may_inline && is_small(module, function)) || lacks_constants(function);
-        summaries.record(module, id, inlined);
+        let removed = if inlined || is_root || !context.options.optimize {
+            Vec::new()
+        } else {
+            remove_unused_parameters(module, id)
+        };
+        summaries.record(module, id, inlined, removed);
     }
     module.live_functions().into_iter().try_for_each(|id| check_unrolled(&module.functions[id]))
 }
@@ -128,6 +133,19 @@ fn passes_handles(module: &Module, function: &Function, kinds: &mut Kinds) -> bo
             Type::Pointer { pointee, space: Space::Function } => kinds.holds_handle(module, pointee),
             _ => kinds.holds_handle(module, function[id].ty),
         })
+}
+
+/// Gives their positions.
+fn remove_unused_parameters(module: &mut Module, id: FunctionId) -> Vec<usize> {
+    let uses = module.functions[id].use_counts();
+    let unused: Vec<usize> =
+        module.functions[id].parameters().filter(|&it| uses[it] == 0).map(|it| it.0 as usize).collect();
+    if !unused.is_empty() {
+        Rewriter::run(module, id, &mut |_, inst| {
+            unused.binary_search(&(inst.0 as usize)).is_ok().then_some(Value::NONE)
+        });
+    }
+    unused
 }
 
 fn is_small(module: &Module, function: &Function) -> bool {

@@ -54,7 +54,7 @@ impl Lowerer<'_> {
         let (primal, differential) =
             (self.program.types.unmodified(primal), self.program.types.unmodified(differential));
         let target = self.part_type(if toward == Toward::Primal { primal } else { differential });
-        if primal == differential && (is_pointer || !self.excludes_floats(primal)) {
+        if self.part_type(primal) == self.part_type(differential) && (is_pointer || !self.excludes_floats(primal)) {
             return value;
         }
         let count = self.builder.module.part_count(target).unwrap_or(0);
@@ -79,7 +79,9 @@ impl Lowerer<'_> {
             _ => {
                 let zero = self.zero_leaves(target);
                 let mut parts: Operands = (0..count).map(|index| self.extract(zero, Value::index(index))).collect();
-                for [(own, primal), (other, differential)] in self.corresponding_fields(primal, differential) {
+                let fields = self.corresponding_fields(primal, differential, is_pointer);
+                self.check_is_covered(primal, differential, &fields);
+                for [(own, primal), (other, differential)] in fields {
                     let (from, to) = if toward == Toward::Primal { (other, own) } else { (own, other) };
                     parts[to as usize] = convert(self, from, primal, differential);
                 }
@@ -90,6 +92,23 @@ impl Lowerer<'_> {
             }
         };
         self.builder.construct(target, &parts)
+    }
+
+    /// A part of a differential that belongs to no field would be lost between derivatives that users wrote.
+    fn check_is_covered(&mut self, primal: Ty, differential: Ty, fields: &[[(u32, Ty); 2]]) {
+        let is_lost = match self.has_plain_fields(differential) {
+            true => (0..).zip(&self.fields(differential).stored).any(|(index, field)| {
+                let is_mapped = fields.iter().any(|&[_, (other, _)]| other == index);
+                !is_mapped && primal != differential && self.program.pair_type(field.ty).is_some()
+            }),
+            false => true,
+        };
+        if is_lost {
+            let [primal, differential] = [primal, differential].map(|ty| self.program.type_name(ty));
+            self.unsupported(format!(
+                "a differential `{differential}` with parts that belong to no field of `{primal}`"
+            ));
+        }
     }
 
     /// Whether a type that is its own differential has a `no_diff` field somewhere.
@@ -115,7 +134,7 @@ impl Lowerer<'_> {
     }
 
     /// For each field that has a derivative: its position and type in the IR's struct, and those in the differential's.
-    fn corresponding_fields(&mut self, primal: Ty, differential: Ty) -> Vec<[(u32, Ty); 2]> {
+    fn corresponding_fields(&mut self, primal: Ty, differential: Ty, is_pointer: bool) -> Vec<[(u32, Ty); 2]> {
         if !self.has_plain_fields(primal) || !self.has_plain_fields(differential) {
             return Vec::new();
         }
@@ -124,7 +143,7 @@ impl Lowerer<'_> {
             let slot = fields.slots.get(index as usize).filter(|slot| slot.bits.is_none())?;
             Some((slot.stored, fields.stored[slot.stored as usize].ty))
         };
-        let targets = match self.program.types.nominal(primal) {
+        let targets = match self.program.types.nominal(primal).filter(|_| !is_pointer) {
             Some(named) => self.program.derivative_fields(named),
             None => (0..own.slots.len() as u32).map(Some).collect(),
         };

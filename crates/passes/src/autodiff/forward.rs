@@ -1,13 +1,13 @@
 //! Forward mode: computes a tangent beside each value, and keeps a second variable beside each variable.
 
 use super::partials::{is_by_lane, linear, partial};
-use super::{Source, is_local, zero_derivative};
+use super::{Source, is_local, role, zero_derivative};
 use crate::jumps::receiver;
 use crate::kinds::Kinds;
 use argotc_base::IdVec;
 use argotc_ir::{
     Arith, Builder, Control, Coop, CoopVector, Data, Derivative, Direction, Function, InstId, Linear, Memory, Module,
-    Op, Operands, Structure, TypeId, Value,
+    Op, OperandRole, Operands, Structure, TypeId, Value,
 };
 
 struct Forward<'a> {
@@ -20,13 +20,27 @@ struct Forward<'a> {
 }
 
 pub(super) fn derive(module: &mut Module, source: &Source, kinds: &mut Kinds) -> Function {
+    write(module, source, kinds, false)
+}
+
+/// The tangents of differentiable pointers flow forward in a backward derivative too. This adds them: as parameters
+/// after the function's own, and as arguments after those of each call that has a backward derivative.
+pub(super) fn pair_pointers(module: &mut Module, source: &Source, kinds: &mut Kinds) -> Function {
+    write(module, source, kinds, true)
+}
+
+fn write(module: &mut Module, source: &Source, kinds: &mut Kinds, only_pointers: bool) -> Function {
     let old = source.function;
     let nothing = || IdVec::from(vec![Value::NONE; old.len()]);
     let builder = source.begin(module, Direction::Forward);
     let mut this = Forward { builder, source, kinds, values: nothing(), tangents: nothing() };
     let count = old.parameters().len() as u32;
+    let is_paired = |callee, position| role(source.rules, callee, position).contains(OperandRole::PAIRED);
     for id in old.parameters() {
-        (this.values[id], this.tangents[id]) = (id.into(), InstId(count + id.0).into());
+        this.values[id] = id.into();
+        if !only_pointers || is_paired(source.of.into(), id.0 as usize) {
+            this.tangents[id] = InstId(count + id.0).into();
+        }
     }
     let structure = Structure::of(old);
     for id in old.ids().skip(count as usize) {
@@ -34,9 +48,19 @@ pub(super) fn derive(module: &mut Module, source: &Source, kinds: &mut Kinds) ->
         let mut operands: Operands = old.operands(id).iter().map(|&operand| this.value(operand)).collect();
         match old[id].op {
             Op::Control(Control::Param) => continue,
-            Op::Control(Control::Return) if old.result != TypeId::VOID => {
+            Op::Control(Control::Return) if old.result != TypeId::VOID && !only_pointers => {
                 let tangent = this.tangent_or_zero(old.operand(id, 0));
                 this.builder.store(InstId(2 * count).into(), tangent);
+            }
+            Op::Control(Control::Call) if only_pointers && !is_paired(operands[0], operands.len() - 1) => {
+                for position in (1..operands.len()).filter(|_| source.custom(id, Direction::Backward).is_some()) {
+                    let is_needed = is_paired(operands[0], position - 1);
+                    operands.push(if is_needed {
+                        this.tangent_or_zero(old.operand(id, position))
+                    } else {
+                        Value::index(0)
+                    });
+                }
             }
             Op::Control(Control::Call) if let Some(custom) = source.custom(id, Direction::Forward) => {
                 this.custom_call(id, custom, &operands[1..]);

@@ -9,6 +9,7 @@ mod partials;
 mod reverse;
 mod tape;
 
+use crate::Pass;
 use crate::expand::expand_function;
 use crate::kinds::{Contents, Kinds};
 use crate::simplify::{Effort, Summaries, simplify};
@@ -23,6 +24,9 @@ const RECURSION: Code = Code(55201);
 const MAX_CALL_DEPTH: usize = 256;
 
 type Rules = FxHashMap<FunctionId, DerivativeRule>;
+
+/// [`OPTIMIZE`](crate::OPTIMIZE) starts with it, so it is needed only where that is left out.
+pub const DIFFERENTIATE: Pass = Pass { name: "differentiate", run: |module, _| differentiate(module) };
 
 pub fn differentiate(module: &mut Module) -> Result<(), Diagnostic> {
     let argotc_ir::Differentiation { mut requests, mut rules } = std::mem::take(&mut module.differentiation);
@@ -77,9 +81,18 @@ impl Differentiator<'_> {
         if expand_function(module, flat, lacks_rule)? {
             simplify(module, flat, &mut self.summaries, Effort::Differentiable)?;
         }
+        let arity = module.functions[flat].parameters().len();
+        let has_pointers =
+            (0..arity).any(|position| role(self.rules, request.of.into(), position).contains(OperandRole::PAIRED));
+        if request.direction == Direction::Backward && has_pointers {
+            let function = std::mem::take(&mut module.functions[flat]);
+            let source = Source { function: &function, rules: self.rules, of: request.of, arity };
+            module.functions[flat] = forward::pair_pointers(module, &source, &mut self.summaries.kinds);
+            simplify(module, flat, &mut self.summaries, Effort::Differentiable)?;
+        }
         let flat = std::mem::take(&mut module.functions[flat]);
         let name = module.functions[request.function].name;
-        let source = Source { function: &flat, rules: self.rules, of: request.of };
+        let source = Source { function: &flat, rules: self.rules, of: request.of, arity };
         let mut derived = match request.direction {
             Direction::Forward => forward::derive(module, &source, &mut self.summaries.kinds),
             Direction::Backward => reverse::derive(module, &source, &mut self.summaries.kinds)?,
@@ -149,7 +162,7 @@ impl Differentiator<'_> {
         }
         let copy = rewriter.finish();
         let copy = module.functions.push(copy);
-        self.summaries.record(module, copy, true);
+        self.summaries.record(module, copy, true, Vec::new());
         self.copying.pop();
         self.copies.insert((id, direction), copy);
         Ok(copy)
@@ -180,6 +193,9 @@ impl Differentiator<'_> {
         }
         let result = match (direction, rule.forward, rule.backward, rule.body) {
             (Direction::Forward, Some(_), ..) | (Direction::Backward, _, Some(_), _) => builder.call(callee, &passed),
+            (_, Some(_), ..) if rule.role(arguments.len()).contains(OperandRole::PAIRED) => {
+                builder.call(callee, &passed)
+            }
             (Direction::Backward, Some(forward), ..) => self.transposed_call(builder, callee, forward, &passed)?,
             (.., Some(body)) if body != callee && self.rules.contains_key(&body) && !self.copying.contains(&callee) => {
                 self.copying.push(callee);
@@ -262,11 +278,13 @@ struct Source<'a> {
     function: &'a Function,
     rules: &'a Rules,
     of: FunctionId,
+    /// How many parameters `of` has. Any more are the tangents that `pair_pointers` added.
+    arity: usize,
 }
 
 impl Source<'_> {
     fn begin<'m>(&self, module: &'m mut Module, direction: Direction) -> Builder<'m> {
-        let types: Vec<TypeId> = self.function.parameters().map(|id| self.function[id].ty).collect();
+        let types: Vec<TypeId> = self.function.parameters().take(self.arity).map(|id| self.function[id].ty).collect();
         module.begin_derivative(self.function.without_body(), &types, direction)
     }
 
@@ -275,6 +293,13 @@ impl Source<'_> {
         let rule = self.rules.get(&self.function.operand(call, 0).as_function()?)?;
         let custom = if direction == Direction::Forward { rule.forward } else { rule.backward };
         custom.filter(|_| !self.function[call].flags.contains(InstFlags::DETACHED))
+    }
+
+    /// A call's own arguments, and the tangents that `pair_pointers` added.
+    fn arguments(&self, module: &Module, call: argotc_ir::InstId) -> (&[Value], &[Value]) {
+        let operands = self.function.operands(call);
+        operands[1..]
+            .split_at(operands[0].as_function().map_or(0, |callee| module.functions[callee].parameters().len()))
     }
 
     /// Whether an instruction that is not differentiated may write through its operand at `position`.

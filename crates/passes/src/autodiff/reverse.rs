@@ -45,9 +45,8 @@ fn write(
     tape.sweep_forward();
     let (adjoints, touched) = (vec![Value::NONE; old.len()].into(), vec![false; old.len()].into());
     let mut this = Reverse { tape, old, adjoints, touched, error: None };
-    let count = old.parameters().len() as u32;
-    for id in old.parameters() {
-        let output = InstId(count + id.0).into();
+    for id in old.parameters().take(source.arity) {
+        let output = InstId(source.arity as u32 + id.0).into();
         let ty = this.tape.builder.pointee(output).0;
         if this.holds_floats(ty) && !this.is_paired(id) {
             this.adjoints[id] = output;
@@ -56,7 +55,7 @@ fn write(
             }
         }
     }
-    this.region(InstId(count));
+    this.region(InstId(0));
     this.error.map_or(Ok(this.tape.builder.finish()), Err)
 }
 
@@ -221,7 +220,7 @@ impl Reverse<'_> {
         let old = self.old;
         match op {
             Control::Return if old.result != TypeId::VOID => {
-                self.accumulate(old.operand(id, 0), InstId(2 * old.parameters().len() as u32).into());
+                self.accumulate(old.operand(id, 0), InstId(2 * self.tape.source.arity as u32).into());
             }
             Control::Block => self.region_after(id),
             Control::If => {
@@ -380,7 +379,8 @@ impl Reverse<'_> {
     }
 
     fn custom_call(&mut self, id: InstId, custom: FunctionId) {
-        let (callee, arguments) = (self.old.operand(id, 0), &self.old.operands(id)[1..]);
+        let (callee, (arguments, tangents)) =
+            (self.old.operand(id, 0), self.tape.source.arguments(self.tape.builder.module, id));
         let mut all: Operands = (1..=arguments.len()).map(|position| self.tape.argument(id, position)).collect();
         let mut outputs = Vec::new();
         for (position, &argument) in arguments.iter().enumerate() {
@@ -388,7 +388,9 @@ impl Reverse<'_> {
             let ty = self.local_content(argument).unwrap_or(self.type_of(argument));
             let shadow = self.shadow(argument);
             let initial = match shadow {
-                _ if role.contains(OperandRole::PAIRED) => self.paired_tangent(argument),
+                _ if role.contains(OperandRole::PAIRED) => {
+                    self.tape.primal(*tangents.get(position).unwrap_or(&argument))
+                }
                 Some(address) if !role.contains(OperandRole::READ_ONLY) => {
                     let content = self.tape.builder.load(address);
                     self.clear(address);
@@ -412,30 +414,5 @@ impl Reverse<'_> {
                 None => {}
             }
         }
-    }
-
-    /// The tangent of a value of a differentiable pointer type, which flows forward even here.
-    fn paired_tangent(&mut self, old: Value) -> Value {
-        let (function, ty) = (self.old, self.type_of(old));
-        let Some(id) = old.as_inst() else { return old };
-        let is_moved: fn(usize) -> bool = match function[id].op {
-            Op::Control(Control::Param) if (id.0 as usize) < function.parameters().len() && self.is_paired(id) => {
-                return self.tape.builder.load(InstId(function.parameters().len() as u32 + id.0).into());
-            }
-            Op::Data(Data::Construct) => |_| true,
-            Op::Data(Data::Extract) => |position| position == 0,
-            Op::Data(Data::Insert) => |position| position != 1,
-            Op::Data(Data::Select) => |position| position != 0,
-            Op::Control(Control::Param) if id.0 as usize >= function.parameters().len() => {
-                let what = "the backward derivative of a differentiable pointer that is chosen by a branch";
-                self.error.get_or_insert(Diagnostic::unsupported(self.tape.builder.span, what));
-                return self.zero(ty);
-            }
-            _ => return self.tape.primal(old),
-        };
-        let operands: Operands = (function.operands(id).iter().enumerate())
-            .map(|(position, &it)| if is_moved(position) { self.paired_tangent(it) } else { self.tape.primal(it) })
-            .collect();
-        self.tape.builder.emit(function[id].op, ty, &operands)
     }
 }

@@ -160,15 +160,20 @@ impl<'a> Tape<'a> {
     pub fn sweep_forward(&mut self) {
         let old = self.source.function;
         let [no, yes] = [false, true].map(|truth| self.builder.module.bool(truth));
-        old.parameters().for_each(|id| self.values[id] = id.into());
+        for id in old.parameters() {
+            let is_tangent = (self.source.arity..2 * self.source.arity).contains(&(id.0 as usize));
+            let is_given = is_tangent && !matches!(self.builder.module.pointee(old[id].ty), Some((_, Space::Function)));
+            self.values[id] = if is_given { self.builder.load(id.into()) } else { id.into() };
+        }
         for id in old.ids().skip(old.parameters().len()) {
             self.builder.span = old[id].span;
-            let operands: Operands =
+            let mut operands: Operands =
                 old.operands(id).iter().map(|&it| it.as_inst().map_or(it, |id| self.values[id])).collect();
             let control = if let Op::Control(op) = old[id].op { Some(op) } else { None };
             match control {
                 Some(Control::Param | Control::Return) => continue,
                 Some(Control::Call) => {
+                    operands.truncate(1 + self.source.arguments(self.builder.module, id).0.len());
                     for (position, &operand) in operands.iter().enumerate() {
                         if self.variables.contains_key(&(id, Entry::Content(position))) {
                             let content = self.builder.load(operand);

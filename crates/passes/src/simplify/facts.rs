@@ -38,6 +38,8 @@ pub struct Facts {
     pub has_effects: bool,
     /// Instructions, with those of inlined callees.
     pub size: usize,
+    /// The positions of the parameters that were removed, although calls that are not yet simplified pass them.
+    pub(super) removed: Vec<usize>,
     pub(super) promotes: bool,
     pub(super) structure: Structure,
     notes: IdVec<InstId, Note>,
@@ -55,8 +57,8 @@ impl Summaries {
         self.facts.get(function.0 as usize)?.as_ref()
     }
 
-    pub fn record(&mut self, module: &Module, function: FunctionId, inlined: bool) {
-        let facts = Facts { inlined, ..Facts::of(module, &module.functions[function], self) };
+    pub fn record(&mut self, module: &Module, function: FunctionId, inlined: bool, removed: Vec<usize>) {
+        let facts = Facts { inlined, removed, ..Facts::of(module, &module.functions[function], self) };
         self.facts.resize_with(module.functions.len(), || None);
         self.facts[function.0 as usize] = Some(facts);
     }
@@ -80,6 +82,7 @@ impl Facts {
             inlined: false,
             has_effects: false,
             size: function.len(),
+            removed: Vec::new(),
             promotes: false,
             structure: Structure::of(function),
             notes: vec![Note::default(); function.len()].into(),

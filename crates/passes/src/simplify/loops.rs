@@ -9,23 +9,45 @@ use smallvec::SmallVec;
 struct Budget {
     rounds: u32,
     instructions: usize,
+    /// Nothing is tried in a function once this many instructions were written in vain.
+    wasted: usize,
 }
 
-const HINTED: Budget = Budget { rounds: 64, instructions: 1 << 12 };
-const FORCED: Budget = Budget { rounds: 4096, instructions: 1 << 21 };
-/// No more unrolling is tried in a function once this many instructions were written in vain.
-const MAX_WASTED: usize = 1 << 22;
+const HINTED: Budget = Budget { rounds: 64, instructions: 1 << 12, wasted: 1 << 15 };
+const FORCED: Budget = Budget { rounds: 4096, instructions: 1 << 21, wasted: 1 << 22 };
+
+/// The round that is being written of the innermost loop that is being unrolled.
+#[derive(Clone, Copy)]
+pub struct Attempt {
+    exit: usize,
+    decided_before: u32,
+}
 
 impl<'a> Simplifier<'a> {
     pub(super) fn repetition(&mut self, frame: &Frame<'a>, id: InstId) -> Outcome {
+        // What is decided in here brings no loop around it nearer to its end.
+        let decided = self.decided;
+        let outcome = self.unroll_or_keep(frame, id);
+        self.decided = decided;
+        outcome
+    }
+
+    /// Whether the loop being unrolled can be left at run time, and no constant has bounded it so far.
+    fn is_attempt_hopeless(&self) -> bool {
+        self.attempt.is_some_and(|it| it.decided_before == self.decided && !self.targets[it.exit].edges.is_empty())
+    }
+
+    fn unroll_or_keep(&mut self, frame: &Frame<'a>, id: InstId) -> Outcome {
         let (flags, span) = (self.flags, self.span);
         let values = self.map_operands(frame, id);
         self.expect_target(frame, id);
         let budget = match flags {
-            _ if self.wasted > MAX_WASTED => None,
             _ if flags.contains(InstFlags::FORCE_UNROLL) => Some(FORCED),
-            _ => (flags.contains(InstFlags::UNROLL) && self.optimizes()).then_some(HINTED),
+            _ => {
+                (flags.contains(InstFlags::UNROLL) && self.optimizes() && !self.is_attempt_hopeless()).then_some(HINTED)
+            }
         };
+        let budget = budget.filter(|budget| self.wasted <= budget.wasted);
         if let Some(outcome) = budget.and_then(|budget| self.unroll(frame, id, &values, budget)) {
             return outcome;
         }
@@ -81,12 +103,13 @@ impl<'a> Simplifier<'a> {
     /// Writes round after round, until none follows. Undoes it all if that takes too long.
     fn unroll(&mut self, frame: &Frame<'a>, id: InstId, initial: &[Value], budget: Budget) -> Option<Outcome> {
         let scope = self.enter();
-        let start = scope.start;
+        let (start, exit, outer) = (scope.start, self.targets.len(), self.attempt);
         let mut complete = true;
         let outcome = self.block(&mut |this| {
             let mut values = Operands::from_slice(initial);
             for _ in 0..=budget.rounds {
                 let decided = this.decided;
+                this.attempt = Some(Attempt { exit, decided_before: decided });
                 let continued = match this.block(&mut |this| this.region(frame, id.0 + 1, &values)) {
                     Ok(continued) => continued,
                     Err(ending) => return ending,
@@ -102,6 +125,7 @@ impl<'a> Simplifier<'a> {
             complete = false;
             Ending::Unreachable
         });
+        self.attempt = outer;
         if complete {
             self.dissolve(scope);
             return Some(outcome);

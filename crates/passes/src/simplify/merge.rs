@@ -188,7 +188,9 @@ impl Simplifier<'_> {
     }
 
     fn meet(&mut self, meeting: &mut Meeting, incoming: &[Value]) {
-        let mut defined = incoming.iter().copied().filter(|&value| !self.module.is_undef(value));
+        // Unoptimised code keeps its undefined values, so that the interpreter can report their use.
+        let keeps_undefined = !self.optimizes();
+        let mut defined = incoming.iter().copied().filter(|&value| keeps_undefined || !self.module.is_undef(value));
         let first = defined.next().unwrap_or(incoming[0]);
         if defined.all(|value| value == first) && first.as_inst().is_none_or(|id| id < meeting.opener) {
             return meeting.steps.push(Step::Value(first));

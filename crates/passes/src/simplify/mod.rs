@@ -107,6 +107,7 @@ struct Simplifier<'a> {
     nesting: usize,
     /// Counts the branches that a constant decided.
     decided: u32,
+    attempt: Option<loops::Attempt>,
     /// Counts the instructions of unrolling that was given up.
     wasted: usize,
     error: Option<Diagnostic>,
@@ -136,6 +137,7 @@ impl<'a> Simplifier<'a> {
             known: Known::default(),
             nesting: 0,
             decided: 0,
+            attempt: None,
             wasted: 0,
             error: None,
         };
@@ -305,8 +307,14 @@ impl<'a> Simplifier<'a> {
     }
 
     fn call(&mut self, frame: &Frame<'a>, id: InstId) -> Outcome {
-        let operands = self.map_operands(frame, id);
+        let mut operands = self.map_operands(frame, id);
         let Sources { functions, summaries } = self.sources;
+        if let Some(callee) = operands[0].as_function()
+            && let Some(facts) = summaries.get(callee).filter(|facts| !facts.removed.is_empty())
+            && operands.len() - 1 > functions[callee.0 as usize].parameters().len()
+        {
+            facts.removed.iter().rev().for_each(|&position| _ = operands.remove(1 + position));
+        }
         if let Some(callee) = operands[0].as_function()
             && let Some(facts) = summaries.get(callee)
             && (facts.inlined || operands[1..].iter().any(|&argument| self.is_inner_address(argument)))
