@@ -155,10 +155,10 @@ impl Context {
     /// `words` are the operands of an instruction that fits the grammar.
     pub fn record(&mut self, opcode: u32, words: &[u32], has_result_type: bool) {
         match (opcode, words) {
-            (op::TYPE_INT, &[id, bits @ 1..=64, signed]) => {
+            (op::TYPE_INT, &[id, bits @ (1..=32 | 64), signed]) => {
                 self.numbers.insert(id, Number::Integer { bits, signed: signed != 0 });
             }
-            (op::TYPE_FLOAT, &[id, bits @ 1..=64, ..]) => {
+            (op::TYPE_FLOAT, &[id, bits @ (1..=32 | 64), ..]) => {
                 self.numbers.insert(id, Number::Float { bits, encoding: words.get(2).copied() });
             }
             (op::EXT_INST_IMPORT, &[id, ..]) => {

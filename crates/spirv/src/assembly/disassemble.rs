@@ -1,7 +1,7 @@
 //! Binary to text.
 
 use super::id_names::IdNames;
-use crate::binary::{Binary, Context, Number, Operand, Result, split_string};
+use crate::binary::{Binary, Context, Number, Operand, Result, push_string, split_string};
 use crate::grammar::{Category, bits, kind};
 use std::fmt::Write;
 
@@ -31,7 +31,13 @@ pub fn disassemble(binary: &Binary, ids: Ids) -> Result<String> {
     for instruction in binary.instructions() {
         result.clear();
         operands.clear();
+        let mut strings_are_text = true;
         context.decode(instruction, binary.bound(), |operand| {
+            if let Operand::String(words) = operand {
+                let mut again = Vec::new();
+                push_string(&mut again, &split_string(words).0);
+                strings_are_text &= again == words;
+            }
             if let Operand::Word(kind::ID_RESULT, _) = operand {
                 push_operand(&mut result, operand, &names);
                 result.push_str(" = ");
@@ -40,6 +46,9 @@ pub fn disassemble(binary: &Binary, ids: Ids) -> Result<String> {
                 push_operand(&mut operands, operand, &names);
             }
         })?;
+        if !strings_are_text {
+            return Err(instruction.error("a string is not UTF-8 padded with zeros"));
+        }
         _ = writeln!(out, "{result:>INDENT$}{}{operands}", kind::OP.describe(instruction.opcode));
     }
     Ok(out)
@@ -48,7 +57,10 @@ pub fn disassemble(binary: &Binary, ids: Ids) -> Result<String> {
 fn push_operand(out: &mut String, operand: Operand, names: &IdNames) {
     let text = match operand {
         Operand::String(words) => format!("\"{}\"", split_string(words).0.replace('\\', "\\\\").replace('"', "\\\"")),
-        Operand::Number(number, value) => number.format(value),
+        Operand::Number(number, value) => {
+            let (text, stored) = (number.format(value), u64::MAX >> (64 - 32 * number.words()));
+            if number.parse(&text).is_some_and(|bits| bits & stored == value) { text } else { format!("!{value}") }
+        }
         Operand::Word(kind::LITERAL_FLOAT, word) => Number::FLOAT.format(word.into()),
         Operand::Word(kind::OP, opcode) => kind::OP.describe(opcode).replacen("Op", "", 1),
         // SPIRV-Tools has no names for these two.
