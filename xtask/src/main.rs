@@ -1,6 +1,7 @@
 //! Development commands, one module each: `cargo xtask COMMAND [ARGUMENTS]`.
 
 mod cases;
+mod check_spirv;
 mod devices;
 mod draw;
 mod fuzz;
@@ -28,6 +29,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "programs", usage: programs::USAGE, run: programs::run },
     Command { name: "check-metal", usage: metal::check::USAGE, run: metal::check::run },
     Command { name: "run-metal", usage: metal::RUN_USAGE, run: metal::run },
+    Command { name: "check-spirv", usage: check_spirv::USAGE, run: check_spirv::run },
     Command { name: "spirv-grammar", usage: spirv_grammar::USAGE, run: spirv_grammar::run },
 ];
 

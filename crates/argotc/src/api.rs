@@ -156,10 +156,10 @@ impl Module {
             let mut compilation = self.compilation.clone();
             compilation.warnings = settings.warnings.clone();
             let result = compilation.compile(&settings.code, target, &settings.entries);
-            outcome(result, &mut compilation)
+            outcome(result, &mut compilation).map(|outcome| (outcome, compilation))
         };
-        let (product, warnings) = guard::on_large_stack(compile).map_err(Error::internal)??;
-        Ok(Output { product, warnings })
+        let ((product, warnings), compilation) = guard::on_large_stack(compile).map_err(Error::internal)??;
+        Ok(Output { product, warnings, unreflected: compilation.is_spirv().then(|| Box::new((compilation, settings))) })
     }
 }
 
@@ -172,6 +172,8 @@ impl fmt::Debug for Module {
 /// Generated code.
 pub struct Output {
     product: crate::compilation::Product,
+    /// Describing SPIR-V input costs a good part of translating it, so that waits until it is asked for.
+    unreflected: Option<Box<(Compilation, Settings)>>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -181,9 +183,13 @@ impl Output {
         &self.product.code
     }
 
-    /// The parameters' layout, as `-reflection-json` writes it. Only source has one.
+    /// The parameters' layout, as `-reflection-json` writes it. The IR's text form has none.
     pub fn reflection_json(&self) -> Option<String> {
-        self.product.reflection.as_ref().map(|reflection| reflection.to_json())
+        let Some((compilation, settings)) = self.unreflected.as_deref() else {
+            return self.product.reflection.as_ref().map(|reflection| reflection.to_json());
+        };
+        let reflect = || compilation.clone().reflect(&settings.code, settings.targets.first(), &settings.entries);
+        guard::on_large_stack(|| Some(reflect().ok()??.to_json())).ok()?
     }
 
     /// The warnings from generating code.

@@ -83,6 +83,7 @@ impl Job<'_> {
             let message = format!("the code needs SPIR-V 1.{}, and the profile is 1.{asked}", binary.minor_version());
             warnings.push(Diagnostic::warning(Code(41012), Span::NONE, message));
         }
+        crate::spirv_validation::validate(&binary, self.settings, warnings)?;
         Ok(binary)
     }
 }

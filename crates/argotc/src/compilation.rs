@@ -51,7 +51,7 @@ impl Reflection {
 /// A program for one target, before any pass.
 pub struct Lowered {
     pub module: argotc_ir::Module,
-    /// The IR's text form has none.
+    /// Only source has one here. That of SPIR-V is made on demand, by [`Compilation::reflect`].
     pub reflection: Option<Reflection>,
     /// What SPIR-V input was written for.
     pub environment: Option<argotc_spirv::Options>,
@@ -75,6 +75,10 @@ impl Compilation {
             reported: Vec::new(),
             phase_ends: settings.times_phases.then(Vec::new),
         }
+    }
+
+    pub fn is_spirv(&self) -> bool {
+        matches!(self.content, Content::Spirv(_))
     }
 
     pub fn sources(&self) -> &SourceMap {
@@ -215,14 +219,19 @@ impl Compilation {
                 let layout = self.lay_out(&source.clone(), code, target, entries)?.program;
                 Ok(target.map(|_| Reflection { layout, used: Vec::new() }))
             }
-            (_, Some(target)) => Ok(self.lower(code, target, entries)?.reflection),
-            (_, None) => Ok(None),
+            (Content::Spirv(_), _) => {
+                let vulkan = TargetRequest { format: Format::Spirv, profile: Default::default() };
+                let module = self.lower(code, target.unwrap_or(&vulkan), entries)?.module;
+                let (layout, used) = argotc_spirv::reflect(&module);
+                Ok(Some(Reflection { layout: layout.into(), used }))
+            }
+            (Content::Ir(_), _) => Ok(None),
         }
     }
 
     pub fn compile(&mut self, code: &CodeSettings, target: &TargetRequest, entries: &[Entry]) -> Result<Product> {
         if let Content::Spirv(input) = &self.content
-            && let Some(code) = input.converted(code, target.format, entries)
+            && let Some(code) = input.converted(code, target.format, entries, &mut self.program.syntax.diagnostics)
         {
             return code.map(|code| Product { code, reflection: None }).map_err(|error| self.fail(*error));
         }

@@ -30,6 +30,7 @@ mod metal;
 mod report;
 mod settings;
 mod spirv_input;
+mod spirv_validation;
 mod toolchain;
 mod warnings;
 

@@ -130,6 +130,9 @@ pub struct CodeSettings {
     /// `-spec-constant`: the id, and the value as it was written.
     pub specializations: Vec<(u32, String)>,
     pub metal_bindings: argotc_passes::MetalBindings,
+    /// `None` leaves it to the environment variable.
+    pub validate_spirv: Option<bool>,
+    pub spirv_environment: Option<String>,
     pub embed_source: bool,
     pub spirv_reflect: bool,
     pub heap_strides: argotc_spirv::HeapStrides,
@@ -158,6 +161,8 @@ impl Default for CodeSettings {
             denormals: Vec::new(),
             specializations: Vec::new(),
             metal_bindings: Default::default(),
+            validate_spirv: None,
+            spirv_environment: None,
             embed_source: false,
             spirv_reflect: false,
             heap_strides: Default::default(),

@@ -2,6 +2,7 @@
 
 use crate::Format;
 use crate::settings::{CodeSettings, Entry};
+use crate::spirv_validation::validate;
 use argotc_base::Diagnostic;
 use argotc_spirv::{Binary, Ids, ImportOptions, Imported};
 
@@ -16,15 +17,22 @@ pub struct SpirvInput {
 
 impl SpirvInput {
     /// The same module in the other of its two forms, if that is all that is asked for.
-    pub fn converted(&self, code: &CodeSettings, format: Format, entries: &[Entry]) -> Option<Result<Vec<u8>>> {
+    pub fn converted(
+        &self,
+        code: &CodeSettings,
+        format: Format,
+        entries: &[Entry],
+        reported: &mut Vec<Diagnostic>,
+    ) -> Option<Result<Vec<u8>>> {
         let is_unchanged = entries.is_empty() && code.specializations.is_empty() && code.denormals.is_empty();
-        match (self.format, format) {
+        let converted = match (self.format, format) {
             (Format::Spirv, Format::SpirvAsm) if is_unchanged => {
-                Some(argotc_spirv::disassemble(&self.binary, Ids::Numbers).map(Vec::from))
+                argotc_spirv::disassemble(&self.binary, Ids::Numbers).map(Vec::from)
             }
-            (Format::SpirvAsm, Format::Spirv) if is_unchanged => Some(Ok(self.binary.to_bytes())),
-            _ => None,
-        }
+            (Format::SpirvAsm, Format::Spirv) if is_unchanged => Ok(self.binary.to_bytes()),
+            _ => return None,
+        };
+        Some(converted.and_then(|bytes| validate(&self.binary, code, reported).and(Ok(bytes))))
     }
 
     pub fn import(&self, code: &CodeSettings, format: Format) -> Result<Imported> {

@@ -13,13 +13,13 @@ use argotc_layout::{
 use std::sync::Arc;
 
 /// The layout, and for each entry point and parameter whether the code uses it.
-pub fn reflect(module: &Module, specializations: &[Value]) -> (ProgramLayout, Vec<Vec<bool>>) {
+pub fn reflect(module: &Module) -> (ProgramLayout, Vec<Vec<bool>>) {
     let mut reflector = Reflector { module, layouts: FxHashMap::default() };
     let is_parameter = |global: &Global| global.space == Space::Handle || global.space.has_explicit_layout();
     let mut globals: Vec<GlobalId> = module.globals.ids().filter(|&id| is_parameter(&module.globals[id])).collect();
     globals.sort_by_key(|&id| module.globals[id].span);
     let mut parameters: Vec<_> = globals.iter().map(|&id| reflector.resource(&module.globals[id])).collect();
-    parameters.extend(specializations.iter().filter_map(|&value| reflector.specialization(value)));
+    parameters.extend(module.constants.items().ids().filter_map(|id| reflector.specialization(id.into())));
     let (mut entry_points, mut used) = (Vec::new(), Vec::new());
     for entry in &module.entry_points {
         let mut reached = vec![false; module.globals.len()];

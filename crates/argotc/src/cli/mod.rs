@@ -1,5 +1,6 @@
 //! The `argotc` program. This is no part of the library's stable interface.
 
+mod inspect;
 mod output;
 pub mod run;
 
@@ -33,6 +34,7 @@ pub fn main() -> ExitCode {
 
 fn command(args: Vec<OsString>) -> u8 {
     match args.first().and_then(|name| name.to_str()) {
+        Some("inspect") => inspect::command(&args[1..]),
         Some("run") => run::command(&args[1..], None),
         _ => compile_command(args),
     }
@@ -154,6 +156,9 @@ fn compiled(compilation: &mut Compilation, settings: &Settings) -> Result<Vec<(P
             files.push((output.path.clone(), product.code));
             reflection = reflection.or(product.reflection);
         }
+    }
+    if settings.reflection.is_some() && reflection.is_none() {
+        reflection = compilation.reflect(&settings.code, settings.targets.first(), &settings.entries)?;
     }
     files.extend(settings.reflection.clone().zip(reflection).map(|(path, it)| (path, it.to_json().into())));
     Ok(files)

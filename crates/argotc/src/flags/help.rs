@@ -6,6 +6,7 @@ use crate::Format;
 const USAGE: &str = "\
 Usage: argotc [options] [--] <input>...
        argotc run <input> [options]    runs a kernel; see `argotc run --help`
+       argotc inspect <input> [--json] [options]    lists parameters and entry points
 
 An input is Slang, HLSL or GLSL source, SPIR-V (`.spv`, `.spvasm`) or argotc's IR (`.ir`); `-` is the standard input.
 ";

@@ -5,3 +5,4 @@ mod diagnostics;
 mod library;
 mod run;
 mod metal;
+mod spirv;

@@ -24,8 +24,8 @@ fn parse_value(scalar: Scalar, text: &str) -> Option<u64> {
 }
 
 impl Importer<'_> {
-    /// Reads them all, so that a value for one that does not exist is noticed.
-    pub(super) fn specialization_constants(&mut self) -> Result<Vec<Value>> {
+    /// Reads them all, as reflection lists those that no code uses.
+    pub(super) fn specialization_constants(&mut self) -> Result {
         let index = self.index;
         let exists = |wanted| {
             index.specializations.iter().any(|&id| index.decoration(id, WHOLE, decoration::SPEC_ID) == Some(wanted))
@@ -34,9 +34,7 @@ impl Importer<'_> {
             let message = format!("the module has no specialisation constant with the id {id}");
             return Err(Box::new(Diagnostic::error(BAD_SPECIALIZATION, Span::NONE, message)));
         }
-        let mut open = index.specializations.iter().map(|&id| self.constant(id)).collect::<Result<Vec<Value>>>()?;
-        open.retain(|&value| self.module.as_bits(value).is_none());
-        Ok(open)
+        index.specializations.iter().try_for_each(|&id| self.constant(id).map(drop))
     }
 
     pub(super) fn constant(&mut self, id: u32) -> Result<Value> {

@@ -39,8 +39,6 @@ pub struct ImportOptions<'a> {
 
 pub struct Imported {
     pub module: Module,
-    /// The specialisation constants that are still open, used or not.
-    pub specializations: Vec<Value>,
     /// Writes the module again for the same environment.
     pub options: crate::Options,
 }
@@ -49,7 +47,7 @@ pub fn import(binary: &Binary, options: ImportOptions) -> Result<Imported> {
     let read = || -> Result<Imported> {
         let index = Index::of(binary)?;
         let mut importer = Importer::new(&index, options);
-        let specializations = importer.specialization_constants()?;
+        importer.specialization_constants()?;
         importer.entry_points()?;
         importer.all_resources()?;
         while let Some((id, function)) = importer.pending.pop() {
@@ -57,7 +55,7 @@ pub fn import(binary: &Binary, options: ImportOptions) -> Result<Imported> {
         }
         let Importer { module, .. } = importer;
         argotc_ir::verify(&module).map_err(|error| Diagnostic { code: MALFORMED, notes: Vec::new(), ..*error })?;
-        Ok(Imported { module, specializations, options: index.environment })
+        Ok(Imported { module, options: index.environment })
     };
     read().map_err(|mut diagnostic| {
         locate(binary, &mut diagnostic);

@@ -51,6 +51,7 @@ impl Writer<'_> {
         let name = &self.module.names[name];
         // Slang's spelling of an enumerant may start with its kind, as in `ScopeDevice`.
         let entry = kind.find(name).or_else(|| kind.find(name.strip_prefix(kind.name())?));
+        let entry = entry.or_else(|| kind.get(name.parse().ok()?));
         entry.ok_or_else(|| self.asm_error(UNKNOWN_NAME, format!("`{name}` is not a SPIR-V {}", kind.name())))
     }
 
@@ -129,7 +130,8 @@ impl Writer<'_> {
                 parts.iter().try_fold(0, |all, part| self.asm_word(named_by, part, block).map(|bits| all | bits))?
             }
         };
-        if named_by != kind::CAPABILITY {
+        // Semantics are a constant, so their bits enable nothing.
+        if !matches!(named_by, kind::CAPABILITY | kind::MEMORY_SEMANTICS) {
             self.requirements.uses(named_by, number);
         }
         Ok(if is_id { self.u32(number) } else { number })

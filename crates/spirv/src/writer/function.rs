@@ -87,25 +87,27 @@ impl Writer<'_> {
         let result = self.fresh();
         self.function_ids[id] = result;
         self.name(result, function.name);
-        self.functions.push(op::FUNCTION, &[types[0], result, control, signature], &[]);
+        let mut out = Section::default();
+        out.push(op::FUNCTION, &[types[0], result, control, signature], &[]);
         for (parameter, &ty) in function.parameters().zip(&types[1..]) {
             let result = self.fresh();
             self.body.ids[parameter] = result;
             self.name(result, function[parameter].name);
             self.mark_aliased(result, function[parameter].ty);
-            self.functions.push(op::FUNCTION_PARAMETER, &[ty, result], &[]);
+            out.push(op::FUNCTION_PARAMETER, &[ty, result], &[]);
         }
         self.body.label = self.fresh();
-        self.functions.push(op::LABEL, &[self.body.label], &[]);
+        out.push(op::LABEL, &[self.body.label], &[]);
         self.describe_function(function, result, prologue.is_some());
         for &global in prologue.unwrap_or_default() {
             let operands = self.ids(&[global.into(), self.module.globals[global].initializer]);
             self.effect(op::STORE, &operands);
         }
         self.regions();
-        self.functions.append(&mut self.body.variables);
-        self.functions.append(&mut self.body.code);
-        self.functions.push(op::FUNCTION_END, &[], &[]);
+        out.append(&mut self.body.variables);
+        out.append(&mut self.body.code);
+        out.push(op::FUNCTION_END, &[], &[]);
+        self.functions.push(out);
         std::mem::take(&mut self.body.uses)
     }
 

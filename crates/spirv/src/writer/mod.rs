@@ -161,7 +161,8 @@ struct Writer<'a> {
     declarations: Section,
     /// Functions that the IR does not have.
     callbacks: Section,
-    functions: Section,
+    /// Each after all that it calls.
+    functions: Vec<Section>,
 
     /// Declarations by their opcode and operands, so that each is made once.
     interned: FxHashMap<SmallVec<[u32; 6]>, u32>,
@@ -206,7 +207,7 @@ impl<'a> Writer<'a> {
             annotations: Section::with_capacity(256),
             declarations: Section::with_capacity(512),
             callbacks: Section::default(),
-            functions: Section::default(),
+            functions: Vec::new(),
             interned: FxHashMap::with_capacity_and_hasher(100, Default::default()),
             sets: Vec::new(),
             types: vec![Default::default(); module.types.items().len()].into(),
@@ -294,7 +295,10 @@ impl<'a> Writer<'a> {
     /// Joins the sections.
     fn link(&mut self) -> Vec<u32> {
         self.require_narrow_arithmetic();
-        let mut out = Section::with_capacity(1024 + self.declarations.words.len() + self.functions.words.len());
+        let mut out = Section::with_capacity(
+            1024 + self.declarations.words.len()
+                + self.functions.iter().map(|function| function.words.len()).sum::<usize>(),
+        );
         out.words.extend([MAGIC, 0x1_0000 | u32::from(self.minor) << 8, 0, self.bound, 0]);
         self.requirements.declare(&mut out.words);
         out.append(&mut self.imports);
@@ -312,11 +316,12 @@ impl<'a> Writer<'a> {
             &mut self.names,
             &mut self.annotations,
             &mut self.declarations,
-            &mut self.functions,
-            &mut self.callbacks,
         ] {
             out.append(section);
         }
+        // Mesa crashes on a cooperative matrix's callback that comes before its user.
+        self.functions.iter_mut().rev().for_each(|function| out.append(function));
+        out.append(&mut self.callbacks);
         let limit = |what: String| Diagnostic::error(Code::LIMIT, Span::NONE, format!("SPIR-V cannot hold {what}"));
         if out.overflowed {
             self.fail(limit(format!("a constant, struct or string of more than {MAX_INSTRUCTION_WORDS} words")));

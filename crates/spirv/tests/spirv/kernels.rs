@@ -34,15 +34,17 @@ fn run(module: &Module, before: &[u32]) -> Vec<u32> {
 
 /// Each kernel's name, text and module.
 fn kernels() -> Vec<(String, String, Module)> {
-    let imported = files("kernels", "spvasm").into_iter().map(|(path, text)| (path, import(&assemble_kernel(&text)).module, text));
-    let parsed = files("kernels", "ir").into_iter().map(|(path, text)| (path, argotc_ir::parse(&text, 1).unwrap(), text));
+    let imported =
+        files("kernels", "spvasm").into_iter().map(|(path, text)| (path, import(&assemble_kernel(&text)).module, text));
+    let parsed =
+        files("kernels", "ir").into_iter().map(|(path, text)| (path, argotc_ir::parse(&text, 1).unwrap(), text));
     imported.chain(parsed).map(|(path, module, text)| (path.display().to_string(), text, module)).collect()
 }
 
 fn rewritten(module: &Module) -> impl Iterator<Item = Binary> {
-    [(0, false), (3, true), (5, false), (6, true)]
-        .into_iter()
-        .map(|(minor_version, optimize)| compile(module.clone(), &Options { minor_version, ..Options::default() }, optimize))
+    [(0, false), (3, true), (5, false), (6, true)].into_iter().map(|(minor_version, optimize)| {
+        compile(module.clone(), &Options { minor_version, ..Options::default() }, optimize)
+    })
 }
 
 #[test]
@@ -77,9 +79,11 @@ fn specialization_constants_can_be_fixed() {
         argotc_spirv::import(&binary, ImportOptions { specializations: &specializations, for_spirv: false })
     };
     let fixed = fix(&[(0, "7"), (1, "false"), (2, "0.25")]).unwrap();
-    assert!(fixed.specializations.is_empty());
+    let open = |module| argotc_spirv::reflect(module).0.globals.parameters.len() - 1;
+    assert_eq!(open(&fixed.module), 0);
     assert_eq!(run(&fixed.module, &[0; 3]), [15, 1, 0.5f32.to_bits()]);
-    assert_eq!(fix(&[(1, "true")]).unwrap().specializations.len(), 2);
+    let partly = fix(&[(1, "true")]).unwrap();
+    assert_eq!(open(&partly.module), 2);
     let message = |values| fix(values).err().unwrap().message;
     assert_eq!(message(&[(9, "1")]), "the module has no specialisation constant with the id 9");
     assert_eq!(message(&[(0, "1.5")]), "specialisation constant 0 has the type i32, and `1.5` is not one");
