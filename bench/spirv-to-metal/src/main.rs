@@ -26,7 +26,8 @@ fn spirv_cross(bytes: &[u8]) -> Option<usize> {
     use spirv_cross_sys::*;
     let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
     let succeeds = |result| (result == spvc_result::SPVC_SUCCESS).then_some(());
-    let (mut context, mut module, mut compiler, mut options) = Default::default();
+    let (mut context, mut module) = (std::ptr::null_mut(), std::ptr::null_mut());
+    let (mut compiler, mut options) = (std::ptr::null_mut(), std::ptr::null_mut());
     let mut text = std::ptr::null();
     // SAFETY: each handle is used only after the call that makes it has succeeded, and the context, which owns them
     // all and the text, is destroyed last.

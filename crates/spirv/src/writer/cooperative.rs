@@ -124,7 +124,16 @@ impl Writer<'_> {
             None => self.static_constant(*column_major),
         };
         words.extend([layout, self.id(*stride)]);
-        words.extend(self.memory_operands(leading[0], operation.flags, [None, scope], direction));
+        // Vulkan demands the alignment of a row or a column, up to 16 bytes, so that much can be promised.
+        let matrix = leading.get(1).map_or(operation.ty, |&stored| self.type_of(stored));
+        let alignment = match (self.module[matrix], self.module.as_u32(*column_major)) {
+            (Type::CoopMatrix { element, rows, columns, .. }, Some(layout)) => {
+                let length = self.module.as_u32(if layout == 0 { columns } else { rows });
+                length.map(|length| Value::index(length.saturating_mul(element.bytes()).min(16)))
+            }
+            _ => None,
+        };
+        words.extend(self.memory_operands(leading[0], operation.flags, [alignment, scope], direction));
         self.finish(opcode, operation, &words)
     }
 }

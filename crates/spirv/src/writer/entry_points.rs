@@ -20,28 +20,24 @@ impl Writer<'_> {
         };
         let computed: Vec<GlobalId> = module.globals.ids().filter(is_computed).collect();
         let mut uses: IdVec<FunctionId, Uses> = vec![Uses::default(); module.functions.len()].into();
-        let live = module.live_functions();
-        let mut starts = Vec::new();
-        for &id in &live {
-            let is_entry = module.entry_points.iter().any(|entry| entry.function == id);
-            starts.push(self.functions.words.len());
-            uses[id] = self.function(id, is_entry.then_some(&computed));
-        }
-        // Lavapipe crashes on a matrix operation's callback that comes before the function that names it.
-        if self.requirements.has(capability::COOPERATIVE_MATRIX_KHR) {
-            let words = &mut self.functions.words;
-            *words = starts.into_iter().rev().flat_map(|start| words.split_off(start)).collect();
-        }
         let mut stages: IdVec<GlobalId, SmallVec<[Stage; 8]>> = vec![SmallVec::new(); module.globals.len()].into();
+        let mut written_with: IdVec<FunctionId, bool> = vec![false; module.functions.len()].into();
         for entry in &module.entry_points {
-            let reached =
-                if module.entry_points.len() == 1 { live.clone() } else { module.callees_first([entry.function]) };
+            self.has_derivatives = entry.stage == Stage::Fragment || entry.stage.has_workgroups();
             let mut all = Uses { globals: entry.interface.clone(), ..Uses::default() };
+            let reached = module.callees_first([entry.function]);
             for &id in &reached {
+                // A function that samples is written again for a stage that samples differently.
+                if self.function_ids[id] == 0 || uses[id].derivatives.is_some() && written_with[id] != self.has_derivatives {
+                    uses[id] = self.function(id, (id == entry.function).then_some(&computed));
+                    let in_callee = module.functions[id].callees().find_map(|callee| uses[callee].derivatives);
+                    uses[id].derivatives = uses[id].derivatives.or(in_callee);
+                    written_with[id] = self.has_derivatives;
+                }
                 all.globals.extend(&uses[id].globals);
-                all.derivatives = all.derivatives.or(uses[id].derivatives);
                 all.modes.extend_from_slice(&uses[id].modes);
             }
+            all.derivatives = uses[entry.function].derivatives;
             all.globals.sort_unstable();
             all.globals.dedup();
             all.globals.iter().for_each(|&id| stages[id].push(entry.stage));
@@ -58,6 +54,13 @@ impl Writer<'_> {
         }
         if module.entry_points.is_empty() {
             self.requirements.capability(capability::LINKAGE);
+        }
+    }
+
+    pub(super) fn require_derivatives(&mut self) {
+        self.body.uses.derivatives = Some(self.span);
+        if !self.has_derivatives {
+            self.unsupported("a derivative in a stage that has no quads");
         }
     }
 

@@ -1,9 +1,10 @@
 //! Textures.
 
+use super::arithmetic::GLSL;
 use super::function::Operation;
 use super::types::texel_scalar;
 use super::{Words, Writer};
-use crate::grammar::{capability, image_operands as mask, kind, op, storage_class};
+use crate::grammar::{capability, glsl, image_operands as mask, kind, op, storage_class};
 use argotc_ir::{
     Dim, GlobalFlags, Image, ImageFormat, ImageType, ImageUsage, InstFlags, Scalar, Space, Type, Value, sample,
 };
@@ -75,7 +76,7 @@ impl Writer<'_> {
                 self.finish(opcode, operation, &[bare])
             }
             Image::QueryLod => {
-                self.body.uses.derivatives = Some(self.span);
+                self.require_derivatives();
                 let words = [self.sampled_image(image, operation), self.id(operation.operands[2])];
                 self.finish(op::IMAGE_QUERY_LOD, operation, &words)
             }
@@ -161,15 +162,26 @@ impl Writer<'_> {
         ] {
             extras.add(bit, self.optional_id(operation, index));
         }
+        let mut min_level = self.optional_id(operation, sample::MIN_LEVEL);
+        let implicit = extras.mask & (mask::LOD | mask::GRAD) == 0;
+        if implicit {
+            self.body.uses.derivatives = Some(self.span);
+        }
+        if implicit && !self.has_derivatives {
+            // Without derivatives the level starts from 0.
+            let mut level = extras.words.pop().unwrap_or_else(|| self.scalar(Scalar::F32, 0));
+            if let Some(least) = min_level.take() {
+                let float = self.scalar_type(Scalar::F32);
+                level = self.extended(GLSL, glsl::F_MAX, float, &[level, least]);
+            }
+            extras = Extras { mask: mask::LOD, words: Words::from_slice(&[level]) };
+        }
         self.add_offset(&mut extras, operation.optional(sample::OFFSET));
-        extras.add(mask::MIN_LOD, self.optional_id(operation, sample::MIN_LEVEL));
+        extras.add(mask::MIN_LOD, min_level);
         if extras.mask & mask::MIN_LOD != 0 {
             self.requirements.capability(capability::MIN_LOD);
         }
         let explicit = extras.mask & (mask::LOD | mask::GRAD) != 0;
-        if !explicit {
-            self.body.uses.derivatives = Some(self.span);
-        }
         let opcodes = match (operation.optional(sample::COMPARE).is_some(), explicit) {
             (false, false) => [op::IMAGE_SAMPLE_IMPLICIT_LOD, op::IMAGE_SPARSE_SAMPLE_IMPLICIT_LOD],
             (false, true) => [op::IMAGE_SAMPLE_EXPLICIT_LOD, op::IMAGE_SPARSE_SAMPLE_EXPLICIT_LOD],

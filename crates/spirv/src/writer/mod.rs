@@ -135,6 +135,19 @@ impl Section {
         self.words[start] = (length as u32) << 16 | opcode;
     }
 
+    fn remove_repeats(&mut self) {
+        let (all, mut seen) = (std::mem::take(&mut self.words), argotc_base::FxHashSet::default());
+        let mut rest = &all[..];
+        while let Some((instruction, after)) =
+            rest.first().and_then(|first| rest.split_at_checked((first >> 16).max(1) as usize))
+        {
+            if seen.insert(instruction) {
+                self.words.extend_from_slice(instruction);
+            }
+            rest = after;
+        }
+    }
+
     fn append(&mut self, other: &mut Section) {
         self.words.append(&mut other.words);
         self.overflowed |= other.overflowed;
@@ -176,6 +189,8 @@ struct Writer<'a> {
     /// The globals that assembly declares.
     asm_variables: Vec<u32>,
     function_ids: IdVec<FunctionId, u32>,
+    /// Whether the entry point that is being written has them.
+    has_derivatives: bool,
     body: function::Body<'a>,
     debug_info: Option<DebugInfo<'a>>,
     debug: debug::State<'a>,
@@ -217,6 +232,7 @@ impl<'a> Writer<'a> {
             globals: vec![0; module.globals.len()].into(),
             asm_variables: Vec::new(),
             function_ids: vec![0; module.functions.len()].into(),
+            has_derivatives: false,
             body: function::Body::new(none),
             debug_info: None,
             debug: Default::default(),
@@ -295,6 +311,10 @@ impl<'a> Writer<'a> {
     /// Joins the sections.
     fn link(&mut self) -> Vec<u32> {
         self.require_narrow_arithmetic();
+        if !self.module.asm.is_empty() {
+            // A block may run twice, or say what is said already.
+            self.annotations.remove_repeats();
+        }
         let mut out = Section::with_capacity(
             1024 + self.declarations.words.len()
                 + self.functions.iter().map(|function| function.words.len()).sum::<usize>(),

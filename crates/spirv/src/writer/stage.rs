@@ -9,7 +9,7 @@ use argotc_ir::{Derivative, Pipeline, Ray, Scalar};
 impl Writer<'_> {
     /// Vulkan has derivatives of 32-bit floats only.
     pub(super) fn derivative(&mut self, op: Derivative, operation: &Operation) -> u32 {
-        self.body.uses.derivatives = Some(self.span);
+        self.require_derivatives();
         let (element, count) = self.module.lanes(operation.ty).unwrap_or((Scalar::F32, 1));
         let (ty, value) = (self.vector_type(Scalar::F32, count), self.id(operation.operands[0]));
         let value = self.convert(value, element, Scalar::F32, count);
