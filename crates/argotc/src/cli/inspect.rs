@@ -118,6 +118,7 @@ fn type_name(ty: &Type) -> String {
         Type::Group(group) => format!("{}<{}>", group.kind.name(), type_name(&group.element)),
         Type::Handle(resource) => format!("handle<{}>", type_name(resource)),
         Type::DynamicResource => "resource".into(),
+        Type::Sealed(inner) => type_name(inner),
         Type::Interface { name, .. } | Type::Parameter(name) => name.clone(),
     }
 }
