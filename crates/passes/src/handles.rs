@@ -29,6 +29,13 @@ fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
                 Op::Control(Control::Param) | Op::Data(Data::Select) => {
                     has_choice |= kinds.holds_handle(module, function[inst].ty);
                 }
+                Op::Data(op @ (Data::Insert | Data::Extract))
+                    if kinds.holds_handle(module, function[inst].ty)
+                        && (op == Data::Insert
+                            || function.defined_by(function.operand(inst, 0), Data::Construct).is_some()) =>
+                {
+                    return Err(unresolved(function[inst].span, "the local array is too long to choose from"));
+                }
                 Op::Memory(Memory::Variable) => {
                     let contents = module.pointee(function[inst].ty).map(|(ty, _)| kinds.contents(module, ty));
                     if contents.is_some_and(|it| it.contains(Contents::HANDLE) && !it.contains(Contents::PINNED)) {

@@ -25,7 +25,7 @@ const CANNOT_UNROLL: Code = Code(40020);
 const SMALL: usize = 10;
 /// A function that is inlined in several places is simplified first if it is longer than this.
 const WORTH_SIMPLIFYING: usize = 64;
-/// A chain of inlined calls is flattened whenever it grows this long, which bounds the simplifier's recursion.
+/// A chain of inlined calls is cut, or else flattened, whenever it grows this long, which bounds the simplifier's recursion.
 const MAX_CHAIN: u32 = 48;
 
 #[derive(Clone, Copy, Default)]
@@ -56,7 +56,7 @@ fn optimize(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic
     for &id in &order {
         let Plan { forced, is_root, copies, chain, .. } = plans[id];
         let may_inline = context.options.optimize && !module.functions[id].flags.contains(FunctionFlags::NO_INLINE);
-        let mut inlined = forced || (may_inline && copies == 1);
+        let mut inlined = forced || (may_inline && copies == 1 && chain % MAX_CHAIN != 0);
         let is_repeated = copies > 1 && module.functions[id].len() > WORTH_SIMPLIFYING;
         if !inlined || is_root || is_repeated || chain % MAX_CHAIN == 0 {
             simplify(module, id, &mut summaries, effort)?;

@@ -21,7 +21,7 @@ fn each_file_gives_its_expected_code() {
         let text = std::fs::read_to_string(&path).unwrap();
         let profile = if text.starts_with("// plain") { PLAIN } else { VULKAN };
         let source = argotc_ir::parse(&text, 1).expect(path.to_str().unwrap());
-        let [_, actual] = [false, true].map(|optimize| {
+        let [unoptimized, actual]: [String; 2] = [false, true].map(|optimize| {
             let mut module = source.clone();
             match run(&mut module, &profile, Options { optimize }) {
                 Ok(()) => {
@@ -30,6 +30,7 @@ fn each_file_gives_its_expected_code() {
                 Err(error) => format!("error {}: {}\n", error.code.0, error.message),
             }
         });
+        assert_eq!(unoptimized.starts_with("error"), actual.starts_with("error"), "{unoptimized}");
         let expected = path.with_extension("out");
         if std::env::var_os("UPDATE_EXPECT").is_some() {
             std::fs::write(&expected, &actual).unwrap();
