@@ -64,9 +64,15 @@ pub struct Product {
 
 impl Compilation {
     pub fn new(settings: &Settings) -> Compilation {
-        let CheckSettings { preprocess, unscoped_enums, zero_initialize, no_short_circuit, msvc_bit_fields } = settings.check.clone();
-        let program =
-            Program::new(argotc_sema::Options { preprocess, unscoped_enums, zero_initialize, no_short_circuit, msvc_bit_fields });
+        let CheckSettings { preprocess, unscoped_enums, zero_initialize, no_short_circuit, msvc_bit_fields } =
+            settings.check.clone();
+        let program = Program::new(argotc_sema::Options {
+            preprocess,
+            unscoped_enums,
+            zero_initialize,
+            no_short_circuit,
+            msvc_bit_fields,
+        });
         let (content, warnings) = (Content::Source(Source::default()), settings.warnings.clone());
         Compilation {
             program,
@@ -185,6 +191,9 @@ impl Compilation {
 
     /// The IR of `entries`, or with none, of all that the input marks.
     pub fn lower(&mut self, code: &CodeSettings, target: &TargetRequest, entries: &[Entry]) -> Result<Lowered> {
+        if !code.specializations.is_empty() && !self.is_spirv() {
+            return Err(self.fail(Diagnostic::unsupported(Span::NONE, "`-spec-constant` with input other than SPIR-V")));
+        }
         let mut lowered = match &self.content {
             Content::Source(source) => self.lower_source(&source.clone(), code, target, entries)?,
             Content::Ir(module) => {
@@ -231,7 +240,7 @@ impl Compilation {
 
     pub fn compile(&mut self, code: &CodeSettings, target: &TargetRequest, entries: &[Entry]) -> Result<Product> {
         if let Content::Spirv(input) = &self.content
-            && let Some(code) = input.converted(code, target.format, entries, &mut self.program.syntax.diagnostics)
+            && let Some(code) = input.converted(code, target, entries, &mut self.program.syntax.diagnostics)
         {
             return code.map(|code| Product { code, reflection: None }).map_err(|error| self.fail(*error));
         }

@@ -1,9 +1,9 @@
 //! SPIR-V as input.
 
 use crate::Format;
-use crate::settings::{CodeSettings, Entry};
+use crate::settings::{CodeSettings, Entry, TargetRequest};
 use crate::spirv_validation::validate;
-use argotc_base::Diagnostic;
+use argotc_base::{Diagnostic, Span};
 use argotc_spirv::{Binary, Ids, ImportOptions, Imported};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
@@ -20,12 +20,16 @@ impl SpirvInput {
     pub fn converted(
         &self,
         code: &CodeSettings,
-        format: Format,
+        target: &TargetRequest,
         entries: &[Entry],
         reported: &mut Vec<Diagnostic>,
     ) -> Option<Result<Vec<u8>>> {
-        let is_unchanged = entries.is_empty() && code.specializations.is_empty() && code.denormals.is_empty();
-        let converted = match (self.format, format) {
+        let changes_code = !code.specializations.is_empty() || !code.denormals.is_empty() || code.precise;
+        let is_unchanged = entries.is_empty()
+            && target.profile.names().next().is_none()
+            && !changes_code
+            && source_option(code).is_none();
+        let converted = match (self.format, target.format) {
             (Format::Spirv, Format::SpirvAsm) if is_unchanged => {
                 argotc_spirv::disassemble(&self.binary, Ids::Numbers).map(Vec::from)
             }
@@ -36,7 +40,20 @@ impl SpirvInput {
     }
 
     pub fn import(&self, code: &CodeSettings, format: Format) -> Result<Imported> {
+        if let Some(flag) = source_option(code) {
+            return Err(Diagnostic::unsupported(Span::NONE, format!("`{flag}` with SPIR-V input")).into());
+        }
         let for_spirv = matches!(format, Format::Spirv | Format::SpirvAsm | Format::Ir);
         argotc_spirv::import(&self.binary, ImportOptions { specializations: &code.specializations, for_spirv })
     }
+}
+
+/// An option that was given, and that would change the code of source only.
+fn source_option(code: &CodeSettings) -> Option<&'static str> {
+    let options = [
+        (code.invert_y, "-fvk-invert-y"),
+        (code.dx_position_w, "-fvk-use-dx-position-w"),
+        (!code.layout.shifts.is_empty(), "-fvk-<class>-shift"),
+    ];
+    options.into_iter().find(|&(is_given, _)| is_given).map(|(_, flag)| flag)
 }

@@ -76,6 +76,13 @@ fn a_specialization_constant_stays_open_or_is_fixed() {
 }
 
 #[test]
+fn an_option_that_cannot_apply_is_refused() {
+    let folder = compiled();
+    assert!(folder.run("a.slang -o b.spv -spec-constant 7=2").err.contains("`-spec-constant` with input other than"));
+    assert!(folder.run("a.spv -o b.spvasm -fvk-invert-y").err.contains("`-fvk-invert-y` with SPIR-V input"));
+}
+
+#[test]
 fn a_file_that_is_not_spirv_is_refused_by_name() {
     let folder = Folder::with(&[("a.spv", SHADER), ("a.spvasm", "OpCapability Shader\nOpMemoryModel Logical GLSL451")]);
     assert!(folder.run("a.spv -o b.spv").err.contains("does not start with SPIR-V's magic number"));

@@ -98,6 +98,12 @@ impl Importer<'_> {
                 _ if which == mode::ORIGIN_LOWER_LEFT || super::foreign::takes_ids(kind::EXECUTION_MODE, which) => {
                     return self.unsupported(format_args!("the mode {}", kind::EXECUTION_MODE.describe(which)));
                 }
+                mode::XFB | mode::ROUNDING_MODE_RTZ | mode::PIXEL_CENTER_INTEGER if !self.options.for_spirv => {
+                    return self.unsupported(format_args!(
+                        "on this target, the mode {}",
+                        kind::EXECUTION_MODE.describe(which)
+                    ));
+                }
                 _ => entry.spirv_modes.push(instruction.words[1..].to_vec()),
             }
         }

@@ -1,8 +1,9 @@
 //! Sends each instruction of a block to the code that reads it.
 
+use super::index::WHOLE;
 use super::{Importer, Meaning, Source, inverse, inverse_by_class};
 use crate::binary::{Instruction, Result};
-use crate::grammar::{decoration, op};
+use crate::grammar::{decoration, fp_rounding_mode, op};
 use crate::spelling;
 use argotc_ir::{
     Atomic, Control, Derivative, InstFlags, InstId, Memory, Pipeline, Ray, RayQuery, Reduce, Scalar, Subgroup, TypeId,
@@ -75,6 +76,14 @@ impl Importer<'_> {
             op::LOAD => self.read_load(source)?,
             op::STORE => self.read_store(source)?,
             op::COPY_MEMORY => self.copy_memory(source)?,
+            op::F_CONVERT
+                if self
+                    .index
+                    .decoration(source.id, WHOLE, decoration::FP_ROUNDING_MODE)
+                    .is_some_and(|mode| self.options.for_spirv || mode != fp_rounding_mode::RTE) =>
+            {
+                self.foreign(source)?
+            }
             op::PHI => self.load(self.body.phi_variables[&source.id])?,
             op::VARIABLE if self.module.pointee(ty).is_some_and(|(held, _)| held == TypeId::VOID) => Value::NONE,
             op::VARIABLE => {
