@@ -1,7 +1,7 @@
 //! The input: parameters, their types and their annotations, free of any target.
 
 use crate::{Kind, Rules};
-use argotc_base::{Scalar, Span, Stage, named_enum};
+use argotc_base::{FxHashSet, Scalar, Span, Stage, named_enum};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
@@ -302,7 +302,21 @@ impl Type {
         ty
     }
 
-    /// Whether this is something that is bound, not stored.
+    /// Whether it or one of its parts is opaque.
+pub fn holds_resources(&self) -> bool {
+  let mut seen = FxHashSet::default();
+  let mut pending = vec![self];
+  while let Some(ty) = pending.pop() {
+    match ty.innermost() {
+      Type::Struct(definition) if seen.insert(std::ptr::from_ref(definition)) => pending.extend(definition.fields.iter().map(|field| &*field.ty)),
+      ty if ty.is_opaque() => return true,
+      _ => {}
+    }
+  }
+  false
+}
+
+/// Whether this is something that is bound, not stored.
     pub fn is_opaque(&self) -> bool {
         matches!(self, Type::Sampler | Type::Resource(_) | Type::Group(_) | Type::DynamicResource)
     }

@@ -230,8 +230,10 @@ impl Layouter {
             stored.size *= 2;
         }
         self.fill_opaque(layout, class, stored, model);
-        if layout.has_resources {
-            if resource.combined && model != Model::Vulkan {
+        if model == Model::MetalArguments && resource.has_counter() {
+// The unused third buffer of an append buffer is counted even here.
+layout.usage.add(Kind::ConstantBuffer, 1); }
+if layout.has_resources { if resource.combined && model != Model::Vulkan {
                 layout.usage.add(self.register_kind(Kind::Sampler, model), 1);
             }
             if resource.has_counter() && model != Model::Direct3D {
@@ -380,7 +382,7 @@ fn count_arguments(layout: &TypeLayout) -> (u32, u32) {
         Type::Pointer(_) | Type::Interface { .. } => (0, layout.size()),
         Type::Parameter(_) => (0, 0),
         Type::Resource(resource) if resource.combined || resource.has_counter() => (2, 0),
-        Type::Group(group) if group.kind != GroupKind::ParameterBlock => (1, 0),
+        
         Type::Array(_, count) => {
             let (ids, bytes) = layout.element().map_or((0, 0), |element| count_arguments(element));
             let count = count.unwrap_or(UNBOUNDED);

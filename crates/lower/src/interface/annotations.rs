@@ -156,7 +156,7 @@ fn read_semantic(program: &mut Program, semantic: ast::Semantic, annotations: &m
     }
 }
 
-fn read_attribute(program: &mut Program, attribute: Attribute, annotations: &mut Annotations) {
+fn read_attribute(program: &mut Program, attribute: Attribute, model: Model, annotations: &mut Annotations) {
     let span = attribute.span();
     let name = attribute.name(program);
     let unbound = DescriptorBinding { index: 0, set: 0, span };
@@ -169,7 +169,7 @@ fn read_attribute(program: &mut Program, attribute: Attribute, annotations: &mut
         "set" => annotations.binding.get_or_insert(unbound).set = attribute.number(program, 0).unwrap_or(0),
         "location" => annotations.location = attribute.number(program, 0).map(|location| (location, span)),
         "index" => annotations.blend_index = attribute.number(program, 0),
-        "offset" => annotations.offset = attribute.number(program, 0),
+        "offset" if model == Model::Vulkan || attribute.is_qualifier() =>  annotations.offset = attribute.number(program, 0),
         "input_attachment_index" => annotations.input_attachment = attribute.number(program, 0),
         "push_constant" => annotations.storage = Storage::PushConstant,
         "shader_record" | "shaderrecordnv" | "shaderrecordext" => annotations.storage = Storage::ShaderRecord,
@@ -189,7 +189,7 @@ fn read_attribute(program: &mut Program, attribute: Attribute, annotations: &mut
     }
 }
 
-pub(super) fn read(program: &mut Program, def: DefId) -> Annotations {
+pub(super) fn read(program: &mut Program, def: DefId, model: Model) -> Annotations {
     let definition = program.defs[def];
     let mut annotations = Annotations {
         interpolation: interpolation(definition.modifiers),
@@ -201,7 +201,7 @@ pub(super) fn read(program: &mut Program, def: DefId) -> Annotations {
         read_semantic(program, program.syntax.ast[semantic], &mut annotations);
     }
     for attribute in attributes_of(program, def) {
-        read_attribute(program, attribute, &mut annotations);
+        read_attribute(program, attribute, model, &mut annotations);
     }
     annotations
 }

@@ -141,7 +141,7 @@ impl Describer {
         let outer_span = self.span;
         let own_span = def.map(|def| program.defs[def]).filter(|def| !def.is_library()).map(|def| def.span);
         self.span = own_span.unwrap_or(outer_span);
-        let mut annotations = def.map(|def| annotations::read(program, def)).unwrap_or_default();
+        let mut annotations = def.map(|def| annotations::read(program, def, self.options.layout.model())).unwrap_or_default();
         let described = self.describe(program, ty);
         if annotations.format.is_none() && matches!(described.innermost(), Type::Resource(_)) {
             annotations.format = opaque::implied_format(program, ty, &self.options).map(|format| format.name().into());
@@ -222,7 +222,9 @@ impl Describer {
             }
         }
         for field in argotc_sema::StoredFields::of(program, ty).stored.iter() {
-            let variable = self.variable(program, field.def, field.name, field.ty);
+            // Reflection shows an `Optional` as a tuple.
+let name = if matches!(program.types[ty], sema::Type::Optional(_)) { Symbol::EMPTY } else { field.name };
+let variable = self.variable(program, field.def, name, field.ty);
             if let Some(previous) = definition.fields.last()
                 && let Type::Array(element, None) = &*previous.ty
                 && !element.innermost().is_opaque()
@@ -274,7 +276,9 @@ impl Describer {
             MeshVertices => Type::MeshOutput(MeshOutput::Vertices, inner, number(1)),
             MeshIndices => Type::MeshOutput(MeshOutput::Indices, inner, number(1)),
             MeshPrimitives => Type::MeshOutput(MeshOutput::Primitives, inner, number(1)),
-            DescriptorHandle => Type::Handle(inner),
+            // Reflection gives a handle the slot of its resource on Metal, but a buffer stores it.
+DescriptorHandle if self.payloads.is_some() && self.options.layout.model() == Model::Metal => Type::Scalar(Scalar::U64),
+DescriptorHandle => Type::Handle(inner),
             DynamicResource => Type::DynamicResource,
             Atomic | Conditional | RayQuery | HitObject | CoopMatrix | CoopVector => {
                 empty_struct(short_name(program, ty))

@@ -137,7 +137,7 @@ impl Lowerer<'_> {
         let location = self.builder.module.as_u32(location);
         for def in self.program.shader_parameters() {
             if annotations::stage_space(self.program, def) == Some(space)
-                && Some(annotations::read(self.program, def).location.map_or(0, |(location, _)| location)) == location
+                && Some(annotations::read(self.program, def, self.interface.model()).location.map_or(0, |(location, _)| location)) == location
             {
                 return self.parameter(def);
             }

@@ -80,7 +80,7 @@ impl Describer {
         if function.result != Ty::VOID {
             let mut variable = self.variable(program, Some(def), Symbol::EMPTY, function.result);
             variable.annotations.attributes.clear();
-            if holds_resources(&variable.ty) {
+            if variable.ty.holds_resources() {
                 program.report(Diagnostic::error(Code(38010), span, "an entry point cannot return a resource"));
             } else {
                 checker.check(program, function.result, span);
@@ -98,13 +98,6 @@ impl Describer {
             attributes,
             patch_constants: None,
         }
-    }
-}
-
-fn holds_resources(ty: &Type) -> bool {
-    match ty.innermost() {
-        Type::Struct(definition) => definition.fields.iter().any(|field| holds_resources(&field.ty)),
-        ty => ty.is_opaque(),
     }
 }
 

@@ -142,11 +142,8 @@ impl Lowerer<'_> {
     /// A handle, or the address of a buffer.
     pub(super) fn descriptor(&mut self, descriptors: &Descriptors, indices: &[Value], ty: TypeId) -> Value {
         let address = self.descriptor_address(descriptors, indices);
-        if self.builder.pointee(address).1 != Space::Handle {
-            return address;
-        }
-        // The global's type may state a format that the declared type does not.
-        let handle = self.builder.load(address);
+        let handle = if self.builder.pointee(address).1 == Space::Handle { self.builder.load(address) } else { address };
+// The global's type may state a format that the declared type does not, or stand for a `DescriptorHandle`.
         self.builder.bitcast(handle, ty)
     }
 
