@@ -4,6 +4,7 @@ use crate::devices::message;
 use crate::options::Options;
 use crate::{Result, root};
 use argotc::cli::run::Build;
+use argotc_base::Stage;
 use argotc_run::{Arguments, Drawing, Number, Texture, Vulkan};
 
 pub const USAGE: &str = "[VERTEX.spv FRAGMENT.spv]";
@@ -101,7 +102,8 @@ fn scene() -> Result<Arguments> {
 
 /// Takes SPIR-V for the two entry points of [`SHADER`].
 pub fn check(vertex: &[u8], fragment: &[u8]) -> Result {
-    let drawing = Drawing { vertex, fragment, attributes: &[3, 3, 2], vertices: &cube(), size: SIZE as u32 };
+    let stages = &[(Stage::Vertex, vertex), (Stage::Fragment, fragment)];
+    let drawing = Drawing { stages, attributes: &[3, 3, 2], vertices: &cube(), size: SIZE as u32 };
     let pixels = message(Vulkan::validating().draw(&drawing, &mut scene()?))?;
     for (index, pixel) in pixels.iter().enumerate() {
         let (x, y) = ((index % SIZE) as f64 + 0.5, (index / SIZE) as f64 + 0.5);
@@ -130,8 +132,8 @@ mod tests {
     fn the_layer_reports_a_vertex_stage_that_lacks_its_inputs() {
         let [vertex, fragment] =
             ["vertexMain", "fragmentMain"].map(|entry| super::build(&["-entry", entry]).unwrap().code);
-        let drawing =
-            super::Drawing { vertex: &vertex, fragment: &fragment, attributes: &[3], vertices: &[0.0; 9], size: 4 };
+        let stages = &[(super::Stage::Vertex, &vertex[..]), (super::Stage::Fragment, &fragment[..])];
+        let drawing = super::Drawing { stages, attributes: &[3], vertices: &[0.0; 9], size: 4 };
         let error = super::Vulkan::validating().draw(&drawing, &mut super::scene().unwrap()).unwrap_err();
         assert!(error.message.contains("the validation layer reports"), "{}", error.message);
     }

@@ -9,6 +9,7 @@ mod metal;
 mod options;
 mod programs;
 mod spirv_grammar;
+mod stages;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -27,6 +28,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "draw", usage: draw::USAGE, run: draw::run },
     Command { name: "fuzz", usage: fuzz::USAGE, run: fuzz::run },
     Command { name: "programs", usage: programs::USAGE, run: programs::run },
+    Command { name: "stages", usage: stages::USAGE, run: stages::run },
     Command { name: "check-metal", usage: metal::check::USAGE, run: metal::check::run },
     Command { name: "run-metal", usage: metal::RUN_USAGE, run: metal::run },
     Command { name: "check-spirv", usage: check_spirv::USAGE, run: check_spirv::run },

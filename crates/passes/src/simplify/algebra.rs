@@ -53,6 +53,7 @@ impl Simplifier<'_> {
     pub(super) fn uncast(&self, mut handle: Value) -> Value {
         while let Some(&[source]) = self.defined_by(handle, Data::Bitcast)
             && is_handle(self.module[self.type_of(handle)])
+            && is_handle(self.module[self.type_of(source)])
         {
             handle = source;
         }

@@ -13,12 +13,14 @@ const VALIDATION: &CStr = c"VK_LAYER_KHRONOS_validation";
 const CORE_FEATURES: [(u32, i32); 4] = [(2, 49), (2, 51), (3, 53), (4, 55)];
 
 /// Each extension with the structure type of its features, or 0.
-const EXTENSIONS: &str = "VK_EXT_shader_atomic_float 1000260000
+const EXTENSIONS: &str = "VK_EXT_mesh_shader 1000328000
+VK_EXT_shader_atomic_float 1000260000
 VK_EXT_shader_atomic_float2 1000273000
 VK_EXT_shader_float8 1000567000
 VK_EXT_shader_image_atomic_int64 1000234000
 VK_KHR_compute_shader_derivatives 1000201000
 VK_KHR_cooperative_matrix 1000506000
+VK_KHR_fragment_shading_rate 1000226003
 VK_KHR_portability_subset 1000163000
 VK_KHR_shader_bfloat16 1000141000
 VK_KHR_shader_clock 1000181000
@@ -212,6 +214,10 @@ impl Context {
         let (subgroup_sizes, has_layer) =
             (subgroups.min_subgroup_size..=subgroups.max_subgroup_size, instance.messenger.is_some());
         Ok(Context { device, queue, family, properties, memory, subgroup_sizes, layer, has_layer, physical, instance })
+    }
+
+    pub fn mesh_shading(&self) -> ash::ext::mesh_shader::Device {
+        ash::ext::mesh_shader::Device::new(&self.instance.handle, &self.device)
     }
 
     pub fn format_properties(&self, format: vk::Format) -> vk::FormatProperties {

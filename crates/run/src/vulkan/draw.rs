@@ -1,10 +1,11 @@
-//! Draws triangles offscreen, so that tests can check the vertex and fragment stages by their pixels.
+//! Draws triangles offscreen, so that tests can check the graphics stages by their pixels.
 
 use super::Vulkan;
 use super::batch::Batch;
 use super::bindings::Bindings;
 use super::storage::format_of;
 use crate::{Arguments, Result, TexelFormat, Texture};
+use argotc_base::Stage;
 use argotc_ir::{Dim, Scalar};
 use ash::vk;
 
@@ -12,9 +13,8 @@ const COLOUR: TexelFormat = TexelFormat { channels: 4, scalar: Scalar::U8, norma
 const DEPTH: TexelFormat = TexelFormat { channels: 1, scalar: Scalar::F32, normalized: false, depth: true };
 
 pub struct Drawing<'a> {
-    /// SPIR-V with one entry point each.
-    pub vertex: &'a [u8],
-    pub fragment: &'a [u8],
+    /// SPIR-V with one entry point each. A mesh pipeline is launched as one workgroup.
+    pub stages: &'a [(Stage, &'a [u8])],
     /// How many floats each location takes.
     pub attributes: &'a [u8],
     /// Three vertices for each triangle, with their attributes in order.
@@ -23,9 +23,25 @@ pub struct Drawing<'a> {
     pub size: u32,
 }
 
+fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
+    match stage {
+        Stage::Vertex => vk::ShaderStageFlags::VERTEX,
+        Stage::Hull => vk::ShaderStageFlags::TESSELLATION_CONTROL,
+        Stage::Domain => vk::ShaderStageFlags::TESSELLATION_EVALUATION,
+        Stage::Geometry => vk::ShaderStageFlags::GEOMETRY,
+        Stage::Amplification => vk::ShaderStageFlags::TASK_EXT,
+        Stage::Mesh => vk::ShaderStageFlags::MESH_EXT,
+        _ => vk::ShaderStageFlags::FRAGMENT,
+    }
+}
+
 impl Drawing<'_> {
     fn area(&self) -> vk::Rect2D {
         vk::Extent2D { width: self.size, height: self.size }.into()
+    }
+
+    fn has(&self, stage: Stage) -> bool {
+        self.stages.iter().any(|&(other, _)| other == stage)
     }
 
     fn floats_per_vertex(&self) -> u32 {
@@ -33,12 +49,17 @@ impl Drawing<'_> {
     }
 
     fn pipeline(&self, batch: &Batch, layout: vk::PipelineLayout) -> Result<vk::Pipeline> {
-        let (vertex, fragment) = (batch.shader(self.vertex)?, batch.shader(self.fragment)?);
-        let stages = [(vk::ShaderStageFlags::VERTEX, &vertex), (vk::ShaderStageFlags::FRAGMENT, &fragment)].map(
-            |(stage, (module, name))| {
-                vk::PipelineShaderStageCreateInfo::default().stage(stage).module(*module).name(name)
-            },
-        );
+        let shaders = self
+            .stages
+            .iter()
+            .map(|&(stage, code)| Ok((stage_flag(stage), batch.shader(code)?)))
+            .collect::<Result<Vec<_>>>()?;
+        let stages: Vec<_> = shaders
+            .iter()
+            .map(|(stage, (module, name))| {
+                vk::PipelineShaderStageCreateInfo::default().stage(*stage).module(*module).name(name)
+            })
+            .collect();
         let formats = [
             vk::Format::R32_SFLOAT,
             vk::Format::R32G32_SFLOAT,
@@ -59,8 +80,13 @@ impl Drawing<'_> {
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&streams)
             .vertex_attribute_descriptions(&attributes);
-        let assembly =
-            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let topology = if self.has(Stage::Hull) {
+            vk::PrimitiveTopology::PATCH_LIST
+        } else {
+            vk::PrimitiveTopology::TRIANGLE_LIST
+        };
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology);
+        let patches = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(3);
         let (viewports, scissors) =
             ([vk::Viewport::default().width(self.size as f32).height(self.size as f32).max_depth(1.0)], [self.area()]);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
@@ -82,6 +108,7 @@ impl Drawing<'_> {
             .stages(&stages)
             .vertex_input_state(&input)
             .input_assembly_state(&assembly)
+            .tessellation_state(&patches)
             .viewport_state(&viewport)
             .rasterization_state(&rasterization)
             .multisample_state(&samples)
@@ -122,7 +149,11 @@ impl Vulkan {
             device.cmd_begin_rendering(commands, &rendering.depth_attachment(&depth));
             device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
             device.cmd_bind_vertex_buffers(commands, 0, &[vertices], &[0]);
-            device.cmd_draw(commands, drawing.vertices.len() as u32 / drawing.floats_per_vertex(), 1, 0, 0);
+            if drawing.has(Stage::Mesh) {
+                context.mesh_shading().cmd_draw_mesh_tasks(commands, 1, 1, 1);
+            } else {
+                device.cmd_draw(commands, drawing.vertices.len() as u32 / drawing.floats_per_vertex(), 1, 0, 0);
+            }
             device.cmd_end_rendering(commands);
         }
         batch.barrier(&[]);
