@@ -5,6 +5,7 @@ mod check_spirv;
 mod devices;
 mod draw;
 mod fuzz;
+mod fuzz_ir;
 mod metal;
 mod options;
 mod programs;
@@ -27,6 +28,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "cases", usage: cases::USAGE, run: cases::run },
     Command { name: "draw", usage: draw::USAGE, run: draw::run },
     Command { name: "fuzz", usage: fuzz::USAGE, run: fuzz::run },
+    Command { name: "fuzz-ir", usage: fuzz_ir::USAGE, run: fuzz_ir::run },
     Command { name: "programs", usage: programs::USAGE, run: programs::run },
     Command { name: "stages", usage: stages::USAGE, run: stages::run },
     Command { name: "check-metal", usage: metal::check::USAGE, run: metal::check::run },

@@ -10,13 +10,14 @@ use crate::options::Options;
 use crate::{Result, root};
 use argotc::cli::run::Build;
 use argotc_ir::Module;
-use argotc_run::{Checks, Device, Number, Reference};
-use generator::{Random, THREADS, WORDS, generate};
+use argotc_run::{Checks, Device, Number};
+pub use generator::Random;
+use generator::{THREADS, WORDS, generate};
 use std::ops::Range;
 use std::process::Command;
 use tree::Node;
 
-pub const USAGE: &str = "[--device NAME]... [--slangc] [--seed FIRST] [--count N] [--batch N] [--show]";
+pub const USAGE: &str = "[--device NAME]... [--unoptimized] [--slangc] [--seed FIRST] [--count N] [--batch N] [--show]";
 
 const PRELUDE: &str = "\
 RWStructuredBuffer<uint> data;
@@ -107,13 +108,15 @@ struct Fuzzer {
 }
 
 impl Fuzzer {
-    fn new(devices: &[String]) -> Result<Fuzzer> {
+    fn new(devices: &[String], unoptimized: bool) -> Result<Fuzzer> {
         let mut routes = vec![Route::new("reference", Some("-O1"))?];
         for name in devices {
-            routes.extend([Route::new(name, Some("-O1"))?, Route::new(name, Some("-O0"))?]);
+            routes.push(Route::new(name, Some("-O1"))?);
+            if unoptimized {
+                routes.push(Route::new(name, Some("-O0"))?);
+            }
         }
-        let oracle = Route { device: Box::new(Reference::default()), ..Route::new("reference", Some("-O0"))? };
-        Ok(Fuzzer { oracle, routes })
+        Ok(Fuzzer { oracle: Route::new("reference", Some("-O0"))?, routes })
     }
 
     fn kernel(&self, programs: &[(u64, Node)]) -> String {
@@ -179,10 +182,10 @@ pub fn run(arguments: &[String]) -> Result {
     let devices = std::iter::from_fn(|| options.value("--device").transpose()).collect::<Result<Vec<String>>>()?;
     let (first, count) = (options.value("--seed")?.unwrap_or(0), options.value("--count")?.unwrap_or(1000));
     let size = options.value::<u64>("--batch")?.unwrap_or(10).max(1);
-    let (with_slangc, show) = (options.flag("--slangc"), options.flag("--show"));
+    let [unoptimized, with_slangc, show] = ["--unoptimized", "--slangc", "--show"].map(|name| options.flag(name));
     options.finish()?;
 
-    let mut fuzzer = Fuzzer::new(&devices)?;
+    let mut fuzzer = Fuzzer::new(&devices, unoptimized)?;
     if with_slangc {
         fuzzer.routes.push(Route::new("vulkan", None)?);
     }
@@ -224,7 +227,7 @@ mod tests {
     }
 
     fn assert_agreement(devices: &[String]) {
-        if let Some(Finding { seed, problem, source }) = short_run(&mut Fuzzer::new(devices).unwrap()) {
+        if let Some(Finding { seed, problem, source }) = short_run(&mut Fuzzer::new(devices, true).unwrap()) {
             panic!("seed {seed}: {problem}\n{source}");
         }
     }
@@ -253,7 +256,7 @@ mod tests {
 
     #[test]
     fn a_planted_fault_is_caught_and_shrunk() {
-        let mut fuzzer = Fuzzer::new(&[]).unwrap();
+        let mut fuzzer = Fuzzer::new(&[], false).unwrap();
         fuzzer.routes[0].planted_fault = Some(confuse_ge_with_gt);
         let Finding { seed, problem, source } = short_run(&mut fuzzer).expect("the fault is caught");
         assert!(problem.contains("the values differ"), "{problem}");
