@@ -64,7 +64,7 @@ fn hash_folder(folder: &Path, hasher: &mut DefaultHasher) -> Result {
         if path.is_dir() {
             hash_folder(&path, hasher)?;
         } else {
-            (std::fs::read(&path)?, path.metadata()?.modified()?).hash(hasher);
+            std::fs::read(&path)?.hash(hasher);
         }
     }
     Ok(())
@@ -89,7 +89,7 @@ impl StandIn {
         let mut stand_in = StandIn { version, cache, header: PathBuf::new() };
         let mut precompile = stand_in.clang();
         precompile.args(["-c", "-Xclang", "-emit-pch", "-fpch-instantiate-templates", "-x", "clcpp"]);
-        precompile.arg(sources().join("include/simd/simd.h"));
+        precompile.args(["-Xclang", "-fno-pch-timestamp"]).arg(sources().join("include/simd/simd.h"));
         stand_in.header = stand_in.cached(&format!("{}.pch", version.0), &mut precompile)?;
         Ok(stand_in)
     }

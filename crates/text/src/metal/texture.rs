@@ -7,6 +7,14 @@ use crate::plan::residency_position;
 use crate::printer::{Printer, emit};
 use argotc_ir::{Dim, Function, Image, ImageType, ImageUsage, InstId, Module, Scalar, Type, TypeId, Value, sample};
 
+/// A texture in an argument buffer is constant, and `fence` is not.
+const FENCE: &str = "\
+template <typename Texture>
+static void @(Texture texture) {
+    texture.fence();
+}
+";
+
 const WITH_RESIDENCY: &str = "\
 template <typename T>
 static T @(thread uint& is_resident, sparse_color<T> color) {
@@ -138,7 +146,8 @@ impl Metal<'_> {
         let image = image_type(self.module, printer.type_of(operation.operands[0]));
         if image.is_some_and(|image| image.usage == ImageUsage::ReadWrite) && self.ops.contains(Image::Load) {
             printer.indent();
-            printer.template("#0.fence();\n", operation);
+            printer.helper("fence", FENCE);
+            printer.template("($0);\n", operation);
         }
     }
 
