@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub const USAGE: &str = "[--device NAME] [FILE...]";
 
-const FOLDERS: [&str; 3] = ["tests/pitfalls", "tests/programs", "tests/metal/run"];
+const FOLDERS: [&str; 4] = ["tests/library/run", "tests/pitfalls", "tests/programs", "tests/metal/run"];
 
 pub fn run(arguments: &[String]) -> Result {
     let mut options = Options::new(arguments);

@@ -3,7 +3,7 @@
 use crate::call::Arguments;
 use crate::instance::Passing;
 use crate::{Lowerer, Place};
-use argotc_base::{Code, Scalar, Symbol};
+use argotc_base::{Code, Scalar, Stage, Symbol};
 use argotc_ir::{
     self as ir, Compare, Control, Image, Linear, Memory, Op, Operands, Pipeline, Ray, Space, TypeId, Value, sample,
 };
@@ -195,8 +195,24 @@ impl Lowerer<'_> {
         Place::Value(if ty == TypeId::VOID { Value::NONE } else { value })
     }
 
+    /// A stage with no derivatives samples at level 0, as GLSL defines it.
+    fn sample_base_level(&mut self, operands: &mut Operands) {
+        operands.resize(sample::RESIDENCY + 1, Value::NONE);
+        if operands[sample::LEVEL].is_none() && operands[sample::GRADIENT_X].is_none() {
+            let bias = std::mem::replace(&mut operands[sample::BIAS], Value::NONE);
+            let mut level = bias.present().unwrap_or_else(|| self.zero(TypeId::F32));
+            if let Some(least) = std::mem::replace(&mut operands[sample::MIN_LEVEL], Value::NONE).present() {
+                level = self.builder.apply(ir::Math::Max, &[level, least]);
+            }
+            operands[sample::LEVEL] = level;
+        }
+    }
+
     /// The IR's texels always have four elements, of the image's own type.
     fn image_op(&mut self, op: Image, element: Scalar, operands: &mut Operands, ty: TypeId) -> Place {
+        if op == Image::Sample && self.stage != Stage::Fragment && !self.stage.has_workgroups() {
+            self.sample_base_level(operands);
+        }
         let compares = op == Image::Sample && operands.get(sample::COMPARE).is_some_and(|value| !value.is_none());
         let texel = self.builder.module.vector_type(element, if compares { 1 } else { 4 });
         // Only a gather takes an offset that varies. As in slangc, loops are unrolled to make it a constant.

@@ -3,6 +3,7 @@
 mod command_line;
 mod diagnostics;
 mod library;
-mod run;
 mod metal;
+mod run;
 mod spirv;
+mod standard_library;

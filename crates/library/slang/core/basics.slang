@@ -115,7 +115,11 @@ bool __type_equals<T, U>(T first, U second) { return T is U; }
     | UnsignedInt; `T is uint || T is uint8_t || T is uint16_t || T is uint64_t`
     | Int; `__isSignedInt<T>() || __isUnsignedInt<T>()`
 bool __is$name<T>() { return $test; }
+bool __is$name<T>(T value) { return __is$name<T>(); }
 @end
+
+bool __isVector<T>(T value) { return false; }
+[OverloadRank(1)] bool __isVector<T, let N : int>(vector<T, N> value) { return true; }
 
 // These count as uses, and so silence the warnings about variables that are not set.
 [Differentiable] void unused<T>(inout T value) {}

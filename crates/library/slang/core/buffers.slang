@@ -45,7 +45,7 @@ struct ${prefix}StructuredBuffer<T, L : IBufferDataLayout = DefaultDataLayout> $
 @if $prefix != Append | Consume
 Ptr<T> __getStructuredBufferElementPtr<T, L : IBufferDataLayout>(${prefix}StructuredBuffer<T, L> buffer, uint index)
 {
-    return __op(retype, &__op<T>(buffer_element, buffer, index));
+    return &__op<T>(buffer_element, buffer, index);
 }
 @end
 @end

@@ -100,6 +100,8 @@ $X nextafter<T : __BuiltinFloatingPointType$sizes>($X x, $X y)
 [OverloadRank(-1)] T max<T : IComparable>(T x, T y) { return y.lessThan(x) ? x : y; }
 
 [Differentiable] T select<T>(bool condition, T ifTrue, T ifFalse) { return __op(select, condition, ifTrue, ifFalse); }
+[OverloadRank(-1)] Optional<T> select<T>(bool condition, Optional<T> ifTrue, T ifFalse) { return condition ? ifTrue : Optional<T>(ifFalse); }
+[OverloadRank(-1)] Optional<T> select<T>(bool condition, T ifTrue, Optional<T> ifFalse) { return condition ? Optional<T>(ifTrue) : ifFalse; }
 
 @for X; sizes; B in @VECTOR | @MATRIX
 [Differentiable] $X select<T$sizes>($B condition, $X ifTrue, $X ifFalse) { return __op(select, condition, ifTrue, ifFalse); }

@@ -72,7 +72,7 @@ bool ReportHit<A>(float distance, uint kind, A attributes)
 
 bool ReportHitOptix<each T : __BuiltinIntegerType>(float distance, uint kind, expand each T attributes)
 {
-    return __op(unsupported, "ReportHitOptix");
+    return ReportHit(distance, kind, makeTuple(expand each attributes));
 }
 
 void IgnoreHit() { __op(ignore_intersection); }
