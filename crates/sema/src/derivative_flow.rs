@@ -11,7 +11,7 @@ const UNBOUNDED_LOOP: Code = Code(30510);
 const MISPLACED_NO_DIFF: Code = Code(38031);
 const NOT_DIFFERENTIABLE: Code = Code(41020);
 const LOST_IN_CALL: Code = Code(41022);
-const LOST_IN_ASSIGNMENT: Code = Code(41024);
+const LOST_IN_ASSIGNMENT: Code = Code(41031);
 
 /// A value that goes into a place, or with no place into the result.
 #[derive(Clone, Copy)]
@@ -77,7 +77,9 @@ impl<'a> Checker<'a> {
         let flows = std::mem::take(&mut self.flows);
         while std::mem::take(&mut self.changed) {
             for flow in &flows {
-                if let Some(local) = self.holder(flow.to).filter(|&local| !self.carries[local] && self.is_carried(flow.from)) {
+                if let Some(local) =
+                    self.holder(flow.to).filter(|&local| !self.carries[local] && self.is_carried(flow.from))
+                {
                     (self.carries[local], self.changed) = (true, true);
                 }
             }
@@ -88,7 +90,8 @@ impl<'a> Checker<'a> {
                 && !passes_through_accessor(place)
                 && self.is_carried(flow.from)
             {
-                let diagnostic = Diagnostic::error(LOST_IN_ASSIGNMENT, flow.span, "this place cannot hold the value's derivative");
+                let diagnostic =
+                    Diagnostic::error(LOST_IN_ASSIGNMENT, flow.span, "this place cannot hold the value's derivative");
                 self.program.report(diagnostic.with_help("drop the derivative with `detach`"));
             }
         }
@@ -106,7 +109,9 @@ impl<'a> Checker<'a> {
     fn statements(&mut self, statements: &'a [Stmt]) {
         for statement in statements {
             match &statement.kind {
-                StmtKind::Let(local, Some(from)) => self.flows.push(Flow { to: Sink::Local(*local), from, span: from.span }),
+                StmtKind::Let(local, Some(from)) => {
+                    self.flows.push(Flow { to: Sink::Local(*local), from, span: from.span })
+                }
                 StmtKind::Return(Some(from)) => self.flows.push(Flow { to: Sink::Result, from, span: from.span }),
                 StmtKind::Loop(repeated) if self.mode.is_some() && !is_bounded(repeated) => {
                     let message = "a loop in a differentiable function needs a bound";
@@ -138,7 +143,8 @@ impl<'a> Checker<'a> {
             ExprKind::Call(callee, args) => {
                 self.check_derivable(callee.def, span);
                 let signature = self.program.signature(callee.def);
-                let outputs = signature.params.iter().zip(args).filter(|(param, _)| param.direction.writes() && !param.no_diff);
+                let outputs =
+                    signature.params.iter().zip(args).filter(|(param, _)| param.direction.writes() && !param.no_diff);
                 self.flows.extend(outputs.map(|(_, arg)| Flow { to: Sink::Argument(arg), from: expr, span }));
             }
             _ => {}
@@ -153,7 +159,8 @@ impl<'a> Checker<'a> {
         let is_transposed = self.program.is_given(original, Custom::Derivative(DerivativeMode::Forward));
         if !self.program.has_derivative(original, mode) && !is_transposed && !self.program.defs[original].is_library() {
             let message = format!("`{}` has no such derivative", self.program.qualified_name(original));
-            self.program.report(Diagnostic::error(NOT_DIFFERENTIABLE, span, message).with_help("mark it `[Differentiable]`"));
+            self.program
+                .report(Diagnostic::error(NOT_DIFFERENTIABLE, span, message).with_help("mark it `[Differentiable]`"));
         }
     }
 
@@ -162,7 +169,8 @@ impl<'a> Checker<'a> {
     }
 
     fn is_excluded_field(&mut self, whole: Ty, index: u32) -> bool {
-        let field = self.program.plain_struct(whole).and_then(|named| self.program.fields(named).get(index as usize)?.def);
+        let field =
+            self.program.plain_struct(whole).and_then(|named| self.program.fields(named).get(index as usize)?.def);
         field.is_some_and(|def| self.program.defs[def].modifiers.contains(Modifiers::NO_DIFF))
     }
 
@@ -187,7 +195,9 @@ impl<'a> Checker<'a> {
     fn call(&mut self, expr: &'a Expr) -> Option<(DefId, &'a [Expr])> {
         match &expr.kind {
             ExprKind::Call(callee, args) => Some((callee.def, args)),
-            ExprKind::Storage(storage, args) => Some((self.program.accessors(storage.def).get.unwrap_or(storage.def), args)),
+            ExprKind::Storage(storage, args) => {
+                Some((self.program.accessors(storage.def).get.unwrap_or(storage.def), args))
+            }
             _ => None,
         }
     }
@@ -197,7 +207,11 @@ impl<'a> Checker<'a> {
         if let Some((callee, args)) = self.call(expr) {
             let is_detach = self.program.is_library_named(callee, "detach");
             let signature = self.program.signature(callee);
-            let inputs = signature.params.iter().zip(args).filter(|(param, _)| !param.no_diff && param.direction != Direction::Out);
+            let inputs = signature
+                .params
+                .iter()
+                .zip(args)
+                .filter(|(param, _)| !param.no_diff && param.direction != Direction::Out);
             return inputs.map(|(_, arg)| arg).filter(|_| !is_detach).collect();
         }
         match &expr.kind {
@@ -212,7 +226,9 @@ impl<'a> Checker<'a> {
         if let Some((callee, _)) = self.call(expr) {
             let has_outputs = self.program.signature(callee).params.iter().any(|param| param.direction.writes());
             let gives_derivative = self.is_differentiable(expr.ty) && !self.program.has_no_diff_result(callee);
-            if self.program.differentiability(callee).is_none() || !(gives_derivative || has_outputs && expr.ty == Ty::VOID) {
+            if self.program.differentiability(callee).is_none()
+                || !(gives_derivative || has_outputs && expr.ty == Ty::VOID)
+            {
                 return false;
             }
             if self.program.is_given(callee, Custom::Derivative(DerivativeMode::Backward)) {
@@ -253,13 +269,15 @@ impl<'a> Checker<'a> {
 
 /// A setter may have a derivative of its own.
 fn passes_through_accessor(place: &Expr) -> bool {
-    matches!(place.kind, ExprKind::Storage(..)) || place.children().first().is_some_and(|inner| passes_through_accessor(inner))
+    matches!(place.kind, ExprKind::Storage(..))
+        || place.children().first().is_some_and(|inner| passes_through_accessor(inner))
 }
 
 /// Whether it has an attribute, or counts: its step changes a local that its condition compares.
 fn is_bounded(repeated: &Loop) -> bool {
     fn reads(expr: &Expr, local: LocalId) -> bool {
-        matches!(expr.kind, ExprKind::Local(it) if it == local) || expr.children().into_iter().any(|child| reads(child, local))
+        matches!(expr.kind, ExprKind::Local(it) if it == local)
+            || expr.children().into_iter().any(|child| reads(child, local))
     }
     fn changes_what_is_read(step: &Expr, condition: &Expr) -> bool {
         match &step.kind {
@@ -270,5 +288,9 @@ fn is_bounded(repeated: &Loop) -> bool {
         }
     }
     !repeated.attributes.is_empty()
-        || repeated.step.as_ref().zip(repeated.condition.as_ref()).is_some_and(|(step, condition)| changes_what_is_read(step, condition))
+        || repeated
+            .step
+            .as_ref()
+            .zip(repeated.condition.as_ref())
+            .is_some_and(|(step, condition)| changes_what_is_read(step, condition))
 }

@@ -6,9 +6,9 @@ use argotc_base::{Code, Diagnostic, Span};
 use argotc_syntax::ast::{self, Modifiers};
 use argotc_syntax::sym;
 
-const INVALID_DIFFERENTIAL: Code = Code(30098);
-const MISSING_DIFFERENTIAL_FIELD: Code = Code(30102);
-const BAD_DERIVATIVE_MEMBER: Code = Code(31131);
+const INVALID_DIFFERENTIAL: Code = Code(30096);
+const MISSING_DIFFERENTIAL_FIELD: Code = Code(30121);
+const BAD_DERIVATIVE_MEMBER: Code = Code(31130);
 const UNDIFFERENTIABLE_WITNESS: Code = Code(38110);
 const BAD_DIFFERENTIABLE_PARAMETER: Code = Code(38034);
 

@@ -10,6 +10,7 @@
 //! - `cbuffer B { .. }` becomes a struct and a [`Modifiers::TRANSPARENT`] variable `B` of type `ConstantBuffer<..>`;
 //!   `tbuffer` uses `TextureBuffer`. GLSL's `uniform`, `buffer`, `in` and `out` blocks go the same way, with
 //!   `ConstantBuffer`, `GLSLShaderStorageBuffer` or the bare struct, and are transparent if no instance is named.
+//! - `__transparent_block { .. }` and `__file_decl { .. }` become their contents, and `__ignored_block { .. }` nothing.
 //! - `namespace A.B { .. }` becomes nested namespaces.
 //! - `<T : I>` and `where T : I, J` become one [`Constraint`] for each bound.
 

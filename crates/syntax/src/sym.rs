@@ -165,6 +165,9 @@ symbols! {
     READ = "read",
     WRITE = "write",
     KW_REQUIRE_CAPABILITY_STMT = "__requireCapability",
+    KW_IGNORED_BLOCK = "__ignored_block",
+    KW_TRANSPARENT_BLOCK = "__transparent_block",
+    KW_FILE_DECL = "__file_decl",
     // Modifiers.
     IN = "in",
     OUT = "out",

@@ -1,4 +1,4 @@
-RWStructuredBuffer<float> buffer;
+groupshared float buffer[4];
 float plain(float x) { return x; }
 [Differentiable] float lost(float x)
 {

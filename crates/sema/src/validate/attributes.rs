@@ -203,14 +203,26 @@ impl Validator<'_> {
                 attribute.args.iter().for_each(|argument| _ = self.constant_argument(def, argument));
                 return;
             }
-            "ForwardDerivative" | "BackwardDerivative" | "PrimalSubstituteOf" => {
-                return self.check_custom_derivative(def, attribute);
-            }
+            "ForwardDerivative" => return self.check_derivative_is_exported(def, DerivativeMode::Forward, attribute),
+            "BackwardDerivative" => return self.check_derivative_is_exported(def, DerivativeMode::Backward, attribute),
             "raypayload" => return self.check_ray_payload(def),
             "CudaKernel" | "CUDAKernel" => return self.check_kernel(def),
             _ => return,
         };
         self.reject(code, attribute.span, message);
+    }
+
+    fn check_derivative_is_exported(&mut self, function: DefId, mode: DerivativeMode, attribute: Attribute) {
+        let named = function.with(self.identity_args(function));
+        let Some(custom) = self.custom(named, tree::Custom::Derivative(mode)) else { return };
+        let Def { module, modifiers, .. } = self.defs[function];
+        let (here, there) = (&self.modules[module], self.defs[custom.def].module);
+        if modifiers.contains(ast::Modifiers::PUBLIC)
+            && here.imports.contains(&there)
+            && !here.exported.contains(&there)
+        {
+            self.reject(31162, attribute.span, "a public function's derivative must come from an `__exported import`");
+        }
     }
 
     fn check_ray_payload(&mut self, payload: DefId) {

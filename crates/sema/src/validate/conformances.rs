@@ -2,7 +2,6 @@
 
 use super::Validator;
 use crate::constraints::Demand;
-use crate::tree::Custom;
 use crate::*;
 use argotc_syntax::ast::{self, ExprKind, Modifiers};
 use argotc_syntax::sym;
@@ -29,9 +28,6 @@ impl Validator<'_> {
                     self.check_implementation(member, requirement);
                 }
             }
-            if self.is_library_named(named.def, "IDifferentiable") {
-                self.check_differential_fields(holder, this);
-            }
         }
     }
 
@@ -54,7 +50,7 @@ impl Validator<'_> {
     }
 
     fn check_implementation(&mut self, method: DefId, requirement: DefId) {
-        let Def { span, modifiers, name, .. } = self.defs[method];
+        let Def { span, modifiers, .. } = self.defs[method];
         if self.has_code(requirement) && self.is_written(requirement) && !modifiers.contains(Modifiers::OVERRIDE) {
             self.reject(30853, span, "this replaces the interface's default, so it needs `override`");
         }
@@ -63,61 +59,6 @@ impl Validator<'_> {
             if let Some(param) = ours.def.filter(|_| ours.direction.writes() && !theirs.direction.writes()) {
                 let span = self.defs[param].span;
                 self.reject(38108, span, "the interface passes this parameter in another direction");
-            }
-        }
-        // The library's other interfaces are met by plain functions too.
-        let is_marked =
-            [sym::DIFFERENTIABLE, sym::BACKWARD_DIFFERENTIABLE].iter().any(|&it| self.has_attribute(requirement, it));
-        if is_marked && self.is_written(requirement) || matches!(name, sym::DZERO | sym::DADD) {
-            let named = method.with(self.identity_args(method));
-            let marks = [
-                sym::DIFFERENTIABLE,
-                sym::BACKWARD_DIFFERENTIABLE,
-                sym::FORWARD_DIFFERENTIABLE,
-                sym::TREAT_AS_DIFFERENTIABLE,
-            ];
-            let customs = [Custom::Derivative(DerivativeMode::Forward), Custom::PrimalSubstitute];
-            let has_forward = marks.into_iter().any(|mark| self.has_attribute(method, mark))
-                || customs.into_iter().any(|custom| self.custom(named, custom).is_some());
-            if !has_forward && self.differential(ours.result).is_some() {
-                self.reject(
-                    38110,
-                    span,
-                    "the interface requires this to be differentiable; mark it `[Differentiable]`",
-                );
-            }
-        }
-    }
-
-    fn check_differential_fields(&mut self, holder: DefId, this: Ty) {
-        let Some((named, differential)) = self.plain_struct(this).zip(self.differential(this)) else { return };
-        let is_synthesized =
-            |this: &mut Self, name| !this.direct_members(holder, name).iter().any(|&it| this.is_written(it));
-        if named.def != holder {
-            return;
-        }
-        let has_own_functions = !is_synthesized(self, sym::DZERO) && !is_synthesized(self, sym::DADD);
-        let is_written = self.plain_struct(differential).is_some_and(|it| self.is_written(it.def));
-        for (field, partner) in self.fields(named).into_iter().zip(self.derivative_fields(named)) {
-            let Some(def) = field.def.filter(|&def| !self.defs[def].modifiers.contains(Modifiers::NO_DIFF)) else {
-                continue;
-            };
-            let (span, is_differentiable) = (self.defs[def].span, self.differential(field.ty).is_some());
-            match self.attribute(def, sym::DERIVATIVE_MEMBER) {
-                Some(_) if !is_differentiable && self.differential_by("IDifferentiablePtrType", field.ty).is_none() => {
-                    self.reject(30310, span, "this has a derivative member, but its type is not differentiable");
-                }
-                Some(attribute) if is_written && is_differentiable && partner.is_none() => {
-                    self.reject(30027, attribute.span, "the `Differential` has no such field");
-                }
-                None if is_written && is_differentiable && partner.is_none() && !has_own_functions => {
-                    self.reject(
-                        30121,
-                        span,
-                        "the `Differential` has no field for this; use `[DerivativeMember]` or `no_diff`",
-                    );
-                }
-                _ => {}
             }
         }
     }

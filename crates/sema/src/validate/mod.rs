@@ -6,7 +6,6 @@ mod attributes;
 mod capabilities;
 mod conformances;
 mod declarations;
-mod derivatives;
 mod errors;
 mod flow;
 mod library_limits;
@@ -62,7 +61,6 @@ impl Program {
                 if is_typed && validator.defs[def].kind == DefKind::Function {
                     validator.check_flow(def, &body);
                     validator.check_error_handling(def, &body);
-                    validator.check_derivative_flow(def, &body);
                 }
             }
         }

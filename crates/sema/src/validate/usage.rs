@@ -91,9 +91,6 @@ impl Validator<'_> {
                 }
             }
             ExprKind::SpirvAsm(insts) => self.check_asm(insts),
-            ExprKind::NoDiff(inner) if matches!(inner.kind, ExprKind::Local(_)) => {
-                self.reject(38031, expr.span, "`no_diff` goes before a call or a subscript; for a value, use `detach`");
-            }
             _ => {}
         }
     }

@@ -75,6 +75,11 @@ impl Parser<'_> {
     /// Stops before `close`.
     pub(super) fn decl_list(&mut self, container: Container, close: Kind) -> List<DeclId> {
         let mut decls = Vec::new();
+        self.decls_until(container, close, &mut decls);
+        self.add_list(decls)
+    }
+
+    fn decls_until(&mut self, container: Container, close: Kind, decls: &mut Vec<Decl>) {
         while !self.at(close) && !self.at(Kind::End) {
             let start = self.position;
             if self.at(Kind::LBrace) && self.previous.kind == Kind::Semicolon {
@@ -82,12 +87,16 @@ impl Parser<'_> {
                     Diagnostic::error(Code(20102), self.previous.span, "this `;` parts a function from its body");
                 self.report(error.with_help("remove it"));
                 self.skip_braces();
+            } else if self.eat_word(sym::KW_IGNORED_BLOCK) && self.at(Kind::LBrace) {
+                self.skip_braces();
+            } else if self.eat_word(sym::KW_TRANSPARENT_BLOCK) || self.eat_word(sym::KW_FILE_DECL) {
+                let inner = |this: &mut Self| this.decls_until(container, Kind::RBrace, decls);
+                self.nested(|this| this.enclosed(Kind::LBrace, Kind::RBrace, inner));
             } else if !self.eat(Kind::Semicolon) {
-                self.nested(|this| this.decl(this.empty_prefix(), container, &mut decls));
+                self.nested(|this| this.decl(this.empty_prefix(), container, decls));
             }
             self.recover(start);
         }
-        self.add_list(decls)
     }
 
     /// Gives a declaration what it shares with the others of its statement, and makes its name known.

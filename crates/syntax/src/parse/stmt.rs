@@ -111,6 +111,10 @@ impl Parser<'_> {
             _ if self.at(Kind::LBrace) => return Some(self.block().kind),
             _ if self.at(Kind::Semicolon) => |_| StmtKind::Empty,
             _ if self.at(Kind::Dollar) => Self::compile_time_for,
+            sym::KW_IGNORED_BLOCK if self.peek(1).kind == Kind::LBrace => |this| {
+                this.skip_braces();
+                StmtKind::Empty
+            },
             sym::IF => Self::if_stmt,
             sym::FOR => |this| {
                 if this.language.dialect == Dialect::Hlsl { this.for_stmt() } else { this.scoped(Self::for_stmt) }

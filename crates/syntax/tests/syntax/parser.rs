@@ -61,7 +61,7 @@ fn literals_get_slangs_types_and_values() {
 #[test]
 fn buffers_and_inline_structs_become_plain_declarations() {
     let (syntax, unit, _) = parse(
-        "cbuffer B : register(b1) { int x; } struct { int y; } s[2];
+        "cbuffer B : register(b1) { int x; } __transparent_block { struct { int y; } s[2]; } __ignored_block { any { } text }
          layout(std430) buffer Data { int z; } data;",
     );
     let decls: Vec<_> = syntax.ast[unit.decls].iter().map(|decl| Outline(&syntax).decl(decl)).collect();
