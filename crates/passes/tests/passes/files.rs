@@ -20,7 +20,7 @@ fn each_file_gives_its_expected_code() {
     for path in inputs {
         let text = std::fs::read_to_string(&path).unwrap();
         let profile = if text.starts_with("// plain") { PLAIN } else { VULKAN };
-        let source = argotc_ir::parse(&text, 1).expect(path.to_str().unwrap());
+        let source = argotc_ir::parse(&text, 1).unwrap_or_else(|error| panic!("{}: {error:?}", path.display()));
         let [unoptimized, actual]: [String; 2] = [false, true].map(|optimize| {
             let mut module = source.clone();
             match run(&mut module, &profile, Options { optimize }) {
