@@ -108,6 +108,11 @@ impl Lowerer<'_> {
     }
 
     fn own_op(&mut self, op: Own, places: &[Place], result: Ty) -> Place {
+        if let (Own::Retype, [place @ Place::Pointer(..)]) = (op, places)
+            && self.is_pointer(result)
+        {
+            return Place::Value(self.address_or_copy(place.clone()));
+        }
         if let (Own::ArrayCount, [array]) = (op, places) {
             return Place::Value(self.array_count(array.clone()));
         }

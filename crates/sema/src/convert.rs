@@ -93,6 +93,8 @@ enum Step {
     Pack,
     Null,
     Some,
+    /// From one `Optional` to another.
+    Within,
     ToBase,
     Erase,
     Open,
@@ -193,6 +195,12 @@ impl Program {
             return Some((cost + cost::TO_BASE, Step::ToBase));
         }
         let Type::Optional(inner) = self.types[to] else { return None };
+        if let Type::Optional(from) = self.types[value.ty]
+            && from != inner
+            && let Some(cost) = self.conversion_of_type(from, inner)
+        {
+            return Some((cost + 1, Step::Within));
+        }
         Some((self.conversion_cost(value, inner)? + cost::WIDEN, Step::Some))
     }
 
@@ -305,6 +313,18 @@ impl Program {
             Step::Some => {
                 let inner = self.types[to].children(&self.types)[0];
                 self.convert(value, inner, warns).wrap(ExprKind::Some, to)
+            }
+            Step::Within => {
+                let (saved, inner) = (self.temporary(value.ty, span), self.types[value.ty].children(&self.types)[0]);
+                let content = self.expr(ExprKind::Unwrap(Box::new(self.local_expr(saved, span))), inner, span);
+                let wanted = self.types[to].children(&self.types)[0];
+                let parts = [
+                    self.local_expr(saved, span).wrap(ExprKind::HasValue, Ty::BOOL),
+                    self.convert(content, wanted, warns).wrap(ExprKind::Some, to),
+                    Expr { kind: ExprKind::Zero, ty: to, span },
+                ];
+                let chosen = Expr { kind: ExprKind::Conditional(Box::new(parts)), ty: to, span };
+                chosen.wrap(|chosen| ExprKind::Let(saved, Box::new(value), chosen), to)
             }
             Step::ToBase => match self.types.nominal(value.ty).and_then(|named| self.base_struct(named)) {
                 Some(base) => self.convert(value.wrap(|whole| ExprKind::Field(whole, 0), base), to, warns),

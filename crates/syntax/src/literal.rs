@@ -97,7 +97,7 @@ fn float(body: &str, radix: u32, span: Span, report: &mut Vec<Diagnostic>) -> Re
         _ if is_infinite => f64::INFINITY,
         _ if radix == 16 => hex_float(digits, exponent.parse().map_err(|_| invalid())?, scalar),
         Scalar::F32 => decimal.parse::<f32>().map_err(|_| invalid())?.into(),
-        Scalar::F16 => half::f16::from_f64(decimal.parse().map_err(|_| invalid())?).to_f64(),
+        Scalar::F16 => round_to_half(decimal.parse().map_err(|_| invalid())?),
         _ => decimal.parse().map_err(|_| invalid())?,
     };
     if value.is_infinite() && !is_infinite {
@@ -106,6 +106,13 @@ fn float(body: &str, radix: u32, span: Span, report: &mut Vec<Diagnostic>) -> Re
         report.push(Diagnostic::warning(Code(40010), span, "this literal is too small for its type and is 0"));
     }
     Ok(ExprKind::Float { value, scalar, has_suffix: !suffix.is_empty() })
+}
+
+/// To the nearest, ties to even. `f16::from_f64` ignores the low bits, which can break a tie.
+fn round_to_half(value: f64) -> f64 {
+    let exponent = ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).clamp(-14, 16);
+    let step = 2f64.powi(exponent - 10);
+    half::f16::from_f64((value / step).round_ties_even() * step).to_f64()
 }
 
 /// Rounds toward zero, as the language asks.
