@@ -28,6 +28,7 @@ impl Program {
             ExprKind::Value(value) => *value,
             ExprKind::Local(local) => self.cx.frame.locals.get(*local)?.constant?,
             ExprKind::Global(named) => self.type_or_value_of(*named)?,
+            ExprKind::Index(array, index) => self.constant_element(array, index)?,
             ExprKind::Unary(op, operand) => {
                 let operand = self.constant(operand)?;
                 let (op, other) = match op {
@@ -72,6 +73,23 @@ impl Program {
             }
             _ => return None,
         })
+    }
+
+    /// An element of a constant array.
+    fn constant_element(&mut self, array: &Expr, index: &Expr) -> Option<Ty> {
+        let ExprKind::Global(named) = array.kind else { return None };
+        let (def, index) = (self.definition(named.def), self.constant(index)?);
+        let body = self.is_constant_global(def).then(|| self.body(def))??;
+        let (ExprKind::Construct(parts), Type::Array { length: Some(length), .. }) =
+            (&body.returned()?.kind, self.types[array.ty])
+        else {
+            return None;
+        };
+        let index =
+            self.types.as_int(index).filter(|index| (0..self.types.as_int(length).unwrap_or(0)).contains(index))?;
+        let part = parts.get(index as usize).or(parts.last())?;
+        let value = self.nested(array.span, |this| this.within(def, |this| this.constant(part)))??;
+        Some(self.substitute(value, named.args))
     }
 
     /// The few library functions that may size an array.

@@ -18,8 +18,8 @@ impl Program {
             return Expr::error(span);
         }
         if let [only] = &args[..] {
-            // A struct's own constructor from its own type is called; anything else of the type is copied.
-            if only.ty == ty && !self.has_copy_constructor(ty) {
+            // As in slangc, this copies even if a constructor takes the type itself.
+            if only.ty == ty {
                 return Expr { span, ..args.remove(0) };
             } else if only.ty != ty && self.explicit_builtin(only, ty) {
                 return self.cast_builtin(args.remove(0), ty, span);
@@ -61,15 +61,6 @@ impl Program {
 
     pub(crate) fn constructors(&mut self, ty: Ty) -> Candidates {
         if self.is_interface(ty) { Candidates::new() } else { self.lookup_member(ty, sym::INIT) }
-    }
-
-    fn has_copy_constructor(&mut self, ty: Ty) -> bool {
-        let is_users = self.plain_struct(ty).is_some_and(|named| !self.defs[named.def].is_library());
-        is_users
-            && self.concrete_members(ty, sym::INIT).into_iter().any(|constructor| {
-                let signature = self.signature(constructor.def);
-                matches!(signature.params[..], [only] if self.substitute(only.ty, constructor.args) == ty)
-            })
     }
 
     fn construct_without_constructor(&mut self, ty: Ty, mut args: Vec<Expr>, span: Span) -> Result<Expr, Vec<Expr>> {

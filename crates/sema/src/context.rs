@@ -49,6 +49,8 @@ pub(crate) struct Frame {
     pub jumps: Vec<Jump>,
     pub label_count: u32,
     pub opened: Vec<(u32, Expr)>,
+    /// How often each variable of an interface type has been assigned so far.
+    pub replacements: FxHashMap<u32, u32>,
     /// `None` while a lambda's result is still to be inferred.
     pub result: Option<Ty>,
     /// In a constructor, the value being built.

@@ -12,6 +12,14 @@ use std::sync::Arc;
 
 type Items = Peekable<std::vec::IntoIter<Expr>>;
 
+fn unless_zero(parts: Vec<Expr>) -> ExprKind {
+    if parts.iter().all(|part| matches!(part.kind, ExprKind::Zero)) {
+        ExprKind::Zero
+    } else {
+        ExprKind::Construct(parts)
+    }
+}
+
 impl Program {
     /// A struct that a list may fill field by field: it has no constructor with parameters and hides no field.
     pub(crate) fn is_c_style(&mut self, ty: Ty) -> bool {
@@ -123,7 +131,7 @@ impl Program {
         let missing = self.types.as_int(length).map_or(1, |length| length as usize - parts.len());
         // An array repeats its last part by itself.
         let padding = if let Type::Array { .. } = self.types[ty] { missing.min(1) } else { missing };
-        let zero = self.expr(ExprKind::Zero, element, span);
+        let zero = self.element_default(element, span);
         parts.extend(std::iter::repeat_n(zero, padding));
         self.expr(ExprKind::Construct(parts), ty, span)
     }
@@ -201,20 +209,21 @@ impl Program {
                 let length = Some(self.types.int(0));
                 return Expr { kind: ExprKind::Zero, ty: self.make(Type::Array { element, length }), span };
             }
+            Type::Array { element, .. } => {
+                let element = self.element_default(element, span);
+                unless_zero(vec![element])
+            }
+            Type::Tuple(_)
+                if let Some(items) = self.types.pack_items(ty).filter(|it| !it.iter().any(|&it| self.is_pack(it))) =>
+            {
+                unless_zero(items.into_iter().map(|item| self.default_of(item, span, false)).collect())
+            }
             Type::Nominal(named) if self.plain_struct(ty).is_some() => {
                 let is_inside = self.cx.frame.constructed.is_some();
                 if is_written && !is_inside && self.has_written_constructor(ty) && !self.defs[named.def].is_library() {
                     return self.reject_list(ty, span);
                 }
-                let default = |this: &mut Program| {
-                    this.fields(named).into_iter().map(|field| this.field_default(named, field, span)).collect()
-                };
-                let parts: Vec<Expr> = self.nested(span, default).unwrap_or_default();
-                if parts.iter().all(|part| matches!(part.kind, ExprKind::Zero)) {
-                    ExprKind::Zero
-                } else {
-                    ExprKind::Construct(parts)
-                }
+                self.field_defaults(named, span)
             }
             _ if self.is_abstract(ty) && self.element_class(ty).is_none() => ExprKind::Default,
             _ => ExprKind::Zero,
@@ -245,6 +254,22 @@ impl Program {
                     || open.into_iter().any(|field| self.lacks_default(field.ty, depth + 1))
             }
             _ => false,
+        }
+    }
+
+    fn field_defaults(&mut self, named: DefRef, span: Span) -> ExprKind {
+        let default = |this: &mut Program| {
+            this.fields(named).into_iter().map(|field| this.field_default(named, field, span)).collect()
+        };
+        unless_zero(self.nested(span, default).unwrap_or_default())
+    }
+
+    /// What fills the rest of an array. As in slangc, its fields have their initial values but no constructor runs.
+    fn element_default(&mut self, ty: Ty, span: Span) -> Expr {
+        match self.plain_struct(ty) {
+            Some(named) => Expr { kind: self.field_defaults(named, span), ty, span },
+            None if matches!(self.types[ty], Type::Array { length: None, .. }) => self.expr(ExprKind::Zero, ty, span),
+            None => self.default_of(ty, span, false),
         }
     }
 

@@ -37,17 +37,17 @@ fn tuple_lanes(name: &str) -> Option<Lanes> {
     name.strip_prefix('_')?.split('_').map(|part| part.parse().ok()).collect()
 }
 
-        /// Follows fields down to a variable, mixing in each step.
-        fn identity(value: &Expr) -> Option<u32> {
-            let step = |id: u32, index: u32| id.wrapping_mul(0x9e37_79b9).wrapping_add(index + 1);
-            match &value.kind {
-                ExprKind::Local(local) => Some(step(1, local.0)),
-                ExprKind::Global(named) => Some(step(2, named.def.0)),
-                ExprKind::Field(base, index) => Some(step(identity(base)?, *index)),
-                ExprKind::Deref(base) if base.named().is_some() => identity(base),
-                _ => None,
-            }
-        }
+/// Follows fields down to a variable, mixing in each step.
+fn identity(value: &Expr) -> Option<u32> {
+    let step = |id: u32, index: u32| id.wrapping_mul(0x9e37_79b9).wrapping_add(index + 1);
+    match &value.kind {
+        ExprKind::Local(local) => Some(step(1, local.0)),
+        ExprKind::Global(named) => Some(step(2, named.def.0)),
+        ExprKind::Field(base, index) => Some(step(identity(base)?, *index)),
+        ExprKind::Deref(base) if base.named().is_some() => identity(base),
+        _ => None,
+    }
+}
 
 impl Program {
     pub(crate) fn member_term(&mut self, base: ast::ExprId, name: Symbol, span: Span, access: Access) -> Term {
@@ -142,7 +142,7 @@ impl Program {
         }
     }
 
-    /// Gives an interface value its unknown concrete type. One variable has the same type each time.
+    /// Gives an interface value its unknown concrete type. One variable has the same type until it is assigned.
     pub(crate) fn open(&mut self, value: Expr) -> Expr {
         match self.opened_type(&value) {
             Some(opened) => {
@@ -160,8 +160,27 @@ impl Program {
     }
 
     pub(crate) fn opened_type(&mut self, value: &Expr) -> Option<Ty> {
-        let id = || identity(value).unwrap_or(value.span.start.rotate_left(16) ^ value.span.end);
-        self.is_interface(value.ty).then(|| self.types.intern(Type::Opened { id: id(), interface: value.ty }))
+        if !self.is_interface(value.ty) {
+            return None;
+        }
+        let current =
+            |variable: u32| variable ^ self.cx.frame.replacements.get(&variable).map_or(0, |count| count << 20);
+        let id = identity(value).map_or(value.span.start.rotate_left(16) ^ value.span.end, current);
+        Some(self.types.intern(Type::Opened { id, interface: value.ty }))
+    }
+
+    /// In an extension of `Optional` or of a tuple, the built-in members need no `this`.
+    pub(crate) fn builtin_member_of_this(&mut self, name: Symbol, span: Span) -> Option<Term> {
+        let this =
+            self.this_expr(span).filter(|this| matches!(self.types[this.ty], Type::Optional(_) | Type::Tuple(_)))?;
+        self.builtin_member(this, name, span).ok().map(Term::Value)
+    }
+
+    /// From here on, a variable that holds an interface value may hold another type.
+    pub(crate) fn note_replaced(&mut self, place: &Expr) {
+        if let Some(variable) = identity(place).filter(|_| self.is_interface(place.ty)) {
+            *self.cx.frame.replacements.entry(variable).or_default() += 1;
+        }
     }
 
     fn builtin_member(&mut self, base: Expr, name: Symbol, span: Span) -> Result<Expr, Expr> {

@@ -6,9 +6,14 @@ impl Program {
     /// The size and alignment that `sizeof` and `alignof` give: each scalar aligned to its size, and no padding
     /// at the end of a struct.
     pub fn natural_size(&mut self, ty: Ty) -> Option<(u64, u64)> {
+        self.size_with(ty, 4)
+    }
+
+    /// In slangc a `bool` measures one byte, unless it is reached through a generic parameter.
+    pub(crate) fn size_with(&mut self, ty: Ty, bool_bytes: u64) -> Option<(u64, u64)> {
         let repeat = |this: &mut Program, element: Ty, count: Ty| {
             let ((size, alignment), count) =
-                (this.natural_size(element)?, u64::try_from(this.types.as_int(count)?).ok()?);
+                (this.size_with(element, bool_bytes)?, u64::try_from(this.types.as_int(count)?).ok()?);
             let all_but_last = size.next_multiple_of(alignment).checked_mul(count.saturating_sub(1))?;
             Some((
                 all_but_last.checked_add(if count == 0 { 0 } else { size }).filter(|&size| size < 1 << 48)?,
@@ -17,9 +22,10 @@ impl Program {
         };
         let parts: TyVec = match self.types[ty] {
             Type::Void | Type::Function(_) => return Some((0, 1)),
+            Type::Scalar(argotc_base::Scalar::Bool) => return Some((bool_bytes, bool_bytes)),
             Type::Scalar(scalar) => return Some((scalar.bytes().into(), scalar.bytes().into())),
             Type::Pointer { .. } | Type::NullPtr => return Some((8, 8)),
-            Type::Modified(_, inner) => return self.natural_size(inner),
+            Type::Modified(_, inner) => return self.size_with(inner, bool_bytes),
             Type::Vector { element, count } | Type::Array { element, length: Some(count) } => {
                 return repeat(self, element, count);
             }
@@ -36,7 +42,7 @@ impl Program {
         let span = self.defs[self.cx.def].span;
         self.nested(span, |this| {
             parts.into_iter().try_fold((0u64, 1), |(size, alignment), part| {
-                let (part_size, part_alignment) = this.natural_size(part)?;
+                let (part_size, part_alignment) = this.size_with(part, bool_bytes)?;
                 Some((size.next_multiple_of(part_alignment) + part_size, part_alignment.max(alignment)))
             })
         })?
@@ -50,8 +56,9 @@ impl Program {
             (_, Some("conditional")) => args[..usize::from(self.types.as_int(args[1])? != 0)].into(),
             (DefKind::Enum, _) => TyVec::from_slice(&[self.tag_type(named)]),
             (DefKind::Struct, None) => {
- let span = self.defs[named.def].span;
- self.nested(span, |this| StoredFields::of(this, ty))?.stored.iter().map(|field| field.ty).collect() }
+                let span = self.defs[named.def].span;
+                self.nested(span, |this| StoredFields::of(this, ty))?.stored.iter().map(|field| field.ty).collect()
+            }
             _ => return None,
         })
     }

@@ -133,7 +133,10 @@ impl Program {
     pub(crate) fn require_writable(&mut self, place: &Expr, code: Code, message: &str) {
         match self.why_immutable(place).filter(|_| place.ty != Ty::ERROR) {
             Some(reason) => self.report(Diagnostic::error(code, place.span, message).with_label(reason)),
-            None => self.mark_written(place),
+            None => {
+                self.note_replaced(place);
+                self.mark_written(place);
+            }
         }
     }
 

@@ -93,7 +93,7 @@ impl Program {
         }
         let found = self.lookup_in_scope(name);
         let Some(first) = found.first() else {
-            return self.builtin_term(name).unwrap_or_else(|| {
+            return self.builtin_term(name).or_else(|| self.builtin_member_of_this(name, span)).unwrap_or_else(|| {
                 self.report_undefined(name, span);
                 Term::error(span)
             });

@@ -189,7 +189,10 @@ impl Program {
             }
             return Expr { kind: ExprKind::Measure { ty, layout, alignment }, ty: Ty::INT, span };
         }
-        let value = self.operation(if alignment { Operation::AlignOf } else { Operation::SizeOf }, &[ty]);
+        let value = match self.size_with(ty, 1) {
+            Some(measures) => self.types.int(if alignment { measures.1 } else { measures.0 } as i64),
+            None => self.operation(if alignment { Operation::AlignOf } else { Operation::SizeOf }, &[ty]),
+        };
         let may_be_known_later =
             self.types.mentions(ty, Mentions::PARAM | Mentions::OPENED | Mentions::CONSTANT | Mentions::ERROR);
         if self.types.as_int(value).is_some() || may_be_known_later {
