@@ -73,24 +73,30 @@ impl Seed {
 
     /// The symbol of one of the words, for use in a constant.
     pub const fn symbol(&self, word: &str) -> Symbol {
-        self.find(word.as_bytes(), hash(word.as_bytes())).expect("the word is in the seed")
+        let mut slot = hash(word.as_bytes()) as usize;
+        loop {
+            let index = self.table[slot % self.table.len()] as usize;
+            assert!(index != 0, "the word is not in the seed");
+            let (start, end) = (self.bounds[index] as usize, self.bounds[index + 1] as usize);
+            let mut same = 0;
+            while start + same < end && same < word.len() && word.as_bytes()[same] == self.text.as_bytes()[start + same]
+            {
+                same += 1;
+            }
+            if same == word.len() && same == end - start {
+                return Symbol(index as u32);
+            }
+            slot += 1;
+        }
     }
 
     #[inline]
-    const fn find(&self, word: &[u8], hash: u64) -> Option<Symbol> {
+    fn find(&self, word: &[u8], hash: u64) -> Option<Symbol> {
         let mask = self.table.len() - 1;
         let mut slot = hash as usize & mask;
-        while self.table[slot] != 0 {
-            let index = self.table[slot] as usize;
-            let start = self.bounds[index] as usize;
-            if self.bounds[index + 1] as usize - start == word.len() {
-                let mut same = 0;
-                while same < word.len() && word[same] == self.text.as_bytes()[start + same] {
-                    same += 1;
-                }
-                if same == word.len() {
-                    return Some(Symbol(index as u32));
-                }
+        while let index @ 1.. = usize::from(self.table[slot]) {
+            if self.text.as_bytes()[self.bounds[index].into()..self.bounds[index + 1].into()] == *word {
+                return Some(Symbol(index as u32));
             }
             slot = (slot + 1) & mask;
         }
@@ -153,12 +159,17 @@ impl Interner {
         self.find_hashed(string, hash(string.as_bytes()))
     }
 
+    #[inline]
     fn find_hashed(&self, string: &str, hash: u64) -> Option<Symbol> {
         if string.is_empty() {
             return Some(Symbol::EMPTY);
         }
         self.seed.find(string.as_bytes(), hash).or_else(|| {
-            let index = self.table.find(hash, |&index| slice(&self.text, &self.bounds, index) == string)?;
+            let is_it = |&index: &u32| {
+                let (start, end) = (self.bounds[index as usize], self.bounds[index as usize + 1]);
+                self.text.as_bytes()[start as usize..end as usize] == *string.as_bytes()
+            };
+            let index = self.table.find(hash, is_it)?;
             Some(Symbol(self.seed.len() as u32 + index))
         })
     }

@@ -11,7 +11,15 @@ pub struct Lexer<'a> {
 }
 
 fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < table.len() {
+            table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 /// The length of the backslash and line ending at the start of `bytes`, or 0.
@@ -45,9 +53,41 @@ impl<'a> Lexer<'a> {
         Span::new(self.base + start as u32, self.base + self.position as u32)
     }
 
+    /// Nearly all tokens are plain names and punctuation after plain spaces, which this reads by itself.
+    #[inline]
     pub fn next(&mut self, names: &mut Interner, errors: &mut Vec<Diagnostic>) -> Token {
-        let mut starts_line = self.position == 0;
-        let mut after_space = false;
+        let (bytes, mut start) = (self.text.as_bytes(), self.position);
+        let mut starts_line = start == 0;
+        while let Some(&byte @ (b' ' | b'\t' | b'\n' | b'\r')) = bytes.get(start) {
+            starts_line |= matches!(byte, b'\n' | b'\r');
+            start += 1;
+        }
+        let (after_space, rest) = (start > self.position, &bytes[start..]);
+        let length = rest.iter().position(|&byte| !is_name_byte(byte)).unwrap_or(rest.len());
+        let (kind, length, text) = match (rest, rest.get(length)) {
+            ([] | [b'0'..=b'9' | b'/' | b'.', ..], _) | (_, Some(b'"' | b'\\' | 0x80..)) => {
+                (Kind::End, 0, Symbol::EMPTY)
+            }
+            _ if length > 0 => (Kind::Name, length, names.intern(&self.text[start..start + length])),
+            _ => {
+                punctuation(rest).map_or((Kind::End, 0, Symbol::EMPTY), |(kind, length)| (kind, length, Symbol::EMPTY))
+            }
+        };
+        self.position = start + length;
+        if length == 0 {
+            return self.next_in_general(starts_line, after_space, names, errors);
+        }
+        Token { kind, starts_line, after_space, is_final: false, text, span: self.span_from(start) }
+    }
+
+    #[inline(never)]
+    fn next_in_general(
+        &mut self,
+        mut starts_line: bool,
+        mut after_space: bool,
+        names: &mut Interner,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Token {
         loop {
             let start = self.position;
             let kind = match self.rest() {
@@ -230,6 +270,7 @@ impl<'a> Lexer<'a> {
     }
 }
 
+#[inline]
 fn punctuation(bytes: &[u8]) -> Option<(Kind, usize)> {
     Some(match bytes {
         [b'!', b'=', ..] => (Kind::NotEq, 2),

@@ -99,33 +99,49 @@ impl Syntax {
             Body::Parsed(block) => return Some(block),
             Body::Deferred { start, end, language } => (start as usize, end as usize, language),
         };
-        let generics = self.ast[func].generics.params;
-        let block = Parser::new(self, start..end, language).function_block(generics, params);
+        let (generics, mut tokens) = (self.ast[func].generics.params, start..end);
+        let (open, close) = (self.tokens[start].span, self.tokens[end].span);
+        if tokens.len() == 1 && self.is_in_library(open) {
+            let text = &self.library[open.start as usize - 1..close.start as usize - 1];
+            tokens = self.lex(text, open.start, false);
+        }
+        let block = Parser::new(self, tokens, language).function_block(generics, params);
         self.ast[func].kind = DeclKind::Func { params, result, throws, body: Some(Body::Parsed(block)) };
         Some(block)
     }
 
-    /// Parses the declarations or members in a byte range of the library's text. The range may end just before the
+    /// Parses the one declaration or member in a byte range of the library's text. The range may end just before the
     /// `{` of a type, extension or namespace, which then has no members.
     pub fn parse_library_decl(&mut self, range: Range<u32>) -> List<DeclId> {
         let text = &self.library[range.start as usize..range.end as usize];
-        let tokens = self.lex(text, self.sources.start(Syntax::LIBRARY) + range.start);
+        let tokens = self.lex(text, self.sources.start(Syntax::LIBRARY) + range.start, true);
         Parser::new(self, tokens, Language::default()).library_decls()
     }
 
     /// Parses a whole file as one type or value, such as the argument of `-specialize`.
     pub fn parse_argument(&mut self, file: FileId) -> ast::ExprId {
         let text = self.sources.text(file).clone();
-        let tokens = self.lex(&text, self.sources.start(file));
+        let tokens = self.lex(&text, self.sources.start(file), false);
         Parser::new(self, tokens, Language::default()).lone_expr()
     }
 
-    fn lex(&mut self, text: &str, base: u32) -> Range<usize> {
+    /// With `stops_at_body`, a function's text after its `{` is left for [`Syntax::parse_body`]: of the overloads that
+    /// a name brings in from the library, few are ever called.
+    fn lex(&mut self, text: &str, base: u32, mut stops_at_body: bool) -> Range<usize> {
         let start = self.tokens.len();
         let mut lexer = Lexer::new(text, base);
         loop {
             let token = lexer.next(&mut self.names, &mut self.diagnostics);
             self.tokens.push(token);
+            // These have braces that are no function's body.
+            stops_at_body &= !matches!(token.text, sym::PROPERTY | sym::KW_SUBSCRIPT | sym::ENUM | sym::STRUCT);
+            if token.kind == Kind::LBrace
+                && std::mem::take(&mut stops_at_body)
+                && text.trim_end().ends_with('}')
+                && self.tokens[start..].iter().rev().nth(1).is_some_and(|before| before.kind != Kind::Assign)
+            {
+                lexer.position = text.len();
+            }
             if token.kind == Kind::End {
                 return start..self.tokens.len() - 1;
             }

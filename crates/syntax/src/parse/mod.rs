@@ -148,9 +148,14 @@ impl<'a> Parser<'a> {
     fn expect(&mut self, kind: Kind) -> bool {
         let is_there = self.eat(kind);
         if !is_there {
-            self.expected(&if kind > Kind::End { format!("`{}`", kind.name()) } else { kind.name().into() });
+            self.expected_kind(kind);
         }
         is_there
+    }
+
+    #[cold]
+    fn expected_kind(&mut self, kind: Kind) {
+        self.expected(&if kind > Kind::End { format!("`{}`", kind.name()) } else { kind.name().into() });
     }
 
     fn expect_word(&mut self, word: Symbol) {
@@ -181,6 +186,7 @@ impl<'a> Parser<'a> {
         Diagnostic::error(Code(20001), self.token.span, message).with_label(format!("expected {what}"))
     }
 
+    #[cold]
     fn expected(&mut self, what: &str) {
         self.report_and_recover(self.expectation(what));
     }

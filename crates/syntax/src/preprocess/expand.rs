@@ -49,6 +49,7 @@ impl Preprocessor<'_> {
         self.open_warning_region();
     }
 
+    #[cold]
     fn provided_value(&mut self, name: Token) -> Token {
         let place = || self.syntax.sources.locate(self.here);
         let (kind, text) = match name.text {

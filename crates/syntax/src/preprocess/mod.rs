@@ -183,6 +183,7 @@ impl Preprocessor<'_> {
         self.conditionals.last().is_some_and(|conditional| !conditional.is_active)
     }
 
+    #[inline]
     fn lex(&mut self) -> Token {
         self.spend(1);
         if self.is_stopped {
