@@ -6,6 +6,7 @@ mod devices;
 mod draw;
 mod fuzz;
 mod fuzz_ir;
+mod kernels;
 mod metal;
 mod options;
 mod programs;
@@ -29,6 +30,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "draw", usage: draw::USAGE, run: draw::run },
     Command { name: "fuzz", usage: fuzz::USAGE, run: fuzz::run },
     Command { name: "fuzz-ir", usage: fuzz_ir::USAGE, run: fuzz_ir::run },
+    Command { name: "kernels", usage: kernels::USAGE, run: kernels::run },
     Command { name: "programs", usage: programs::USAGE, run: programs::run },
     Command { name: "stages", usage: stages::USAGE, run: stages::run },
     Command { name: "check-metal", usage: metal::check::USAGE, run: metal::check::run },
@@ -39,7 +41,9 @@ const COMMANDS: &[Command] = &[
 
 /// The top folder of the workspace.
 fn root() -> &'static Path {
-    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+    // A binary that was carried to another machine is run from the top folder there.
+    let built_in = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    if built_in.exists() { built_in } else { Path::new(".") }
 }
 
 fn main() -> ExitCode {

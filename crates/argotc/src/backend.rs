@@ -28,6 +28,7 @@ impl Job<'_> {
         }
         let bytes: Vec<u8> = match format {
             Format::Metal => return self.metal(module),
+            Format::Ptx => return self.ptx(module),
             Format::Ir => self.ir(module)?.into(),
             Format::Spirv => self.vulkan(module, warnings)?.to_bytes(),
             Format::SpirvAsm => argotc_spirv::disassemble(&self.vulkan(module, warnings)?, Ids::Names)?.into(),
@@ -51,6 +52,15 @@ impl Job<'_> {
 
     pub fn run_passes(&self, module: &mut Module, profile: &argotc_passes::Profile) -> Result<()> {
         Ok(argotc_passes::run(module, profile, argotc_passes::Options { optimize: self.settings.optimize })?)
+    }
+
+    fn ptx(&self, mut module: Module) -> Result<Artifact> {
+        self.run_passes(&mut module, &argotc_passes::PTX)?;
+        let asked = self.target.profile.version("cuda_sm").map(|(major, minor)| major * 10 + minor);
+        let asked = asked.map(|asked| asked.clamp(argotc_ptx::OLDEST, argotc_ptx::NEWEST));
+        let architecture = asked.unwrap_or_else(|| argotc_ptx::suitable_architecture(&module));
+        let bytes = argotc_ptx::write(&mut module, architecture)?.into();
+        Ok(Artifact { bytes, options: vec![format!("-arch=sm_{architecture}")] })
     }
 
     fn vulkan(&self, mut module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Binary> {

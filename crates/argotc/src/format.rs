@@ -66,6 +66,8 @@ formats! {
     Cuda: Cuda, "cuda" | "cu", ["cu"];
     /// PTX.
     Ptx: Ptx, "ptx", ["ptx"];
+    /// Machine code for one NVIDIA architecture, through ptxas.
+    Cubin: Ptx, "cubin" | "cuobj", ["cubin"];
     /// C++ for the CPU.
     Cpp: Cpp, "cpp" | "c++" | "cxx", ["cpp", "c++", "cxx"];
     /// A shared library for the CPU, through a C++ compiler.

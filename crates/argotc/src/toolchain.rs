@@ -36,6 +36,15 @@ const METAL: Tool = Tool {
     installation: "install Xcode and run `xcodebuild -downloadComponent MetalToolchain`, or on Windows install the Metal Developer Tools",
 };
 
+const PTXAS: Tool = Tool {
+    program: "ptxas",
+    family: "ptxas",
+    launcher: None,
+    arguments: "{in} -o {out}",
+    reads: "ptx",
+    installation: "install the CUDA toolkit, or use `-target ptx`, which the driver compiles",
+};
+
 pub const SPIRV_VAL: Tool = Tool {
     program: "spirv-val",
     family: "spirv-val",
@@ -48,6 +57,7 @@ pub const SPIRV_VAL: Tool = Tool {
 /// The graph of formats: what a format is made from, and by which tool.
 pub fn maker_of(format: Format) -> Option<(Format, Tool)> {
     Some(match format {
+        Format::Cubin => (Format::Ptx, PTXAS),
         Format::MetalLib => (Format::Metal, METAL),
         Format::MetalLibAsm => (
             Format::MetalLib,

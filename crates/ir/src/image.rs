@@ -96,3 +96,17 @@ named_enum! {
         R64i = "r64i",
     }
 }
+
+impl ImageFormat {
+    /// How many channels it has, their type, and whether they are normalised. `None` if it is unknown or packed.
+    pub fn channels(self) -> Option<(u8, Scalar, bool)> {
+        let (channels, rest) = self.name().split_at(self.name().find(|letter: char| letter.is_ascii_digit())?);
+        let (bits, kind) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(rest.len()));
+        let scalar = match (kind, bits.parse().ok()?) {
+            ("f", 16) => Scalar::F16,
+            ("f", _) => Scalar::F32,
+            (_, bits) => Scalar::integer(bits, matches!(kind, "i" | "_snorm"))?,
+        };
+        Some((channels.len() as u8, scalar, matches!(kind, "" | "_snorm")))
+    }
+}

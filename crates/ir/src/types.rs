@@ -172,6 +172,8 @@ pub struct Struct {
     pub layout: Option<StructLayout>,
     /// The whole content of a buffer. A block is never a field of another struct.
     pub is_block: bool,
+    /// Of a block, on targets where a buffer is plain data with no global: `READ_ONLY` and `BYTE_ADDRESS`.
+    pub flags: crate::GlobalFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]

@@ -5,7 +5,9 @@
 
 mod arguments;
 mod constants;
+mod cuda;
 mod device;
+mod linking;
 mod npy;
 mod number;
 mod parameters;
@@ -17,6 +19,7 @@ mod texture;
 mod vulkan;
 
 pub use arguments::{Arguments, Link, Parameter, Specialization};
+pub use cuda::{Cuda, Driver as CudaDriver};
 pub use device::{Device, Kernel, Report, Result, error, failure};
 pub use npy::NumberArray;
 pub use number::{Number, Typed};

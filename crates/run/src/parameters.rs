@@ -60,6 +60,7 @@ impl Resource {
             kind,
             place: Place::Unbound,
             is_used: true,
+            is_byte_addressed: false,
             is_writable: matches!(kind, StorageBuffer | DeviceMemory | StorageImage | StorageTexelBuffer),
             bytes: vec![0; if shape.tail().is_some() { shape.size } else { shape.size.next_multiple_of(16) }],
             texture: None,
@@ -132,7 +133,13 @@ impl Maker<'_> {
             }
             let (ty, space) = self.module.pointee(ty).unwrap_or((ty, Space::Handle));
             self.made.links.push(Link { owner, offset, target: self.made.resources.len() });
-            let target = Resource { is_used, ..self.resource(&name, ty, space)? };
+            let flags = self.module.struct_of(ty).map(|block| block.flags).unwrap_or_default();
+            let mut target = Resource {
+                is_used,
+                is_byte_addressed: flags.contains(GlobalFlags::BYTE_ADDRESS),
+                ..self.resource(&name, ty, space)?
+            };
+            target.is_writable &= !flags.contains(GlobalFlags::READ_ONLY);
             self.add(target, depth + 1)?;
         }
         Ok(())

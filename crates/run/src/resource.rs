@@ -15,6 +15,8 @@ pub struct Resource {
     pub is_used: bool,
     /// Whether the kernel may change it.
     pub is_writable: bool,
+    /// Whether it is a `ByteAddressBuffer` on a target that tells those from other buffers of words.
+    pub is_byte_addressed: bool,
     /// A buffer's content, or a texture's texels: level by level, each with all its layers.
     pub bytes: Vec<u8>,
     /// Of an image or a texel buffer.

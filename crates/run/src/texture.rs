@@ -33,20 +33,8 @@ impl TexelFormat {
             let (channels, scalar) = (image.components.next_power_of_two(), image.element);
             return Some(TexelFormat { channels, scalar, normalized: false, depth: image.depth && channels == 1 });
         }
-        let name = image.format.name();
-        let (channels, rest) = name.split_at(name.find(|letter: char| letter.is_ascii_digit())?);
-        let (bits, kind) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(rest.len()));
-        let scalar = match (kind, bits.parse().ok()?) {
-            ("f", 16) => Scalar::F16,
-            ("f", _) => Scalar::F32,
-            (_, bits) => Scalar::integer(bits, matches!(kind, "i" | "_snorm"))?,
-        };
-        Some(TexelFormat {
-            channels: channels.len() as u8,
-            scalar,
-            normalized: matches!(kind, "" | "_snorm"),
-            depth: false,
-        })
+        let (channels, scalar, normalized) = image.format.channels()?;
+        Some(TexelFormat { channels, scalar, normalized, depth: false })
     }
 
     pub fn size(self) -> usize {

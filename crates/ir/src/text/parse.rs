@@ -242,7 +242,8 @@ impl<'t> Parser<'t> {
 
     fn struct_item(&mut self) -> Parsed<()> {
         let name = self.take(Kind::Name(b'$'), "a name such as `$Light`")?;
-        let mut definition = Struct { name: self.symbol(name)?, is_block: self.eat("block"), ..Struct::default() };
+        let mut definition =
+            Struct { name: self.symbol(name)?, is_block: self.eat("block"), flags: self.flags()?, ..Struct::default() };
         if self.eat("size") {
             let size = self.number()?;
             self.expect("align")?;

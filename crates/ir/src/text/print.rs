@@ -120,6 +120,7 @@ impl<'m> Printer<'m> {
         let definition = &self.module.structs[id];
         let mut text =
             format!("struct {}{}", self.terms.struct_name(id), if definition.is_block { " block" } else { "" });
+        text += &flags_text(definition.flags);
         if let Some(layout) = definition.layout {
             text += &format!(" size {} align {}", layout.size, layout.alignment);
             if layout.value != TypeId::VOID {

@@ -4,7 +4,7 @@ use super::describe::{named_rules, opaque_parts, peel};
 use super::opaque::Kind;
 use crate::Lowerer;
 use argotc_base::{Code, Diagnostic, Scalar, Symbol};
-use argotc_ir::{Field, Struct, StructLayout, Type, TypeId, Value};
+use argotc_ir::{Field, GlobalFlags, Struct, StructLayout, Type, TypeId, Value};
 use argotc_layout::{self as layout, Model, Rules, TypeLayout};
 use argotc_sema::{self as sema, Ty};
 use std::sync::Arc;
@@ -178,7 +178,7 @@ impl Lowerer<'_> {
 
     pub(super) fn add_block(&mut self, name: Symbol, fields: Vec<Field>, size: u32, alignment: u32) -> TypeId {
         let layout = Some(StructLayout { size, alignment, value: TypeId::VOID });
-        self.builder.module.add_struct(Struct { name, fields, layout, is_block: true })
+        self.builder.module.add_struct(Struct { name, fields, layout, is_block: true, ..Struct::default() })
     }
 
     /// Whether a group's block has the element as its one field. A struct is a block by itself.
@@ -209,7 +209,9 @@ impl Lowerer<'_> {
     }
 
     /// The block of a structured buffer.
-    pub(super) fn array_block(&mut self, element: Ty, rules: Rules) -> TypeId {
+    pub(super) fn array_block(&mut self, element: Ty, rules: Rules, flags: GlobalFlags) -> TypeId {
+        let flags =
+            if matches!(self.interface.model(), Model::Cuda | Model::Cpu) { flags } else { GlobalFlags::empty() };
         let layout = self.layout_of(element, rules, self.interface.model());
         if layout.has_resources {
             let message = "the element of a structured buffer cannot hold a resource on this target";
@@ -220,7 +222,7 @@ impl Lowerer<'_> {
         // After that error the value's own type stands in, so that code can still name its parts.
         let stored = if layout.has_resources { self.value_type(element) } else { self.memory_type(element, rules) };
         let stride = self.stride_of(element, rules).max(1);
-        if let Some(&known) = self.interface.array_blocks.get(&(stored, stride)) {
+        if let Some(&known) = self.interface.array_blocks.get(&(stored, stride, flags)) {
             return known;
         }
         let module = &mut *self.builder.module;
@@ -228,7 +230,10 @@ impl Lowerer<'_> {
         let (name, field) =
             (module.names.intern("Buffer"), Field { name: module.names.intern("elements"), ty, offset: 0 });
         let block = self.add_block(name, vec![field], 0, layout.align);
-        self.interface.array_blocks.insert((stored, stride), block);
+        if let Type::Struct(id) = self.builder.module[block] {
+            self.builder.module.structs[id].flags = flags;
+        }
+        self.interface.array_blocks.insert((stored, stride, flags), block);
         block
     }
 }

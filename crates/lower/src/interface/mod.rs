@@ -152,7 +152,7 @@ pub(crate) struct State {
     memory_types: FxHashMap<(Ty, Rules, Model), TypeId>,
     block_types: FxHashMap<(Ty, Rules, Model), TypeId>,
     /// Blocks that hold one runtime array, by the element and the stride.
-    array_blocks: FxHashMap<(TypeId, u32), TypeId>,
+    array_blocks: FxHashMap<(TypeId, u32, argotc_ir::GlobalFlags), TypeId>,
     /// The memory types of interface values and their parts, with their sizes.
     packed_words: FxHashMap<TypeId, (TypeId, u32)>,
     /// Structs that stand for a pair of other types, such as a buffer and its counter.

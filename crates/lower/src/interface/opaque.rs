@@ -4,7 +4,7 @@ use super::Options;
 use super::describe::{count_of, named_rules, opaque_parts, peel};
 use crate::Lowerer;
 use argotc_base::{Scalar, named_enum};
-use argotc_ir::{Dim, Field, ImageFormat, ImageType, ImageUsage, Opaque, Space, Struct, Type, TypeId};
+use argotc_ir::{Dim, Field, GlobalFlags, ImageFormat, ImageType, ImageUsage, Opaque, Space, Struct, Type, TypeId};
 use argotc_layout::{Access, GroupKind, Model, Rules, Shape};
 use argotc_sema::{self as sema, Program, Ty};
 use argotc_syntax::ast::Modifiers;
@@ -45,6 +45,17 @@ named_enum! {
         AtomicCounter = "atomic_counter",
         CoopMatrix = "coop_matrix",
         CoopVector = "coop_vector",
+    }
+}
+
+impl Kind {
+    fn buffer_flags(self) -> GlobalFlags {
+        match self {
+            Kind::StructuredBuffer => GlobalFlags::READ_ONLY,
+            Kind::ByteBuffer => GlobalFlags::READ_ONLY | GlobalFlags::BYTE_ADDRESS,
+            Kind::RwByteBuffer | Kind::OrderedByteBuffer => GlobalFlags::BYTE_ADDRESS,
+            _ => GlobalFlags::empty(),
+        }
     }
 }
 
@@ -154,17 +165,22 @@ impl Lowerer<'_> {
             Kind::Sampler | Kind::ComparisonSampler => Type::Sampler { comparison: kind == Kind::ComparisonSampler },
             Kind::AccelerationStructure => Type::Opaque(Opaque::AccelerationStructure),
             Kind::StructuredBuffer | Kind::RwStructuredBuffer | Kind::OrderedStructuredBuffer => {
-                return self.structured_buffer_type(&args);
+                return self.structured_buffer_type(&args, kind.buffer_flags());
             }
             Kind::AppendBuffer | Kind::ConsumeBuffer => {
-                let parts = [self.structured_buffer_type(&args), self.word_buffer_type(Ty::INT)];
+                let parts = [
+                    self.structured_buffer_type(&args, GlobalFlags::empty()),
+                    self.word_buffer_type(Ty::INT, GlobalFlags::empty()),
+                ];
                 return self.pair_type("CountedBuffer", ["elements", "counter"], parts);
             }
             Kind::AtomicCounter => {
-                let parts = [self.word_buffer_type(Ty::UINT), TypeId::U32];
+                let parts = [self.word_buffer_type(Ty::UINT, GlobalFlags::empty()), TypeId::U32];
                 return self.pair_type("AtomicCounter", ["words", "index"], parts);
             }
-            Kind::ByteBuffer | Kind::RwByteBuffer | Kind::OrderedByteBuffer => return self.word_buffer_type(Ty::UINT),
+            Kind::ByteBuffer | Kind::RwByteBuffer | Kind::OrderedByteBuffer => {
+                return self.word_buffer_type(Ty::UINT, kind.buffer_flags());
+            }
             Kind::ConstantBuffer | Kind::StorageBlock | Kind::ParameterBlock | Kind::TextureBuffer => {
                 return self.group_type(ty, args[0]);
             }
@@ -221,15 +237,15 @@ impl Lowerer<'_> {
         if texture.is_combined && image.dim != Dim::Buffer { Type::SampledImage(image) } else { Type::Image(image) }
     }
 
-    fn structured_buffer_type(&mut self, args: &[Ty]) -> TypeId {
+    fn structured_buffer_type(&mut self, args: &[Ty], flags: GlobalFlags) -> TypeId {
         let chosen = named_rules(self.program, args[1]).filter(|_| self.interface.model() == Model::Vulkan);
         let rules = chosen.unwrap_or(self.interface.options().layout.storage_rules());
-        let block = self.array_block(args[0], rules);
+        let block = self.array_block(args[0], rules, flags);
         self.builder.module.pointer_type(block, Space::Storage)
     }
 
-    fn word_buffer_type(&mut self, word: Ty) -> TypeId {
-        let block = self.array_block(word, Rules::Scalar);
+    fn word_buffer_type(&mut self, word: Ty, flags: GlobalFlags) -> TypeId {
+        let block = self.array_block(word, Rules::Scalar, flags);
         self.builder.module.pointer_type(block, Space::Storage)
     }
 

@@ -112,7 +112,11 @@ impl Lowerer<'_> {
             }
             None => global.binding = is_entry.then_some(Binding { class: BindingClass::Argument, set: 0, index: 0 }),
         }
-        (self.add_parameter_global(global), positions.into())
+        let is_arguments = global.binding.is_some_and(|binding| binding.class == BindingClass::Argument);
+        let global = self.add_parameter_global(global);
+        // A kernel has its parameters whether it uses them or not.
+        self.interface.entry.interface.extend(is_arguments.then_some(global));
+        (global, positions.into())
     }
 
     fn add_parameter_global(&mut self, mut global: Global) -> GlobalId {

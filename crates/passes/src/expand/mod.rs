@@ -5,6 +5,7 @@
 mod bits;
 mod linear;
 mod math;
+mod transcendental;
 
 use crate::kinds::is_aggregate;
 use crate::{Context, Pass};
@@ -127,7 +128,9 @@ impl Expander<'_, '_> {
         let formula = match op {
             Op::Arith(op) => self.arithmetic(op, element, operands),
             Op::Compare(op) => self.comparison(op, element, operands),
-            Op::Math(op) => self.math(op, element, operands),
+            Op::Math(op) => self
+                .math(op, element, operands)
+                .or_else(|| (element == Scalar::F32).then(|| self.transcendental(op, operands))?),
             Op::Bits(op) => self.bits(op, element, operands),
             Op::Pack(op) => Some(self.pack(op, ty, operands[0])),
             Op::Linear(op) => self.linear(op, ty, operands),

@@ -47,7 +47,7 @@ fn add_blocks(module: &mut Module) -> FxHashMap<Value, (Value, Value)> {
         }
         let layout = Some(StructLayout { size: end, alignment: ID_SIZE, value: TypeId::VOID });
         let (type_name, name) = (module.names.intern(&format!("Set{set}")), module.names.intern(&format!("set{set}")));
-        let block = module.add_struct(Struct { name: type_name, fields, layout, is_block: true });
+        let block = module.add_struct(Struct { name: type_name, fields, layout, is_block: true, ..Struct::default() });
         let binding = Some(Binding { class: BindingClass::Buffer, set: 0, index: set });
         let buffer = module.add_global(Global { binding, ..Global::new(name, Space::Uniform, block, Span::NONE) });
         homes.extend((0..).zip(members).map(|(field, &(_, id))| (id.into(), (buffer.into(), Value::index(field)))));

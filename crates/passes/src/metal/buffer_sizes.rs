@@ -20,8 +20,13 @@ fn add_table(module: &mut Module) -> Value {
     let sizes = module.intern_type(Type::Array { element: TypeId::U32, length: Value::NONE, stride: 4 });
     let name = module.names.intern("buffer_sizes");
     let layout = Some(StructLayout { size: 0, alignment: 4, value: TypeId::VOID });
-    let block =
-        module.add_struct(Struct { name, fields: vec![Field { name, ty: sizes, offset: 0 }], layout, is_block: true });
+    let block = module.add_struct(Struct {
+        name,
+        fields: vec![Field { name, ty: sizes, offset: 0 }],
+        layout,
+        is_block: true,
+        ..Struct::default()
+    });
     let binding = Some(Binding { class: BindingClass::Buffer, set: 0, index: BUFFER_SIZES_SLOT });
     module.add_global(Global { binding, ..Global::new(name, Space::Uniform, block, Span::NONE) }).into()
 }

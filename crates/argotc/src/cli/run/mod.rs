@@ -10,8 +10,8 @@ use super::output::{STANDARD_STREAM, write_all};
 use super::{finish, print_error, read_settings, usage_error};
 use crate::compilation::Compilation;
 use argotc_base::{Diagnostic, Span};
-use argotc_run::{Device, Reference, Result, Vulkan};
-use options::Options;
+use argotc_run::{Cuda, Device, Result, Vulkan};
+use options::{DeviceName, Options};
 use std::ffi::OsString;
 
 /// Gives the exit status. A `device` takes the place of `--device`.
@@ -30,12 +30,12 @@ pub fn command(args: &[OsString], device: Option<&mut dyn Device>) -> u8 {
         Ok(settings) => settings,
         Err(message) => return usage_error(&message),
     };
-    let (mut reference, mut vulkan): (Reference, _) = (options.reference, Vulkan::default());
-    let device: &mut dyn Device = match device {
-        Some(device) => device,
-        None if options.device == options::DeviceName::Vulkan => &mut vulkan,
-        None => &mut reference,
+    let mut named: Box<dyn Device> = match options.device {
+        DeviceName::Reference => Box::new(options.reference),
+        DeviceName::Vulkan => Box::new(Vulkan::default()),
+        DeviceName::Cuda => Box::new(Cuda::default()),
     };
+    let device = device.map_or(&mut *named as &mut dyn Device, |given| given);
     let mut compilation = Compilation::new(&settings);
     let result = Build::with(&mut compilation, &settings, device).and_then(|build| {
         let warnings = execute(&build, &options, device).map_err(|error| compilation.fail(*error))?;

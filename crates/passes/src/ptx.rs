@@ -1,0 +1,23 @@
+//! The passes for PTX, whose writer takes any jump, any type in memory, and handles as plain values.
+
+use crate::subgroups::SUBGROUPS;
+use crate::{EXPAND, OPTIMIZE, Profile, TIDY};
+use argotc_ir::{Arith, Math, Op, Scalar, Type};
+
+pub const PTX: Profile = Profile { passes: &[OPTIMIZE, SUBGROUPS, EXPAND, TIDY], lacks, has_matrix: |_| true };
+
+fn lacks(op: Op, ty: Type) -> bool {
+    use Math::*;
+    let (Type::Scalar(element) | Type::Vector { element, .. } | Type::Matrix { element, .. }) = ty else {
+        return false;
+    };
+    match op {
+        Op::Linear(_) | Op::Pack(_) | Op::Arith(Arith::Mod) => true,
+        Op::Arith(Arith::Rem) => element.is_float(),
+        Op::Bits(_) => element.bits() < 32,
+        Op::Math(Abs | Min | Max | Floor | Ceil | Trunc | Round | RoundEven | Sqrt | Fma) => false,
+        Op::Math(Rsqrt | Exp2 | Log2 | Sin | Cos) => element == Scalar::F64,
+        Op::Math(_) => true,
+        _ => false,
+    }
+}

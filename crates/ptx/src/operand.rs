@@ -1,0 +1,114 @@
+//! Registers, immediates and the names of variables.
+
+use argotc_ir::Scalar;
+use smallvec::SmallVec;
+use std::fmt::{self, Display};
+
+/// Integers of up to 32 bits live in 32-bit registers, extended as their sign asks. Small floats live in 16-bit ones.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Class {
+    Predicate,
+    B16,
+    B32,
+    B64,
+}
+
+impl Class {
+    pub const ALL: [Class; 4] = [Class::Predicate, Class::B16, Class::B32, Class::B64];
+
+    pub fn of(scalar: Scalar) -> Class {
+        match scalar.bits() {
+            _ if scalar == Scalar::Bool => Class::Predicate,
+            64 => Class::B64,
+            8 | 16 if scalar.is_float() => Class::B16,
+            _ => Class::B32,
+        }
+    }
+
+    pub fn prefix(self) -> &'static str {
+        ["%p", "%h", "%r", "%d"][self as usize]
+    }
+}
+
+impl Display for Class {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(["pred", "b16", "b32", "b64"][*self as usize])
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Operand {
+    Register(Class, u32),
+    Int(Class, i64),
+    F32(u32),
+    F64(u64),
+    /// A variable: a prefix, and a number unless it is the only one.
+    Symbol(&'static str, Option<u32>),
+}
+
+/// The scalars of one value.
+pub type Parts = SmallVec<[Operand; 4]>;
+
+impl Operand {
+    pub const fn int(value: i64) -> Operand {
+        Operand::Int(Class::B32, value)
+    }
+
+    pub fn class(self) -> Class {
+        match self {
+            Operand::Register(class, _) | Operand::Int(class, _) => class,
+            Operand::F32(_) => Class::B32,
+            Operand::F64(_) | Operand::Symbol(..) => Class::B64,
+        }
+    }
+}
+
+impl Display for Operand {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Operand::Register(class, number) => write!(formatter, "{}{number}", class.prefix()),
+            Operand::Int(_, value) if value == i64::MIN => write!(formatter, "{value:#x}"),
+            Operand::Int(_, value) => write!(formatter, "{value}"),
+            Operand::F32(bits) => write!(formatter, "0f{bits:08X}"),
+            Operand::F64(bits) => write!(formatter, "0d{bits:016X}"),
+            Operand::Symbol(name, None) => formatter.write_str(name),
+            Operand::Symbol(prefix, Some(number)) => write!(formatter, "{prefix}_{number}"),
+        }
+    }
+}
+
+/// `{a, b}`
+pub struct Braced<'a>(pub &'a [Operand]);
+
+impl Display for Braced<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        for (position, operand) in self.0.iter().enumerate() {
+            write!(formatter, "{}{operand}", if position == 0 { "{" } else { ", " })?;
+        }
+        formatter.write_str("}")
+    }
+}
+
+/// The type suffix of arithmetic on a register that holds this scalar.
+pub fn suffix(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Bool => "pred",
+        Scalar::I8 | Scalar::I16 | Scalar::I32 => "s32",
+        Scalar::U8 | Scalar::U16 | Scalar::U32 => "u32",
+        Scalar::I64 => "s64",
+        _ => scalar.name(),
+    }
+}
+
+/// The type suffix of this scalar in memory.
+pub fn stored_suffix(scalar: Scalar) -> &'static str {
+    match (scalar.bits(), scalar.is_signed()) {
+        (8, true) => "s8",
+        (8, false) => "u8",
+        (16, _) if scalar.is_float() => "b16",
+        (16, true) => "s16",
+        (16, false) => "u16",
+        (32, _) => "b32",
+        _ => "b64",
+    }
+}

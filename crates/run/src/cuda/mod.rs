@@ -1,0 +1,125 @@
+//! The CUDA device. The driver is opened when a kernel first runs, so argotc starts without it.
+//!
+//! Every `unsafe` block here is a call of the driver, with the types that `cuda.h` declares.
+#![expect(unsafe_code, reason = "CUDA is a foreign interface")]
+
+mod driver;
+mod texture;
+
+pub use driver::Driver;
+
+use crate::{Arguments, Device, Kernel, Report, ResourceKind, Result, failure};
+use argotc_base::Target;
+use argotc_ir::BindingClass;
+use driver::{Handle, call};
+use std::ffi::{CString, c_char, c_void};
+
+#[derive(Default)]
+pub struct Cuda {
+    /// For benchmarks: the time is the mean of this many further dispatches.
+    pub repeats: u32,
+    driver: Option<Driver>,
+}
+
+impl Cuda {
+    pub fn repeating(repeats: u32) -> Cuda {
+        Cuda { repeats, driver: None }
+    }
+
+    pub fn driver(&mut self) -> Result<&Driver> {
+        match self.driver.take() {
+            Some(driver) => Ok(self.driver.insert(driver)),
+            None => Ok(self.driver.insert(Driver::open()?)),
+        }
+    }
+}
+
+impl Device for Cuda {
+    fn target(&self) -> Target {
+        Target::Ptx
+    }
+
+    fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {
+        let repeats = self.repeats;
+        let driver = self.driver()?;
+        let result = dispatch(driver, kernel, groups, arguments, repeats);
+        driver.release();
+        // A fault in a kernel spoils its context.
+        self.driver.take_if(|_| result.is_err());
+        result
+    }
+}
+
+fn dispatch(
+    driver: &Driver,
+    kernel: &Kernel,
+    groups: [u32; 3],
+    arguments: &mut Arguments,
+    repeats: u32,
+) -> Result<Report> {
+    let (module, mut function) = (driver.load(kernel.code)?, 0);
+    let name = CString::new(kernel.name()).map_err(|_| failure("a kernel's name cannot hold a zero byte"))?;
+    call!(driver, cuModuleGetFunction(&mut function => *mut Handle, module => Handle, name.as_ptr() => *const c_char))?;
+
+    let mut images = Vec::new();
+    let mut handles = Vec::new();
+    for (index, resource) in arguments.resources.iter().enumerate() {
+        handles.push(match resource.kind {
+            ResourceKind::Sampler => 0,
+            _ if resource.texture.is_some() => {
+                let image = texture::Image::new(driver, resource, arguments.sampler_for(resource))?;
+                images.push((index, image));
+                image.object
+            }
+            _ if resource.name == "$globals" => global_parameters(driver, module)?,
+            _ => driver.allocate(resource.bytes.len())?,
+        });
+    }
+    let linked = arguments.linked_bytes(&handles);
+    let is_buffer = |index: usize| arguments.resources[index].texture.is_none() && handles[index] != 0;
+    for (index, bytes) in linked.iter().enumerate().filter(|&(index, _)| is_buffer(index)) {
+        let declared = if arguments.resources[index].name == "$globals" {
+            arguments.resources[index].shape.size
+        } else {
+            bytes.len()
+        };
+        driver.upload(handles[index], &bytes[..declared.min(bytes.len())])?;
+    }
+
+    let entry = arguments
+        .resources
+        .iter()
+        .position(|resource| resource.name == "$entry")
+        .map_or(&[][..], |index| &linked[index]);
+    let mut blocks = kernel.entry.interface.iter().map(|&id| &kernel.module.globals[id]);
+    let block = blocks.find(|global| global.binding.is_some_and(|binding| binding.class == BindingClass::Argument));
+    let fields = block.and_then(|block| kernel.module.struct_of(block.ty)).map_or(&[][..], |block| &block.fields);
+    let mut parameters: Vec<*const u8> =
+        fields.iter().map(|field| entry.as_ptr().wrapping_add(field.offset as usize)).collect();
+    let ([x, y, z], [width, height, depth]) = (groups, kernel.workgroup_size(arguments)?);
+    let mut launch = || {
+        call!(driver, cuLaunchKernel(
+            function => Handle, x => u32, y => u32, z => u32, width => u32, height => u32, depth => u32, 0 => u32,
+            std::ptr::null() => *const c_void, parameters.as_mut_ptr() => *mut *const u8, std::ptr::null() => *const c_void
+        ))
+    };
+    let mut time = driver.time(&mut launch)?;
+    let written: Vec<usize> =
+        (0..handles.len()).filter(|&index| is_buffer(index) && arguments.resources[index].is_writable).collect();
+    for index in written {
+        driver.download(handles[index], &mut arguments.resources[index].bytes)?;
+    }
+    images.into_iter().try_for_each(|(index, image)| image.read_back(driver, &mut arguments.resources[index]))?;
+    if repeats > 0 {
+        time = driver.time(&mut || (0..repeats).try_for_each(|_| launch()))? / repeats;
+    }
+    Ok(Report { time, ..Report::default() })
+}
+
+/// The address of the constant block that holds the global parameters, or 0 if the code uses none.
+fn global_parameters(driver: &Driver, module: Handle) -> Result<Handle> {
+    let (mut address, mut size) = (0, 0);
+    let name = c"SLANG_globalParams".as_ptr();
+    let found = call!(driver, cuModuleGetGlobal_v2(&mut address => *mut Handle, &mut size => *mut usize, module => Handle, name => *const c_char));
+    Ok(found.map_or(0, |()| address))
+}

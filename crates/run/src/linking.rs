@@ -1,0 +1,29 @@
+//! Parameters as CUDA and the CPU take them, where a resource is an address or a handle among the other data.
+
+use crate::{Arguments, Resource, ResourceKind, Sampler};
+use std::borrow::Cow;
+
+impl Arguments {
+    /// Each resource's bytes with its links filled in from `handles`, which has one for each resource.
+    /// The address of a buffer of elements is followed by their count, or by its size if it is addressed by byte.
+    pub fn linked_bytes(&self, handles: &[u64]) -> Vec<Cow<'_, [u8]>> {
+        let mut linked: Vec<Cow<[u8]>> = self.resources.iter().map(|resource| Cow::from(&resource.bytes)).collect();
+        for link in &self.links {
+            let target = &self.resources[link.target];
+            let count =
+                target.shape.tail().filter(|_| target.kind == ResourceKind::StorageBuffer).map(|(start, stride, _)| {
+                    (target.bytes.len().saturating_sub(start)
+                        / if target.is_byte_addressed { 1 } else { stride.max(1) }) as u64
+                });
+            let words = std::iter::once(handles[link.target]).chain(count).flat_map(u64::to_le_bytes);
+            linked[link.owner].to_mut().iter_mut().skip(link.offset).zip(words).for_each(|(byte, new)| *byte = new);
+        }
+        linked
+    }
+
+    /// Where a texture holds its own filtering, it takes that of the kernel's first sampler.
+    pub fn sampler_for(&self, texture: &Resource) -> Sampler {
+        let first = self.resources.iter().find(|resource| resource.kind == ResourceKind::Sampler);
+        first.filter(|_| texture.kind != ResourceKind::CombinedImageSampler).unwrap_or(texture).sampler
+    }
+}

@@ -1,0 +1,178 @@
+//! Random inputs for each kernel in `examples/kernels`, with results worked out here in plain Rust.
+
+use crate::fuzz::Random;
+use argotc_ir::{Scalar, float_from_bits, float_to_bits};
+
+/// One dispatch and what it must give.
+pub struct Problem {
+    pub groups: [u32; 3],
+    /// A macro for the source.
+    pub size: usize,
+    pub inputs: Vec<(&'static str, Vec<u8>)>,
+    pub output: &'static str,
+    pub is_float: bool,
+    /// Positions in the output with their values. Large outputs are sampled.
+    pub expected: Vec<(usize, f64)>,
+    pub tolerance: f64,
+}
+
+/// Makes a problem of the size for timing on a GPU, or a small one.
+type Maker = fn(bool, &mut Random) -> Problem;
+
+pub const EXAMPLES: [(&str, Maker); 7] = [
+    ("saxpy", saxpy),
+    ("reduction", reduction),
+    ("prefix_sum", prefix_sum),
+    ("histogram", histogram),
+    ("blur", blur),
+    ("nbody", nbody),
+    ("gemm", gemm),
+];
+
+const SAMPLES: usize = 512;
+
+fn floats(count: usize, random: &mut Random) -> Vec<f32> {
+    (0..count).map(|_| (random.bits() >> 40) as f32 / (1 << 23) as f32 - 1.0).collect()
+}
+
+fn words(count: usize, random: &mut Random) -> Vec<u32> {
+    (0..count).map(|_| random.bits() as u32).collect()
+}
+
+fn float_bytes(values: &[f32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+fn word_bytes(values: &[u32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+/// The first and last positions, and random ones between.
+fn sample(count: usize, random: &mut Random, value: impl Fn(usize) -> f64) -> Vec<(usize, f64)> {
+    let positions = (0..SAMPLES).map(|_| random.below(count));
+    positions.chain([0, count - 1]).map(|position| (position, value(position))).collect()
+}
+
+fn problem(
+    groups: [usize; 2],
+    inputs: Vec<(&'static str, Vec<u8>)>,
+    expected: Vec<(usize, f64)>,
+    tolerance: f64,
+) -> Problem {
+    let output = inputs.last().map_or("", |last| last.0);
+    Problem {
+        groups: [groups[0] as u32, groups[1] as u32, 1],
+        size: 0,
+        inputs,
+        output,
+        is_float: tolerance > 0.0,
+        expected,
+        tolerance,
+    }
+}
+
+fn length(is_large: bool) -> usize {
+    if is_large { 1 << 25 } else { 1 << 13 }
+}
+
+fn saxpy(is_large: bool, random: &mut Random) -> Problem {
+    let count = length(is_large);
+    let (x, y) = (floats(count, random), floats(count, random));
+    let expected = sample(count, random, |at| 2.5 * f64::from(x[at]) + f64::from(y[at]));
+    let inputs = vec![
+        ("a", float_bytes(&[2.5])),
+        ("count", word_bytes(&[count as u32 / 4])),
+        ("x", float_bytes(&x)),
+        ("y", float_bytes(&y)),
+    ];
+    problem([count / 1024, 1], inputs, expected, 1e-6)
+}
+
+fn reduction(is_large: bool, random: &mut Random) -> Problem {
+    let values = floats(length(is_large), random);
+    let groups = values.len() / 4096;
+    let expected = sample(groups, random, |at| values[at * 4096..][..4096].iter().copied().map(f64::from).sum());
+    problem([groups, 1], vec![("values", float_bytes(&values)), ("sums", vec![0; groups * 4])], expected, 1e-3)
+}
+
+fn prefix_sum(is_large: bool, random: &mut Random) -> Problem {
+    let values = words(length(is_large), random);
+    let expected = sample(values.len(), random, |at| {
+        values[at / 1024 * 1024..=at].iter().copied().fold(0, u32::wrapping_add).into()
+    });
+    problem(
+        [values.len() / 1024, 1],
+        vec![("values", word_bytes(&values)), ("sums", vec![0; values.len() * 4])],
+        expected,
+        0.0,
+    )
+}
+
+fn histogram(is_large: bool, random: &mut Random) -> Problem {
+    let (bytes, mut counts) = (word_bytes(&words(length(is_large), random)), [0.0; 256]);
+    bytes.iter().for_each(|&byte| counts[usize::from(byte)] += 1.0);
+    let groups = bytes.len() / 4 / 4096;
+    problem(
+        [groups, 1],
+        vec![("words", bytes), ("counts", vec![0; 1024])],
+        counts.into_iter().enumerate().collect(),
+        0.0,
+    )
+}
+
+fn blur(is_large: bool, random: &mut Random) -> Problem {
+    let (width, height) = if is_large { (4090, 4090) } else { (45, 21) };
+    let image = floats(width * height, random);
+    let taps = |centre: usize, limit: usize| {
+        let weights = [1.0, 4.0, 6.0, 4.0, 1.0].into_iter().enumerate();
+        weights.map(move |(step, weight)| ((centre + step).clamp(2, limit + 1) - 2, weight / 16.0))
+    };
+    let row =
+        |y: usize, x: usize| taps(x, width).map(|(x, weight)| weight * f64::from(image[y * width + x])).sum::<f64>();
+    let expected =
+        sample(image.len(), random, |at| taps(at / width, height).map(|(y, weight)| weight * row(y, at % width)).sum());
+    let size = [("width", width), ("height", height)].map(|(name, extent)| (name, word_bytes(&[extent as u32])));
+    let inputs = [&size[..], &[("image", float_bytes(&image)), ("blurred", vec![0; image.len() * 4])]].concat();
+    problem([width.div_ceil(32), height.div_ceil(8)], inputs, expected, 1e-5)
+}
+
+fn nbody(is_large: bool, random: &mut Random) -> Problem {
+    let count = if is_large { 1 << 15 } else { 128 };
+    let bodies = floats(count * 4, random);
+    let pull = |at: usize, other: &[f32]| {
+        let offset = [0, 1, 2].map(|axis| f64::from(other[axis]) - f64::from(bodies[at / 4 * 4 + axis]));
+        let distance = (offset.iter().map(|part| part * part).sum::<f64>() + 0.01).sqrt();
+        offset.get(at % 4).map_or(0.0, |part| part * f64::from(other[3]) / distance.powi(3))
+    };
+    let expected = sample(count * 4, random, |at| bodies.chunks(4).map(|other| pull(at, other)).sum());
+    let inputs = vec![
+        ("count", word_bytes(&[count as u32])),
+        ("bodies", float_bytes(&bodies)),
+        ("accelerations", vec![0; count * 16]),
+    ];
+    problem([count / 128, 1], inputs, expected, 2e-2)
+}
+
+fn gemm(is_large: bool, random: &mut Random) -> Problem {
+    let size = if is_large { 4096 } else { 128 };
+    let [a, b] = [(); 2].map(|()| {
+        floats(size * size, random)
+            .into_iter()
+            .map(|it| float_to_bits(Scalar::F16, it.into()) as u16)
+            .collect::<Vec<_>>()
+    });
+    let number = |bits: u16| float_from_bits(Scalar::F16, bits.into());
+    let expected = sample(size * size, random, |at| {
+        (0..size).map(|k| number(a[at / size * size + k]) * number(b[k * size + at % size])).sum()
+    });
+    let bytes = |halves: &[u16]| halves.iter().flat_map(|half| half.to_le_bytes()).collect();
+    Problem {
+        size,
+        ..problem(
+            [size / 128; 2],
+            vec![("a", bytes(&a)), ("b", bytes(&b)), ("c", vec![0; size * size * 4])],
+            expected,
+            1e-2,
+        )
+    }
+}

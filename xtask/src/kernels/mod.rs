@@ -1,0 +1,155 @@
+//! Checks the kernels in `examples/kernels` on a device, and times them beside slangc's code for the same source.
+
+mod cublas;
+mod examples;
+
+use crate::devices::{self, message};
+use crate::fuzz::Random;
+use crate::options::Options;
+use crate::{Result, root};
+use argotc::cli::run::Build;
+use argotc_base::Target;
+use argotc_run::{Checks, Cuda, Device};
+use examples::{EXAMPLES, Problem};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+pub const USAGE: &str = "[--device NAME] [--time] [--peer FOLDER] [--make-peer FOLDER] [NAME...]";
+
+/// A time is the least of this many dispatches. On CUDA each is itself the mean of several.
+const ROUNDS: usize = 5;
+const CUDA_REPEATS: u32 = 20;
+
+fn source(name: &str) -> PathBuf {
+    root().join(format!("examples/kernels/{name}.slang"))
+}
+
+fn peer_file(folder: &Path, name: &str, target: Target) -> PathBuf {
+    folder.join(format!("{name}.{}", target.name()))
+}
+
+/// `--make-peer` needs slangc and nvcc but no GPU, so its files can be taken to a machine that has one.
+pub fn run(arguments: &[String]) -> Result {
+    let mut options = Options::new(arguments);
+    let device_name: String = options.value("--device")?.unwrap_or("reference".into());
+    let (peer, new_peer): (Option<PathBuf>, Option<PathBuf>) =
+        (options.value("--peer")?, options.value("--make-peer")?);
+    let is_timed = options.flag("--time") || peer.is_some();
+    let names = options.rest()?;
+    if let Some(unknown) = names.iter().find(|name| !EXAMPLES.iter().any(|(known, _)| known == name)) {
+        return Err(format!("there is no kernel `{unknown}`").into());
+    }
+    let chosen = EXAMPLES.into_iter().filter(|(name, _)| names.is_empty() || names.iter().any(|other| other == name));
+    if let Some(folder) = new_peer {
+        return chosen.into_iter().try_for_each(|(name, _)| make_peer(&folder, name));
+    }
+    let mut device: Box<dyn Device> = match device_name.as_str() {
+        "ptx" if is_timed => Box::new(Cuda::repeating(CUDA_REPEATS)),
+        "reference" => Box::new(argotc_run::Reference::default()),
+        name => devices::open(name, Checks::default())?,
+    };
+    let mut ratios = Vec::new();
+    for (name, make) in chosen {
+        let problem = make(is_timed, &mut Random(1));
+        let flags = [source(name).display().to_string(), format!("-DSIZE={}", problem.size)];
+        let mut build = Build::new(&[&flags[0], &flags[1]], None, &*device)?;
+        let rounds = if is_timed { ROUNDS } else { 1 };
+        let ours = measure(&mut *device, &build, &problem, rounds).map_err(|error| format!("{name}: {error}"))?;
+        print!(
+            "{name:<11} right{}",
+            if is_timed { format!(" {:9.4} ms", ours.as_secs_f64() * 1e3) } else { String::new() }
+        );
+        if let Some(folder) = &peer {
+            let code = std::fs::read(peer_file(folder, name, device.target()));
+            match code.map_err(Into::into).and_then(|code| {
+                build.code = code;
+                measure(&mut *device, &build, &problem, rounds)
+            }) {
+                Ok(theirs) => {
+                    ratios.push(ours.as_secs_f64() / theirs.as_secs_f64());
+                    print!("   slangc {:9.4} ms   ratio {:.3}", theirs.as_secs_f64() * 1e3, ratios[ratios.len() - 1]);
+                }
+                Err(error) => print!("   slangc: {error}"),
+            }
+        }
+        println!();
+        if name == "gemm" && device_name == "ptx" && is_timed {
+            let vendor = cublas::time_product(&problem, ROUNDS, CUDA_REPEATS)?;
+            let rate = |time: Duration| 2.0 * (problem.size as f64).powi(3) / time.as_secs_f64() / 1e12;
+            println!(
+                "            {:.0} TFLOP/s, cuBLAS {:.0}: {:.1}%",
+                rate(ours),
+                rate(vendor),
+                100.0 * rate(ours) / rate(vendor)
+            );
+        }
+    }
+    if !ratios.is_empty() {
+        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+        println!(
+            "our time over slangc's: {mean:.3} in geometric mean, at worst {:.3}",
+            ratios.iter().copied().fold(0.0, f64::max)
+        );
+    }
+    Ok(())
+}
+
+/// Checks every dispatch.
+fn measure(device: &mut dyn Device, build: &Build, problem: &Problem, rounds: usize) -> Result<Duration> {
+    let mut given = build.arguments.clone();
+    for (name, bytes) in &problem.inputs {
+        message(given.find(name).and_then(|parameter| given.set_bytes(&parameter, bytes)))?;
+    }
+    let (output, mut best) = (message(given.find(problem.output))?, Duration::MAX);
+    for _ in 0..rounds {
+        let mut arguments = given.clone();
+        best = best
+            .min(message(build.kernel().and_then(|kernel| device.run(&kernel, problem.groups, &mut arguments)))?.time);
+        check(problem, arguments.bytes(&output))?;
+    }
+    Ok(best)
+}
+
+fn check(problem: &Problem, output: &[u8]) -> Result {
+    for &(position, expected) in &problem.expected {
+        let bits = output.as_chunks::<4>().0[position];
+        let found =
+            if problem.is_float { f32::from_le_bytes(bits).into() } else { f64::from(u32::from_le_bytes(bits)) };
+        if found.is_nan() || (found - expected).abs() > problem.tolerance {
+            return Err(format!("`{}[{position}]` is {found}, and should be {expected}", problem.output).into());
+        }
+    }
+    Ok(())
+}
+
+/// A kernel that slangc or nvcc refuses is named, and has no file.
+fn make_peer(folder: &Path, name: &str) -> Result {
+    std::fs::create_dir_all(folder)?;
+    let [spirv, cuda, ptx] = [Target::Spirv, Target::Cuda, Target::Ptx].map(|target| peer_file(folder, name, target));
+    let mut commands = [(); 3].map(|()| Command::new("slangc"));
+    commands[0].arg(source(name)).args(["-O3", "-target", "spirv", "-o"]).arg(spirv);
+    commands[1].arg(source(name)).args(["-O3", "-target", "cuda", "-o"]).arg(&cuda);
+    commands[2] = Command::new("nvcc");
+    commands[2].args(["-x", "cu", "-O3", "-ptx", "-arch=sm_90", "-o"]).arg(ptx).arg(cuda);
+    for mut command in commands {
+        let output = command.output().map_err(|error| format!("{}: {error}", command.get_program().display()))?;
+        if !output.status.success() {
+            let printed = String::from_utf8_lossy(&output.stderr);
+            println!(
+                "{name}: {} failed: {}",
+                command.get_program().display(),
+                printed.lines().find(|line| line.contains("error")).unwrap_or_default()
+            );
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_examples_give_the_right_values_in_the_interpreter() {
+        super::run(&[]).unwrap();
+    }
+}
