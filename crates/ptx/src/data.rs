@@ -156,7 +156,7 @@ impl Writer<'_> {
     }
 
     /// A pointer as one of another type. A buffer's count then counts other things.
-    fn recast(&mut self, mut pointer: Parts, from: TypeId, to: TypeId) -> Result<Parts> {
+    pub fn recast(&mut self, mut pointer: Parts, from: TypeId, to: TypeId) -> Result<Parts> {
         let bytes_counted = |ty| {
             let (block, space) = self.module.pointee(ty)?;
             let Type::Array { stride, .. } = self.module[self.module.struct_of(block)?.fields.last()?.ty] else {

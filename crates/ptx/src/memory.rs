@@ -52,6 +52,10 @@ impl Writer<'_> {
                 Held::Nothing
             }
             Memory::ArrayLength => Held::Parts(Parts::from_slice(&[self.array_length(operand(0))?])),
+            Memory::View => {
+                let buffer = self.parts(operand(0))?;
+                Held::Parts(self.recast(buffer, self.type_of(operand(0)), ty)?)
+            }
             Memory::NonUniform => Held::Parts(self.parts(operand(0))?),
             Memory::Barrier | Memory::Fence => {
                 self.synchronize(op, operands)?;
