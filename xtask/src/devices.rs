@@ -16,6 +16,7 @@ pub fn open(name: &str, checks: Checks) -> Result<Box<dyn Device>> {
         "reference" => Box::new(reference(checks)),
         "vulkan" => Box::new(Vulkan::default()),
         "vulkan-validated" => Box::new(Vulkan::validating()),
+        "glsl" | "wgsl" | "hlsl" => Box::new(crate::translated::Translated::open(name, Vulkan::default())?),
         "ptx" => Box::new(argotc_run::Cuda::default()),
         "metal" => Box::new(crate::metal::device::MetalOnCpu::new()?),
         _ => return Err(format!("there is no device `{name}`; xtask/src/devices.rs lists them").into()),

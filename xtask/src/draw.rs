@@ -2,12 +2,13 @@
 
 use crate::devices::message;
 use crate::options::Options;
+use crate::translated::Translated;
 use crate::{Result, root};
 use argotc::cli::run::Build;
 use argotc_base::Stage;
-use argotc_run::{Arguments, Drawing, Number, Texture, Vulkan};
+use argotc_run::{Arguments, Device, Drawing, Number, Texture, Vulkan};
 
-pub const USAGE: &str = "[VERTEX.spv FRAGMENT.spv]";
+pub const USAGE: &str = "[--target NAME | VERTEX.spv FRAGMENT.spv]";
 
 pub const SHADER: &str = "tests/draw/mesh.slang";
 
@@ -24,15 +25,23 @@ type Vector = [f64; 3];
 
 /// With two files, it checks SPIR-V that was made from the shader by another route.
 pub fn run(arguments: &[String]) -> Result {
-    match &Options::new(arguments).rest()?[..] {
-        [] => check(&build(&["-entry", "vertexMain"])?.code, &build(&["-entry", "fragmentMain"])?.code),
+    let mut options = Options::new(arguments);
+    let target: String = options.value("--target")?.unwrap_or("spirv".into());
+    let device = Translated::open(&target, Vulkan::default())?;
+    let spirv = |stage, entry| device.spirv(stage, &build_for(&device, &["-entry", entry])?.code);
+    match &options.rest()?[..] {
+        [] => check(&spirv(Stage::Vertex, "vertexMain")?, &spirv(Stage::Fragment, "fragmentMain")?),
         [vertex, fragment] => check(&std::fs::read(vertex)?, &std::fs::read(fragment)?),
         _ => Err(format!("usage: cargo xtask draw {USAGE}").into()),
     }
 }
 
 fn build(flags: &[&str]) -> Result<Build> {
-    Ok(Build::new(&[&[&*root().join(SHADER).to_string_lossy()], flags].concat(), None, &Vulkan::default())?)
+    build_for(&Vulkan::default(), flags)
+}
+
+fn build_for(device: &dyn Device, flags: &[&str]) -> Result<Build> {
+    Ok(Build::new(&[&[&*root().join(SHADER).to_string_lossy()], flags].concat(), None, device)?)
 }
 
 fn dot(a: Vector, b: Vector) -> f64 {

@@ -12,6 +12,7 @@ mod options;
 mod programs;
 mod spirv_grammar;
 mod stages;
+mod translated;
 
 use std::path::Path;
 use std::process::ExitCode;

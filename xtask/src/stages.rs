@@ -5,13 +5,14 @@
 
 use crate::devices::message;
 use crate::options::Options;
+use crate::translated::Translated;
 use crate::{Result, root};
 use argotc::cli::run::Build;
 use argotc_base::Stage;
 use argotc_run::{Drawing, Vulkan};
 use std::path::{Path, PathBuf};
 
-pub const USAGE: &str = "[FILE...]";
+pub const USAGE: &str = "[--target NAME] [FILE...]";
 
 const FOLDER: &str = "tests/draw/stages";
 const SIZE: u32 = 8;
@@ -19,11 +20,13 @@ const TRIANGLE: [f32; 6] = [-1.0, -1.0, 3.0, -1.0, -1.0, 3.0];
 const GREEN: [u8; 4] = [0, 255, 0, 255];
 
 pub fn run(arguments: &[String]) -> Result {
-    let mut files: Vec<PathBuf> = Options::new(arguments).rest()?.iter().map(PathBuf::from).collect();
+    let mut options = Options::new(arguments);
+    let target: String = options.value("--target")?.unwrap_or("spirv".into());
+    let mut files: Vec<PathBuf> = options.rest()?.iter().map(PathBuf::from).collect();
     if files.is_empty() {
         files = std::fs::read_dir(root().join(FOLDER))?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
     }
-    let mut device = Vulkan::validating();
+    let mut device = Translated::open(&target, Vulkan::validating())?;
     let mut failures = 0;
     for file in &files {
         for level in ["-O0", "-O1"] {
@@ -37,7 +40,7 @@ pub fn run(arguments: &[String]) -> Result {
     if failures == 0 { Ok(()) } else { Err("some pipelines failed".into()) }
 }
 
-fn check(device: &mut Vulkan, file: &Path, level: &str) -> Result {
+fn check(device: &mut Translated, file: &Path, level: &str) -> Result {
     let (source, path) = (std::fs::read_to_string(file)?, file.to_string_lossy());
     let flags = source.lines().next().and_then(|line| line.strip_prefix("// flags:")).unwrap_or("");
     let mut builds = Vec::new();
@@ -46,13 +49,14 @@ fn check(device: &mut Vulkan, file: &Path, level: &str) -> Result {
         if source.contains(&entry) {
             let words: Vec<&str> =
                 [&path, level, "-entry", &entry].into_iter().chain(flags.split_whitespace()).collect();
-            builds.push((stage, Build::new(&words, None, device)?));
+            let build = Build::new(&words, None, device)?;
+            builds.push((stage, Build { code: device.spirv(stage, &build.code)?, ..build }));
         }
     }
     let mut arguments = builds.first().ok_or("there is no entry point")?.1.arguments.clone();
     let stages: Vec<(Stage, &[u8])> = builds.iter().map(|(stage, build)| (*stage, &build.code[..])).collect();
     let drawing = Drawing { stages: &stages, attributes: &[2], vertices: &TRIANGLE, size: SIZE };
-    let pixels = message(device.draw(&drawing, &mut arguments))?;
+    let pixels = message(device.vulkan.draw(&drawing, &mut arguments))?;
     match pixels.iter().position(|&pixel| pixel != GREEN) {
         Some(index) => Err(format!("pixel {index} is {:?}", pixels[index]).into()),
         None => Ok(()),

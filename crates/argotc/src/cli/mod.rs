@@ -4,6 +4,8 @@ mod inspect;
 mod output;
 pub mod run;
 
+pub use crate::flags::glsl_extension;
+
 use crate::compilation::{Compilation, Failed, Result};
 use crate::settings::{Mode, Settings, TargetRequest};
 use crate::{Format, flags, guard};

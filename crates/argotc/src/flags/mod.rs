@@ -56,11 +56,16 @@ fn with_suggestion<'a>(message: String, wanted: &str, names: impl IntoIterator<I
     }
 }
 
+/// The extension of a stage's GLSL files, which is also glslang's name for the stage.
+pub fn glsl_extension(stage: Stage) -> &'static str {
+    let extensions = "vert tesc tese geom frag comp mesh task rgen rint rahit rchit rmiss rcall";
+    extensions.split(' ').nth(stage as usize).unwrap_or_default()
+}
+
 /// The stage that a GLSL file's extension names.
 fn stage_of_path(path: &Path) -> Option<Stage> {
-    let extensions = "vert tesc tese geom frag comp mesh task rgen rint rahit rchit rmiss rcall";
     let extension = path.extension()?;
-    extensions.split(' ').zip(Stage::ALL).find(|(known, _)| *known == extension).map(|(_, &stage)| stage)
+    Stage::ALL.iter().copied().find(|&stage| glsl_extension(stage) == extension)
 }
 
 impl Reader {

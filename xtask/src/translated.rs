@@ -1,0 +1,52 @@
+//! Runs a shading language on Vulkan: an outside compiler turns our text into SPIR-V.
+
+use crate::Result;
+use argotc::cli::glsl_extension;
+use argotc_base::{Stage, Target};
+use argotc_run::{Arguments, Device, Kernel, Report, Vulkan, failure};
+use std::process::Command;
+
+pub struct Translated {
+    pub target: Target,
+    pub vulkan: Vulkan,
+}
+
+impl Translated {
+    /// `name` is `spirv`, or a language that has an outside compiler.
+    pub fn open(name: &str, vulkan: Vulkan) -> Result<Translated> {
+        let target = Target::from_name(name).ok_or(format!("there is no target `{name}`"))?;
+        Ok(Translated { target, vulkan })
+    }
+
+    /// The SPIR-V of one entry point, from what argotc wrote for it.
+    pub fn spirv(&self, stage: Stage, code: &[u8]) -> Result<Vec<u8>> {
+        // Each command reads `shader.EXTENSION` and writes `shader.spv`.
+        let (program, extension, arguments) = match self.target {
+            Target::Spirv => return Ok(code.into()),
+            Target::Glsl => ("glslang", glsl_extension(stage), "--target-env vulkan1.3 -o shader.spv {in}".to_owned()),
+            Target::Wgsl => ("naga", "wgsl", "--keep-coordinate-space {in} shader.spv".to_owned()),
+            other => return Err(format!("no outside compiler turns {} into SPIR-V", other.name()).into()),
+        };
+        let (folder, input) = (tempfile::tempdir()?, format!("shader.{extension}"));
+        std::fs::write(folder.path().join(&input), code)?;
+        let mut command = Command::new(program);
+        command.args(arguments.replace("{in}", &input).split(' ')).current_dir(folder.path());
+        let output = command.output().map_err(|error| format!("{program}: {error}"))?;
+        if !output.status.success() {
+            let complaint = [output.stdout, output.stderr].concat();
+            return Err(format!("{program} refuses it: {}", String::from_utf8_lossy(&complaint).trim()).into());
+        }
+        Ok(std::fs::read(folder.path().join("shader.spv"))?)
+    }
+}
+
+impl Device for Translated {
+    fn target(&self) -> Target {
+        self.target
+    }
+
+    fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> argotc_run::Result<Report> {
+        let code = self.spirv(Stage::Compute, kernel.code).map_err(|error| failure(error.to_string()))?;
+        self.vulkan.run(&Kernel { code: &code, ..*kernel }, groups, arguments)
+    }
+}
