@@ -293,7 +293,7 @@ impl Writer<'_> {
             });
         let is_source = inst.op == Op::Memory(Memory::NonUniform);
         let carries = is_resource || matches!(inst.op.family(), Family::Arith | Family::Data | Family::Math);
-        if !is_source && !(carries && inputs.iter().any(|&input| self.is_non_uniform(input))) {
+        if !(is_source || carries && inputs.iter().any(|&input| self.is_non_uniform(input))) {
             return;
         }
         self.body.non_uniform[id] = true;
