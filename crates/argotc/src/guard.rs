@@ -11,7 +11,16 @@ fn message(panic: Box<dyn Any + Send>) -> String {
     text.unwrap_or("no message").to_owned()
 }
 
-/// Runs `work` on a thread of its own, whatever stack the caller has. The error is a panic's message.
+/// Runs `work` on a stack of its own, whatever stack the caller has. The error is a panic's message.
+/// Starting a thread for that would take longer than translating a small module does.
+#[cfg(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
+    let stack = corosensei::stack::DefaultStack::new(STACK_BYTES);
+    let stack = stack.map_err(|error| format!("cannot reserve a stack: {error}"))?;
+    corosensei::on_stack(stack, || catch_unwind(AssertUnwindSafe(work)).map_err(message))
+}
+
+#[cfg(not(all(unix, any(target_arch = "x86_64", target_arch = "aarch64"))))]
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
@@ -19,7 +28,7 @@ pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Str
     })
 }
 
-/// The same for the main thread of a process. Where its stack can grow, that saves starting a thread.
+/// The same for the main thread of a process. Where its stack can grow, that saves making another.
 pub fn on_main_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
     if raise_stack_limit() { catch_unwind(AssertUnwindSafe(work)).map_err(message) } else { on_large_stack(work) }
 }

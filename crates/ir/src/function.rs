@@ -80,6 +80,13 @@ impl Function {
         }
     }
 
+    pub fn reserve(&mut self, instructions: usize) {
+        let mut insts = std::mem::take(&mut self.insts).into_values();
+        insts.reserve(instructions);
+        self.insts = insts.into();
+        self.operands.reserve(2 * instructions);
+    }
+
     /// Appends an instruction unchecked. A [`Builder`](crate::Builder) also keeps the structure whole.
     #[inline]
     pub fn push(&mut self, op: Op, ty: TypeId, operands: &[Value], span: Span) -> InstId {
@@ -166,7 +173,10 @@ impl Function {
 
     /// The functions that it names, once for each mention.
     pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
-        self.ids().flat_map(|id| self.operands(id)).filter_map(|operand| operand.as_function())
+        // Most functions name none, which one sweep of the operands shows. It sees replaced operands too.
+        let may_call = self.operands.iter().fold(false, |any, operand| any | operand.as_function().is_some());
+        let ids = self.ids().take(if may_call { self.len() } else { 0 });
+        ids.flat_map(|id| self.operands(id)).filter_map(|operand| operand.as_function())
     }
 
     /// How often each instruction is an operand.

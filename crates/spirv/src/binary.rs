@@ -2,6 +2,7 @@
 
 use crate::grammar::{Category, Kind, Pattern, kind, op};
 use argotc_base::{Code, Diagnostic, FxHashMap, Span};
+use smallvec::SmallVec;
 use std::fmt::Display;
 
 pub(crate) const MAGIC: u32 = 0x0723_0203;
@@ -113,14 +114,21 @@ impl Instruction<'_> {
 
 /// How many words the string at the start of `words` takes, with its terminator.
 fn string_words(words: &[u32]) -> Option<usize> {
-    words.iter().position(|word| word.to_le_bytes().contains(&0)).map(|last| last + 1)
+    words.iter().position(|word| word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0).map(|last| last + 1)
+}
+
+/// Shows `read` the string at the start of `words`.
+pub(crate) fn with_string<T>(words: &[u32], read: impl FnOnce(&str) -> T) -> T {
+    let words = &words[..string_words(words).unwrap_or(words.len())];
+    let mut chunks = SmallVec::<[[u8; 4]; 16]>::from_elem([0; 4], words.len());
+    chunks.iter_mut().zip(words).for_each(|(chunk, word)| *chunk = word.to_le_bytes());
+    let padding = chunks.last().and_then(|last| last.iter().position(|&byte| byte == 0)).map_or(0, |end| 4 - end);
+    read(&String::from_utf8_lossy(&chunks.as_flattened()[..4 * words.len() - padding]))
 }
 
 /// The string at the start of `words`, and the words after it.
 pub(crate) fn split_string(words: &[u32]) -> (String, &[u32]) {
-    let bytes = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect::<Vec<u8>>();
-    let rest = words.get(bytes.len() / 4 + 1..).unwrap_or_default();
-    (String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()), rest)
+    (with_string(words, str::to_owned), &words[string_words(words).unwrap_or(words.len())..])
 }
 
 pub(crate) fn push_string(words: &mut Vec<u32>, string: &str) {
@@ -148,6 +156,7 @@ impl Number {
 pub(crate) struct Context {
     /// Scalar types, and integer values, since they can select in `OpSwitch`.
     numbers: FxHashMap<u32, Number>,
+    has_wide_integers: bool,
     sets: FxHashMap<u32, Kind>,
 }
 
@@ -157,6 +166,7 @@ impl Context {
         match (opcode, words) {
             (op::TYPE_INT, &[id, bits @ (1..=32 | 64), signed]) => {
                 self.numbers.insert(id, Number::Integer { bits, signed: signed != 0 });
+                self.has_wide_integers |= bits > 32;
             }
             (op::TYPE_FLOAT, &[id, bits @ (1..=32 | 64), ..]) => {
                 self.numbers.insert(id, Number::Float { bits, encoding: words.get(2).copied() });
@@ -178,6 +188,15 @@ impl Context {
         self.numbers.get(words.first()?).copied()
     }
 
+    pub fn literal_type(&self, opcode: u32, words: &[u32]) -> Option<Number> {
+        self.number(words).or((opcode == op::SWITCH).then_some(Number::WORD))
+    }
+
+    /// Whether [`Context::record`] may skip instructions that compute values. Their literals then read as unsigned.
+    pub fn has_only_narrow_integers(&self) -> bool {
+        !self.has_wide_integers
+    }
+
     /// The set that the `OpExtInst` with these operands uses, if the grammar has it.
     pub fn set(&self, words: &[u32]) -> Option<Kind> {
         self.sets.get(words.get(2)?).copied()
@@ -197,7 +216,7 @@ impl Context {
                     Operand::String(&rest[..length])
                 }
                 kind::LITERAL_CONTEXT_DEPENDENT_NUMBER => {
-                    let number = self.number(instruction.words);
+                    let number = self.literal_type(instruction.opcode, instruction.words);
                     let number = number.ok_or_else(|| instruction.error("its literal has no scalar type"))?;
                     length = number.words();
                     let words = rest.get(..length).ok_or_else(|| instruction.error("its literal is cut short"))?;

@@ -48,6 +48,44 @@ pub(crate) fn sanitize(wanted: &str, into: &mut String) {
     }
 }
 
+/// Tells quickly of most words that they are in none of some tables.
+pub(crate) struct WordFilter([u64; 128]);
+
+impl WordFilter {
+    const fn mix(hash: u32, byte: u8) -> u32 {
+        (hash ^ byte as u32).wrapping_mul(0x9e37_79b1)
+    }
+
+    /// The word and the bit for a hash.
+    const fn place(hash: u32) -> (usize, u64) {
+        ((hash >> 25) as usize, 1 << (hash >> 19 & 63))
+    }
+
+    /// `tables` are as [`contains_word`] takes them.
+    pub(crate) const fn of(mut tables: &[&str]) -> WordFilter {
+        let mut bits = [0; 128];
+        while let [table, later @ ..] = tables {
+            let (bytes, mut at, mut hash) = (table.as_bytes(), 0, 0);
+            while at <= bytes.len() {
+                if at < bytes.len() && bytes[at] != b' ' {
+                    hash = WordFilter::mix(hash, bytes[at]);
+                } else {
+                    let (word, bit) = WordFilter::place(hash);
+                    (bits[word], hash) = (bits[word] | bit, 0);
+                }
+                at += 1;
+            }
+            tables = later;
+        }
+        WordFilter(bits)
+    }
+
+    pub(crate) fn may_contain(&self, word: &str) -> bool {
+        let (word, bit) = WordFilter::place(word.bytes().fold(0, WordFilter::mix));
+        self.0[word] & bit != 0
+    }
+}
+
 /// Searches words that stand in ASCII order with one space between them. Such a table needs no relocation.
 pub(crate) fn contains_word(mut words: &str, word: &str) -> bool {
     while !words.is_empty() {

@@ -27,6 +27,8 @@ struct Body<'v, 'm> {
     /// The last instruction but for parameters.
     previous: Option<Op>,
     must_be_unreachable: bool,
+    /// Kept for its allocation.
+    operand_types: Vec<TypeId>,
 }
 
 impl Verifier<'_> {
@@ -42,9 +44,10 @@ impl Verifier<'_> {
             structure: Structure::of(function),
             open: Vec::new(),
             visible: vec![false; function.len()],
-            defined: Vec::new(),
+            defined: Vec::with_capacity(function.len()),
             previous: None,
             must_be_unreachable: false,
+            operand_types: Vec::new(),
         };
         body.balance().map_err(whole)?;
         for inst in function.ids() {
@@ -106,9 +109,12 @@ impl Body<'_, '_> {
                 self.operand(operand).map_err(|problem| format!("has a wrong operand {position}: {problem}"))?;
             }
         }
-        let types: Vec<TypeId> = operands.iter().map(|&operand| self.type_of(operand)).collect();
+        let mut types = std::mem::take(&mut self.operand_types);
+        types.clear();
+        types.extend(operands.iter().map(|&operand| self.type_of(operand)));
         Typing { module: &mut self.verifier.scratch, operands, types: &types, declared: Some(inst.ty) }
             .result(inst.op)?;
+        self.operand_types = types;
         if let Some(op) = control {
             self.control_flow(id, op, operands)?;
         }

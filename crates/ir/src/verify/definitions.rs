@@ -64,15 +64,16 @@ impl Verifier<'_> {
     }
 
     /// Checks the type of an SSA value.
+    #[inline]
     pub(super) fn value_type(&mut self, ty: TypeId) -> Checked {
-        match self.ty(ty)? {
+        match self.types[ty].filter(|_| self.pointers.is_empty()).map_or_else(|| self.ty(ty), Ok)? {
             Facts { sized: true, plain: true, .. } => Ok(()),
             _ => Err(format!("no value has the type `{}`, which is for memory only", type_name(self.module, ty))),
         }
     }
 
     fn facts(&mut self, ty: TypeId) -> Checked<Facts> {
-        if let Some(&facts) = self.types.get(&ty) {
+        if let Some(facts) = self.types[ty] {
             return Ok(facts);
         }
         self.depth += 1;
@@ -80,7 +81,7 @@ impl Verifier<'_> {
         let facts = self.derive_facts(ty)?;
         self.depth -= 1;
         within_limit(facts.depth)?;
-        self.types.insert(ty, facts);
+        self.types[ty] = Some(facts);
         Ok(facts)
     }
 

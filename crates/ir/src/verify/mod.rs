@@ -10,7 +10,7 @@ mod typing_stage;
 pub(crate) use typing::Typing;
 
 use crate::{ConstId, EntryPoint, FunctionId, GlobalId, Module, Space, Type, TypeId, Value};
-use argotc_base::{Code, Diagnostic, FxHashMap, FxHashSet, Span};
+use argotc_base::{Code, Diagnostic, FxHashMap, FxHashSet, IdVec, Span};
 
 /// A module that breaks the IR's rules, or text that is not the text form.
 pub const INVALID_IR: Code = Code(90100);
@@ -57,7 +57,7 @@ struct Verifier<'m> {
     module: &'m Module,
     /// The module's types and constants, where the types that the rules derive can be interned.
     scratch: Module,
-    types: FxHashMap<TypeId, definitions::Facts>,
+    types: IdVec<TypeId, Option<definitions::Facts>>,
     /// How deep each checked constant is.
     constants: FxHashMap<ConstId, u32>,
     /// Pointers whose pointees are yet to be checked. That waits, because a struct may point to itself.
@@ -75,7 +75,8 @@ impl<'m> Verifier<'m> {
         scratch.types = module.types.clone();
         scratch.structs = module.structs.clone();
         scratch.constants = module.constants.clone();
-        let (types, constants, pointers, checked_functions) = Default::default();
+        let types = vec![None; module.types.items().len()].into();
+        let (constants, pointers, checked_functions) = Default::default();
         let entry_functions = module.entry_points.iter().map(|entry| entry.function).collect();
         Verifier { module, scratch, types, constants, pointers, depth: 0, checked_functions, entry_functions }
     }

@@ -142,7 +142,7 @@ impl<'a> Assembler<'a> {
             return Err(name.error(format!("{} {problem}", name.text)));
         }
         let start = self.words.len();
-        self.words.push(0);
+        self.words.push(entry.value());
         let mut pattern = Pattern::new(entry);
         loop {
             let is_result = pattern.missing() == Some(kind::ID_RESULT);
@@ -177,7 +177,7 @@ impl<'a> Assembler<'a> {
                 return Ok(());
             }
             kind::LITERAL_CONTEXT_DEPENDENT_NUMBER => {
-                let number = self.context.number(&self.words[first..]);
+                let number = self.context.literal_type(self.words[first - 1], &self.words[first..]);
                 let number = number.ok_or_else(|| token.error("this literal has no scalar type"))?;
                 let bits = token.number(number)?;
                 self.words.extend(&[bits as u32, (bits >> 32) as u32][..number.words()]);

@@ -4,10 +4,12 @@
 
 mod generated_names;
 mod generated_tables;
+mod outline;
 mod pattern;
 
 pub use generated_names::*;
 use generated_tables::{ENTRIES, LISTS, SPELLINGS, TABLES, TEXT};
+pub use outline::{Outline, Rest};
 pub use pattern::Pattern;
 use std::ops::Range;
 
@@ -69,6 +71,9 @@ impl Kind {
 
     pub fn get(self, value: u32) -> Option<Entry> {
         let entries = &ENTRIES[self.table().2.clone()];
+        if let Some(entry) = entries.get(value as usize).filter(|entry| entry[0] == value) {
+            return Some(Entry(entry));
+        }
         // Values count up from 0 with few gaps, so a common entry lies at or shortly before its own value.
         let near = &entries[..entries.len().min(value as usize + 1)];
         let gap = near.last()?[0].checked_sub(value)? as usize;

@@ -9,7 +9,9 @@ pub struct Pattern(SmallVec<[Operand; 16]>);
 
 impl Pattern {
     pub fn new(instruction: Entry) -> Pattern {
-        Pattern(instruction.operands().rev().collect())
+        let mut pattern = Pattern::default();
+        instruction.operands().rev().for_each(|operand| pattern.0.push(operand));
+        pattern
     }
 
     /// The operands of `instruction` that follow its result type and result.
@@ -51,7 +53,9 @@ impl Pattern {
 
     /// Expects the parameters of an enumerant or mask. Fails with the part of `value` that the grammar lacks.
     pub fn expect_parameters(&mut self, kind: Kind, value: u32) -> Result<(), u32> {
-        let mut add = |value| kind.get(value).map(|entry| self.0.extend(entry.operands().rev())).ok_or(value);
+        let mut add = |value| {
+            kind.get(value).map(|entry| entry.operands().rev().for_each(|operand| self.0.push(operand))).ok_or(value)
+        };
         match kind.category() {
             Category::BitEnum => bits(value).rev().try_for_each(add),
             Category::ValueEnum => add(value),

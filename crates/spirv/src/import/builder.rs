@@ -39,9 +39,14 @@ impl Importer<'_> {
 
     fn emit_op(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Result<Value> {
         self.spend(1 + operands.len())?;
-        if !self.specializing {
-            return Ok(self.body.function.push(op, ty, operands, self.span).into());
+        if self.specializing {
+            return self.expression(op, ty, operands);
         }
+        Ok(self.body.function.push(op, ty, operands, self.span).into())
+    }
+
+    #[cold]
+    fn expression(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Result<Value> {
         let numbers: Option<Vec<Numbers>> =
             operands.iter().map(|&operand| Numbers::of_constant(&self.module, operand)).collect();
         let well_typed = argotc_ir::is_well_typed(&mut self.module, op, ty, operands);

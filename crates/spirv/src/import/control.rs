@@ -137,9 +137,9 @@ impl<'a> Importer<'a> {
         labels.into_iter().map(|label| self.block(label)).collect()
     }
 
-    fn begin_region(&mut self) {
-        self.body.region = self.body.visible.len() as u32;
-        self.body.visible.push(true);
+    pub(super) fn begin_region(&mut self) {
+        self.body.region = self.visible.len() as u32;
+        self.visible.push(true);
     }
 
     /// Gives the construct's place in `Body::open`.
@@ -155,7 +155,7 @@ impl<'a> Importer<'a> {
     }
 
     fn divide(&mut self, divider: Control, labels: &[Value]) -> Result {
-        self.body.visible[self.body.region as usize] = false;
+        self.visible[self.body.region as usize] = false;
         self.begin_region();
         self.effect(divider, labels).map(drop)
     }
@@ -163,7 +163,7 @@ impl<'a> Importer<'a> {
     /// Tells whether the code after the construct can be reached.
     fn end(&mut self) -> Result<bool> {
         let Some(construct) = self.body.open.pop() else { return Ok(false) };
-        self.body.visible[self.body.region as usize] = false;
+        self.visible[self.body.region as usize] = false;
         self.body.region = construct.outer_region;
         self.effect(Control::End, &[])?;
         if !construct.exited {

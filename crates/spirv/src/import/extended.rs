@@ -9,13 +9,17 @@ use argotc_ir::{Arith, Bits, Data, Linear, Math, Memory, Op, Pack, Pipeline, Sca
 impl Importer<'_> {
     pub(super) fn extended(&mut self, source: Source, ty: TypeId) -> Result<Value> {
         let (instruction, args) = (source.args[1], &source.args[2..]);
+        let follows_import = self.index.definition(source.args[0]).offset < self.span.start as usize;
+        if source.args[0] == self.index.glsl && follows_import && kind::GLSL.get(instruction).is_some() {
+            return self.glsl(Source { opcode: instruction, args, ..source }, ty);
+        }
         let Some(name) = self.index.string(source.args[0]) else {
             return self.malformed(format_args!("%{} is not an instruction set", source.args[0]));
         };
-        let set = if name == kind::GLSL.name() { Some(kind::GLSL) } else { Kind::extended_set(&name) };
+        let set = Kind::extended_set(&name);
         // Only a set that was imported before its use has had its operands checked.
         let is_checked = self.index.definition(source.args[0]).opcode == crate::grammar::op::EXT_INST_IMPORT
-            && self.index.definition(source.args[0]).offset < self.span.start as usize
+            && follows_import
             && set.is_none_or(|set| set.get(instruction).is_some());
         match set {
             _ if name.contains("DebugInfo") => Ok(Value::NONE),

@@ -26,8 +26,6 @@ pub(super) struct Body {
     pub region: u32,
     /// The words of the function.
     extent: std::ops::Range<usize>,
-    /// For each region of the function so far, whether it is open.
-    pub visible: Vec<bool>,
 }
 
 impl Importer<'_> {
@@ -52,9 +50,13 @@ impl Importer<'_> {
         let mut function = Function::new(self.name(id), self.ty(header.words[0])?, self.span);
         function.flags.set(FunctionFlags::NO_INLINE, header.words[2] & function_control::DONT_INLINE != 0);
         function.flags.set(FunctionFlags::FORCE_INLINE, header.words[2] & function_control::INLINE != 0);
-        self.body = Body { function, visible: vec![true], ..Body::default() };
+        self.body = Body { function, ..Body::default() };
+        self.begin_region();
         let instructions = self.index.binary.instructions_from(header.end());
-        let instructions: Vec<Instruction> = instructions.take_while(|next| next.opcode != op::FUNCTION_END).collect();
+        let body = instructions.take_while(|next| next.opcode != op::FUNCTION_END);
+        let mut instructions = Vec::with_capacity(256);
+        instructions.extend(body);
+        self.body.function.reserve(instructions.len() * 3 / 2);
         self.body.extent = header.offset..instructions.last().map_or(0, Instruction::end);
         for &instruction in instructions.iter().take_while(|next| next.opcode != op::LABEL) {
             if instruction.opcode == op::FUNCTION_PARAMETER {
@@ -73,7 +75,9 @@ impl Importer<'_> {
             self.at(header);
             return self.unsupported("a function without a body");
         }
-        self.region(0)
+        self.region(0)?;
+        self.visible[self.body.region as usize] = false;
+        Ok(())
     }
 
     pub(super) fn define(&mut self, id: u32, value: Value) -> Result {
@@ -91,18 +95,20 @@ impl Importer<'_> {
     }
 
     /// What an operand means here: a value, or a part of an input or output.
+    #[inline]
     pub(super) fn operand(&mut self, id: u32) -> Result<Meaning> {
+        match self.meaning(id) {
+            meaning @ Meaning::Global(_) => Ok(meaning),
+            meaning @ Meaning::Local(_, region) if self.visible[region as usize] && !self.specializing => Ok(meaning),
+            _ => self.distant_operand(id),
+        }
+    }
+
+    fn distant_operand(&mut self, id: u32) -> Result<Meaning> {
         let (meaning, definition) = (self.meaning(id), self.index.definition(id));
         let is_local = self.body.extent.contains(&definition.offset) && !self.specializing;
         match meaning {
-            Meaning::Global(_) => Ok(meaning),
-            Meaning::Local(value, region) if is_local => {
-                let is_ours = value.as_inst().is_none_or(|inst| (inst.0 as usize) < self.body.function.len());
-                match self.body.visible.get(region as usize) {
-                    Some(true) if is_ours => Ok(meaning),
-                    _ => self.recover(id, self.index.source(definition)),
-                }
-            }
+            Meaning::Local(..) if is_local => self.recover(id, self.index.source(definition)),
             // Its indices may be out of sight, and finding a part again costs no code.
             Meaning::Part(_) if is_local => self.within(id, Self::pointer),
             Meaning::Part(_) if definition.opcode == op::VARIABLE => Ok(meaning),
@@ -143,6 +149,8 @@ impl Importer<'_> {
     }
 
     pub(super) fn values(&mut self, ids: &[u32]) -> Result<Operands> {
-        ids.iter().map(|&id| self.value(id)).collect()
+        let mut values = Operands::new();
+        ids.iter().try_for_each(|&id| self.value(id).map(|value| values.push(value)))?;
+        Ok(values)
     }
 }

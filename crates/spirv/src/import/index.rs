@@ -1,8 +1,10 @@
 //! The first pass: checks the grammar and the layout of the module, and notes where everything is.
 
 use super::Source;
-use crate::binary::{Binary, Context, HEADER_WORDS, Instruction, Operand, Result, split_string};
-use crate::grammar::{Category, Entry, addressing_model, built_in, capability, decoration, kind, memory_model, op};
+use crate::binary::{Binary, Context, HEADER_WORDS, Instruction, Operand, Result, split_string, with_string};
+use crate::grammar::{
+    Category, Outline, Rest, addressing_model, built_in, capability, decoration, kind, memory_model, op,
+};
 use argotc_base::{Diagnostic, Span};
 
 /// In place of a member's index, for a decoration of the id itself.
@@ -45,6 +47,9 @@ pub(super) struct Index<'a> {
     pub workgroup_size: Option<u32>,
     /// Whether some image is not just loaded and used, but passed, chosen or stored.
     pub moves_images: bool,
+    pub has_precise_operations: bool,
+    /// The import of GLSL.std.450, or 0.
+    pub glsl: u32,
     pub has_untyped_pointers: bool,
     pub environment: crate::Options,
 }
@@ -56,29 +61,24 @@ impl<'a> Index<'a> {
             binary,
             numbers: vec![0; binary.bound() as usize],
             definitions: Vec::with_capacity(binary.words().len() / 4),
-            annotations: Vec::new(),
+            annotations: Vec::with_capacity(64),
             entry_points: Vec::new(),
             modes: Vec::new(),
-            variables: Vec::new(),
+            variables: Vec::with_capacity(32),
             specializations: Vec::new(),
             workgroup_size: None,
             moves_images: false,
+            has_precise_operations: false,
+            glsl: 0,
             has_untyped_pointers: false,
             environment: crate::Options { minor_version, demote_to_helper: true, ..Default::default() },
         };
         index.definitions.push(Definition::default());
         let (mut context, mut in_function, mut has_model) = (Context::default(), false, false);
         // Ids that are used before they are defined, with the offset of the use.
-        let (mut forward, mut names, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut forward, mut names, mut groups) = (Vec::with_capacity(128), Vec::with_capacity(64), Vec::new());
         for instruction in binary.instructions() {
-            let mut result = 0;
-            context.decode(instruction, binary.bound(), |operand| match operand {
-                Operand::Word(kind::ID_RESULT, id) => result = id,
-                Operand::Word(kind, id) if kind.category() == Category::Id && index.numbers[id as usize] == 0 => {
-                    forward.push((id, instruction.offset));
-                }
-                _ => {}
-            })?;
+            let result = index.check_grammar(instruction, &mut context, &mut forward)?;
             if result != 0 {
                 if std::mem::replace(&mut index.numbers[result as usize], index.definitions.len() as u32) != 0 {
                     return Err(instruction.error(format_args!("%{result} is defined twice")));
@@ -118,6 +118,39 @@ impl<'a> Index<'a> {
         Ok(index)
     }
 
+    /// Gives the id that the instruction defines, or 0.
+    fn check_grammar(
+        &self,
+        instruction: Instruction,
+        context: &mut Context,
+        forward: &mut Vec<(u32, usize)>,
+    ) -> Result<u32> {
+        let (outline, words) = (Outline::of(instruction.opcode), instruction.words);
+        let result_at = outline.has_result.then_some(usize::from(outline.has_result_type));
+        // Most instructions are ids that are defined already, and perhaps plain numbers.
+        let ids = match outline.rest {
+            Rest::Optional => Some(words).filter(|words| words.len() == outline.ids.into()),
+            Rest::AnyIds => Some(words).filter(|words| words.len() >= outline.ids.into()),
+            Rest::AnyIntegers => words.get(..outline.ids.into()),
+            Rest::Other => None,
+        };
+        let is_sound = |(at, &id): (usize, &u32)| {
+            self.numbers
+                .get(id as usize)
+                .is_some_and(|&number| if Some(at) == result_at { id != 0 } else { number != 0 })
+        };
+        if !(context.has_only_narrow_integers() && ids.is_some_and(|ids| ids.iter().enumerate().all(is_sound))) {
+            context.decode(instruction, self.binary.bound(), |operand| match operand {
+                Operand::Word(kind::ID_RESULT, _) => {}
+                Operand::Word(kind, id) if kind.category() == Category::Id && self.numbers[id as usize] == 0 => {
+                    forward.push((id, instruction.offset));
+                }
+                _ => {}
+            })?;
+        }
+        Ok(result_at.map_or(0, |at| words[at]))
+    }
+
     fn memory_model(&mut self, instruction: Instruction) -> Result {
         self.environment.vulkan_memory_model = instruction.words[1] == memory_model::VULKAN;
         if matches!(instruction.words[0], addressing_model::PHYSICAL32 | addressing_model::PHYSICAL64) {
@@ -144,6 +177,9 @@ impl<'a> Index<'a> {
             }
             (op::EXTENSION, name) => self.environment.extensions.push(split_string(name).0),
             (op::TYPE_UNTYPED_POINTER_KHR, _) => self.has_untyped_pointers = true,
+            (op::EXT_INST_IMPORT, [id, name @ ..]) if with_string(name, |name| name == kind::GLSL.name()) => {
+                self.glsl = *id
+            }
             (op::ENTRY_POINT, _) => self.entry_points.push(instruction),
             (op::EXECUTION_MODE | op::EXECUTION_MODE_ID, _) => self.modes.push(instruction),
             (op::SPEC_CONSTANT | op::SPEC_CONSTANT_TRUE | op::SPEC_CONSTANT_FALSE, &[_, id, ..]) => {
@@ -171,6 +207,8 @@ impl<'a> Index<'a> {
         for (position, annotation) in self.annotations.iter().enumerate().rev() {
             let number = self.number(annotation.target);
             self.definitions[number].annotations = position as u32;
+            self.has_precise_operations |=
+                matches!(annotation.decoration, Some(decoration::NO_CONTRACTION | decoration::FP_FAST_MATH_MODE));
             if annotation.decoration == Some(decoration::BUILT_IN)
                 && annotation.operands == [built_in::WORKGROUP_SIZE]
                 && self.definition(annotation.target).opcode != op::VARIABLE
@@ -232,10 +270,10 @@ impl<'a> Index<'a> {
     }
 
     pub fn source(&self, instruction: Instruction<'a>) -> Source<'a> {
-        let (opcode, entry) = (instruction.opcode, kind::OP.get(instruction.opcode));
+        let (opcode, outline) = (instruction.opcode, Outline::of(instruction.opcode));
         match *instruction.words {
-            [ty, id, ref args @ ..] if entry.is_some_and(Entry::has_result_type) => Source { opcode, ty, id, args },
-            [id, ref args @ ..] if entry.is_some_and(Entry::has_result) => Source { opcode, ty: 0, id, args },
+            [ty, id, ref args @ ..] if outline.has_result_type => Source { opcode, ty, id, args },
+            [id, ref args @ ..] if outline.has_result => Source { opcode, ty: 0, id, args },
             ref args => Source { opcode, ty: 0, id: 0, args },
         }
     }
@@ -271,14 +309,14 @@ impl<'a> Index<'a> {
         self.decoration(target, WHOLE, which).is_some()
     }
 
-    pub fn name(&self, id: u32) -> Option<String> {
+    pub fn name(&self, id: u32) -> Option<&'a [u32]> {
         let offset = self.definitions[self.number(id)].name as usize;
-        (offset != 0).then(|| split_string(&self.binary.instruction_at(offset).words[1..]).0)
+        (offset != 0).then(|| &self.binary.instruction_at(offset).words[1..])
     }
 
-    pub fn member_name(&self, id: u32, member: u32) -> Option<String> {
+    pub fn member_name(&self, id: u32, member: u32) -> Option<&'a [u32]> {
         let name = self.annotations(id, member).find(|annotation| annotation.decoration.is_none())?;
-        Some(split_string(name.operands).0)
+        Some(name.operands)
     }
 
     /// The operand of an `OpString` or an `OpExtInstImport`.

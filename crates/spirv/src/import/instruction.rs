@@ -37,7 +37,7 @@ impl Importer<'_> {
         if source.id == 0 || value.is_none() {
             return Ok(());
         }
-        let has = |which| self.index.has(source.id, which);
+        let has = |which| self.index.has_precise_operations && self.index.has(source.id, which);
         if self.precise_by_default || has(decoration::NO_CONTRACTION) || has(decoration::FP_FAST_MATH_MODE) {
             (first..self.body.function.len() as u32).for_each(|id| self.flag(InstId(id).into(), InstFlags::PRECISE));
         }

@@ -2,7 +2,7 @@
 //! becomes globals for each element, which keeps its locations; an array over vertices moves inside.
 
 use super::{Importer, Meaning};
-use crate::binary::Result;
+use crate::binary::{Result, split_string};
 use crate::grammar::{decoration, op};
 use argotc_base::Symbol;
 use argotc_ir::{Data, Global, GlobalFlags, GlobalId, Memory, Operands, Type, TypeId, Value};
@@ -59,7 +59,8 @@ impl Importer<'_> {
             let mut children = Vec::new();
             for index in 0..self.part_count(ty)? {
                 let (mut child, is_member) = (global.clone(), definition.opcode == op::TYPE_STRUCT);
-                let name = is_member.then(|| self.index.member_name(id, index)).flatten().unwrap_or(index.to_string());
+                let name = is_member.then(|| self.index.member_name(id, index)).flatten();
+                let name = name.map_or_else(|| index.to_string(), |words| split_string(words).0);
                 child.name = match global.name {
                     Symbol::EMPTY => self.module.names.intern(&name),
                     outer => self.module.names.intern(&format!("{}.{name}", &self.module.names[outer])),

@@ -102,18 +102,16 @@ impl Importer<'_> {
         if space == Space::Device && self.passes_volatile_member(id) {
             access.flags |= InstFlags::VOLATILE;
         }
-        let mut operands: argotc_ir::Operands =
-            [pointer].into_iter().chain(value).chain([access.alignment, access.scope]).collect();
-        while operands.last() == Some(&Value::NONE) {
-            operands.pop();
-        }
+        let all = [pointer, value.unwrap_or(pointer), access.alignment, access.scope];
+        let end = all.iter().rposition(|operand| !operand.is_none()).unwrap_or(0);
+        let operands = &all[usize::from(value.is_none())..=end];
         let (op, ty) = match (value, access.scope.is_none()) {
             (None, true) => (Memory::Load, self.module.value_type(pointee)),
             (None, false) => (Memory::LoadCoherent, self.module.value_type(pointee)),
             (Some(_), true) => (Memory::Store, argotc_ir::TypeId::VOID),
             (Some(_), false) => (Memory::StoreCoherent, argotc_ir::TypeId::VOID),
         };
-        let result = self.emit(op, ty, &operands)?;
+        let result = self.emit(op, ty, operands)?;
         self.flag(result, access.flags);
         Ok(result)
     }

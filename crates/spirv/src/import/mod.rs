@@ -22,9 +22,9 @@ mod memory;
 mod parallel;
 mod types;
 
-use crate::binary::{Binary, Instruction, MALFORMED, Result};
+use crate::binary::{Binary, Instruction, MALFORMED, Result, with_string};
 use crate::grammar::kind;
-use argotc_base::{Code, Diagnostic, FxHashMap, Span};
+use argotc_base::{Code, Diagnostic, FxHashMap, Span, Symbol};
 use argotc_ir::{FunctionId, MAX_NESTING, Module, TypeId, Value};
 use index::Index;
 use std::fmt::Display;
@@ -114,6 +114,8 @@ struct Importer<'a> {
     nodes: Vec<interface::Node>,
     parts: Vec<interface::Part>,
     body: function::Body,
+    /// For each region so far, in any function, whether it is open.
+    visible: Vec<bool>,
     /// Whether operations now become constant expressions instead of code.
     specializing: bool,
     precise_by_default: bool,
@@ -135,6 +137,7 @@ impl<'a> Importer<'a> {
             nodes: Vec::new(),
             parts: Vec::new(),
             body: function::Body::default(),
+            visible: Vec::new(),
             specializing: false,
             precise_by_default: false,
             span: Span::NONE,
@@ -175,8 +178,12 @@ impl<'a> Importer<'a> {
         self.meanings[self.index.number(id)] = meaning;
     }
 
-    fn name(&mut self, id: u32) -> argotc_base::Symbol {
-        self.index.name(id).map_or(argotc_base::Symbol::EMPTY, |name| self.module.names.intern(&name))
+    fn symbol(&mut self, string: Option<&[u32]>) -> Symbol {
+        string.map_or(Symbol::EMPTY, |words| with_string(words, |name| self.module.names.intern(name)))
+    }
+
+    fn name(&mut self, id: u32) -> Symbol {
+        self.symbol(self.index.name(id))
     }
 
     /// Translates the definition of `id` in the middle of something else.

@@ -5,7 +5,6 @@ use super::{Importer, Meaning, Source, inverse};
 use crate::binary::Result;
 use crate::grammar::{decoration, fp_encoding, kind, op, storage_class};
 use crate::spelling;
-use argotc_base::Symbol;
 use argotc_ir::{
     Dim, Field, ImageFormat, ImageType, ImageUsage, MatrixUse, Opaque, Scalar, Scope, Space, Struct, StructLayout,
     Type, TypeId, Value,
@@ -14,6 +13,10 @@ use argotc_ir::{
 /// A member's `MatrixStride`, and whether it is `RowMajor`.
 pub(super) type MatrixLayout = Option<(u32, bool)>;
 
+fn is_type(opcode: u32) -> bool {
+    (op::TYPE_VOID..=op::TYPE_FUNCTION).contains(&opcode) || kind::OP.describe(opcode).starts_with("OpType")
+}
+
 impl Importer<'_> {
     /// The type of values of the type `id`.
     #[inline]
@@ -21,7 +24,7 @@ impl Importer<'_> {
         if let Meaning::Type(ty) = self.meaning(id) {
             return Ok(ty);
         }
-        if !kind::OP.get(self.index.definition(id).opcode).is_some_and(|entry| entry.name().starts_with("OpType")) {
+        if !is_type(self.index.definition(id).opcode) {
             return self.malformed(format_args!("%{id} is not a type"));
         }
         let ty = self.within(id, Self::read_type)?;
@@ -161,7 +164,7 @@ impl Importer<'_> {
     }
 
     fn field(&mut self, id: u32, member: u32, ty: TypeId, offset: u32) -> Field {
-        let name = self.index.member_name(id, member).map_or(Symbol::EMPTY, |name| self.module.names.intern(&name));
+        let name = self.symbol(self.index.member_name(id, member));
         Field { name, ty, offset }
     }
 

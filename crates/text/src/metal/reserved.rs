@@ -1,6 +1,6 @@
 //! The names that C++, Metal and its library have taken.
 
-use crate::names::contains_word;
+use crate::names::{WordFilter, contains_word};
 
 /// Keywords, macros and types, in ASCII order.
 const LANGUAGE: &str = "\
@@ -49,19 +49,24 @@ fn is_macro(name: &str) -> bool {
         || name.starts_with("SPECIALIZATION_CONSTANT_")
 }
 
+fn is_listed(table: &str, name: &str) -> bool {
+    static FILTER: WordFilter = WordFilter::of(&[LANGUAGE, LIBRARY]);
+    FILTER.may_contain(name) && contains_word(table, name)
+}
+
 pub fn is_word_of_language(name: &str) -> bool {
     let is_texture = ["texture", "depth"]
         .iter()
         .filter_map(|kind| name.strip_prefix(kind))
         .any(|shape| matches!(shape.trim_end_matches("_array"), "1d" | "2d" | "3d" | "cube" | "2d_ms" | "_buffer"));
-    contains_word(LANGUAGE, name) || is_numeric_type(name) || is_texture || is_macro(name)
+    is_listed(LANGUAGE, name) || is_numeric_type(name) || is_texture || is_macro(name)
 }
 
 pub fn is_in_library(name: &str) -> bool {
     let family = name.split_once('_').map_or("", |(family, _)| family);
     let is_numbered = name.rsplit_once('_').is_some_and(|(_, last)| last.bytes().all(|byte| byte.is_ascii_digit()));
     let is_family = matches!(family, "atomic" | "memory" | "pack" | "unpack" | "quad" | "simd" | "simdgroup");
-    ((is_family || name.starts_with("thread_scope")) && !is_numbered) || contains_word(LIBRARY, name)
+    ((is_family || name.starts_with("thread_scope")) && !is_numbered) || is_listed(LIBRARY, name)
 }
 
 #[cfg(test)]
