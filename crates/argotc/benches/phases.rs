@@ -1,6 +1,7 @@
 //! Times each phase of the `argotc` program, and how its time grows with the input.
 //!
 //! `cargo bench -p argotc [-- FILE...]`. Every run is a new process, so the figures include cold caches and page faults.
+//! The variable `ARGOTC` names another build to measure.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,7 +9,7 @@ use std::time::Instant;
 
 /// Microseconds for each phase, then for the whole process.
 fn run(source: &Path, output: &Path) -> Vec<(String, f64)> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_argotc"));
+    let mut command = Command::new(std::env::var_os("ARGOTC").unwrap_or(env!("CARGO_BIN_EXE_argotc").into()));
     command.arg(source).args(["-target", "spirv", "-report-perf-benchmark", "-o"]).arg(output);
     let start = Instant::now();
     let result = command.output().expect("argotc starts");

@@ -193,6 +193,7 @@ impl Compilation {
                 let message = format!("`-conformance`: `{}` does not conform to `{}`", written.ty, written.interface);
                 return Err(self.fail(Diagnostic::error(Code(38029), Span::NONE, message)));
             }
+            self.program.validate_dynamic_type(ty);
             conformances.push(Conformance { ty, interface, id: written.id });
         }
         let options = argotc_lower::Options {

@@ -187,6 +187,13 @@ impl Program {
             }
             // slangc still takes `float4(v2, s)` and `float4(s, v2)`, filling a half with the scalar.
             Shape::Vector(_) if wanted == Some(4) && given == Some(3) && shapes.len() == 2 => {
+                if self.modules[self.defs[self.cx.def].module].language.version >= argotc_syntax::ast::Version::V2026 {
+                    self.error(
+                        argotc_base::Code(31207),
+                        span,
+                        "since Slang 2026, three elements do not make a vector of four",
+                    );
+                }
                 shapes.fill(Shape::Vector(self.types.int(2)))
             }
             _ => return Err(args),

@@ -46,6 +46,14 @@ impl Program {
             }
             _ => {}
         }
+        if let (Type::Vector { count, .. }, [first, second]) = (self.types[ty], &items[..]) {
+            let counts =
+                [first, second].map(|item| self.numeric(item.ty).and_then(|(_, shape)| self.element_count(shape)));
+            // slangc has a constructor for these, which repeats the scalar.
+            if self.types.as_int(count) == Some(4) && matches!(counts, [Some(1), Some(2)] | [Some(2), Some(1)]) {
+                return self.construct(ty, items, span);
+            }
+        }
         if let Type::Optional(inner) = self.types[ty]
             && (items.len() > 1 || self.conversion_cost(&items[0], ty).is_none())
         {

@@ -19,6 +19,7 @@ pub struct Module {
     pub has_visibility: bool,
     pub(crate) exported: Vec<ModuleId>,
     is_loading: bool,
+    latest_import: Span,
 }
 
 impl Program {
@@ -85,11 +86,14 @@ impl Program {
         }
         let Some(file) = self.find_file(decl.name, decl.name_span, system) else { return };
         let known = self.tables.files.get(&file).copied();
+        self.modules[importer].latest_import = decl.name_span;
         let load = |this: &mut Program| this.load_module(&[file], &this.import_options(), system);
         let Some(imported) = known.or_else(|| self.nested(decl.name_span, load)) else { return };
         if self.modules[imported].is_loading {
             let message = format!("module `{}` imports itself, directly or through others", self.text(decl.name));
-            return self.error(codes::RECURSIVE_IMPORT, decl.name_span, message);
+            let error =
+                argotc_base::Diagnostic::error(codes::RECURSIVE_IMPORT, self.modules[imported].latest_import, message);
+            return self.report(error.with_note_at(decl.name_span, "this closes the circle"));
         }
         let mut seen = self.modules[imported].exported.clone();
         seen.push(imported);

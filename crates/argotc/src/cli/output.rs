@@ -12,6 +12,7 @@ pub const STANDARD_STREAM: &str = "-";
 struct Draft {
     path: Option<PathBuf>,
     destination: PathBuf,
+    replaces_a_file: bool,
 }
 
 impl Drop for Draft {
@@ -35,13 +36,30 @@ impl Draft {
         let destination = if is_link { destination.canonicalize()? } else { destination.to_owned() };
         let path = destination.with_file_name(format!(".argotc-{}-{number}.tmp", std::process::id()));
         let mut file = File::create_new(&path)?;
-        let draft = Draft { path: Some(path), destination };
+        let draft = Draft { path: Some(path), destination, replaces_a_file: old.is_some() };
         file.write_all(bytes).map(|()| Some(draft))
     }
 
     fn publish(&mut self) -> io::Result<()> {
-        self.path.iter().try_for_each(|path| fs::rename(path, &self.destination)).map(|()| self.path = None)
+        let Some(path) = &self.path else { return Ok(()) };
+        // After an exchange the draft's name holds the old file, which goes when this is dropped.
+        if self.replaces_a_file && exchange(path, &self.destination) {
+            return Ok(());
+        }
+        fs::rename(path, &self.destination).map(|()| self.path = None)
     }
+}
+
+/// As atomic as renaming over a file, for which ext4 starts a write to disk that takes as long as a compile.
+#[cfg(target_os = "linux")]
+fn exchange(first: &Path, second: &Path) -> bool {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    renameat_with(CWD, first, CWD, second, RenameFlags::EXCHANGE).is_ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn exchange(_: &Path, _: &Path) -> bool {
+    false
 }
 
 /// No file is replaced until all are written.

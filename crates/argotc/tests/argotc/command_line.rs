@@ -106,6 +106,8 @@ fn a_failure_leaves_old_outputs_whole_and_still_writes_the_depfile() {
     let outcome = folder.run("a.slang -o a.spv -reflection-json missing/r.json");
     assert!(outcome.status == 1 && outcome.err.contains("cannot write `missing/r.json`"), "{}", outcome.err);
     assert_eq!((folder.read("a.spv").as_str(), fs::read_dir(folder.0.path()).unwrap().count()), ("old", 5));
+    folder.succeed("a.slang -o a.spv");
+    assert_eq!((folder.read("a.spv").contains("second"), fs::read_dir(folder.0.path()).unwrap().count()), (true, 5));
 }
 
 #[test]

@@ -8,3 +8,7 @@ int given() { int a; give(a); return a; }
 int carried() { int last; for (int i = 0;; i++) { if (i > 0) return last; last = i; } }
 void forgets(out int a) {} //~ warning 41018
 void compares(int a) { a == 1; } //~ warning 30058
+interface IShape { float area(); }
+float empty() { IShape shape; return shape.area(); } //~ error 50101
+void take(Texture2D texture) {}
+void unbound() { Texture2D texture; take(texture); } //~ error 56003

@@ -76,6 +76,19 @@ impl Program {
         }
     }
 
+    /// For a type that interface values from outside the shader may hold, which are copied as bytes.
+    pub fn validate_dynamic_type(&mut self, ty: Ty) {
+        if let Some(named) = self.plain_struct(ty)
+            && self.validator().contents(ty).contains(super::storage::Contents::NOT_COPYABLE)
+        {
+            self.reject(
+                41014,
+                self.defs[named.def].span,
+                "an interface value cannot hold this type, which cannot be copied",
+            );
+        }
+    }
+
     /// On these targets a path with no `return` is an error, unless optimisation might remove the path.
     fn check_returns_on(&mut self, target: Target, function: DefId) {
         let def = self.defs[function];
@@ -188,7 +201,16 @@ impl Inference<'_> {
                 } else {
                     library_limits::of_method
                 };
-                let need = limit(self.program.name_of(def)).or_else(|| self.written(def));
+                let mut need = limit(self.program.name_of(def)).or_else(|| self.written(def));
+                if let Some(feature) =
+                    library_limits::feature_of(self.program.name_of(parent), self.program.name_of(def))
+                {
+                    need = self
+                        .table
+                        .get_or_insert_default()
+                        .get(feature)
+                        .map(|it| it.or(&Requirement::ANYWHERE.except(&it)));
+                }
                 self.needs.insert(def, need.map(Box::new));
             } else {
                 self.needs.insert(def, None);
@@ -256,6 +278,7 @@ impl Inference<'_> {
 
     fn switch(&mut self, cases: &[TargetCase], is_by_target: bool) -> Requirement {
         let (mut any, mut named) = (Requirement::NOWHERE, Requirement::NOWHERE);
+        let mut labels = Vec::new();
         let (defaults, others): (Vec<_>, Vec<_>) = cases.iter().partition(|case| case.capability.is_none());
         for case in others.into_iter().chain(defaults) {
             let label = case.capability.map(|name| self.named(name, case.span));
@@ -265,6 +288,22 @@ impl Inference<'_> {
             {
                 self.program.reject(36109, case.span, "a case names one target, or a feature of one");
             }
+            let is_rival = |earlier: &Requirement| {
+                let differs = |family| {
+                    label.is_some_and(|it| {
+                        [it.given(earlier), earlier.given(&it)].iter().all(|rest| !rest.features(family).is_empty())
+                    })
+                };
+                Family::ALL.iter().any(|&family| differs(family))
+            };
+            if labels.iter().any(is_rival) {
+                self.program.reject(
+                    36120,
+                    case.span,
+                    "neither this case nor an earlier one for its target implies the other",
+                );
+            }
+            labels.extend(label);
             // A case for a feature leaves the rest of its target to the default.
             let is_whole = label.is_some_and(|it| Family::ALL.iter().all(|&family| it.features(family).is_empty()));
             let mut need = Some(Box::new(label.unwrap_or(Requirement::ANYWHERE.except(&named))));

@@ -1,5 +1,6 @@
 //! Warnings from following control: a missing `return`, code that never runs, and variables read before any write.
 
+use super::storage::Contents;
 use super::{Validator, each_stmt, root_of};
 use crate::tree::{Body, Expr, ExprKind, LabelId, LocalId, Stmt, StmtKind};
 use crate::*;
@@ -117,6 +118,14 @@ impl Writes<'_, '_> {
                     self.validator.reject(50101, expr.span, "this interface value holds nothing yet");
                 }
                 let signature = self.validator.signature(callee.def);
+                for arg in args.iter().skip(signature.has_this.into()).filter(|_| reports) {
+                    if matches!(arg.kind, ExprKind::Local(it) if self.is_unset[it] && !self.body.locals[it].is_written)
+                        && self.validator.holds_unset_handle(arg.ty)
+                    {
+                        self.validator.reject(56003, arg.span, "this holds a resource that was never given a value");
+                        self.set(arg);
+                    }
+                }
                 let is_by_place =
                     |index: usize| signature.params.get(index).is_none_or(|it| it.direction != Direction::In);
                 let places = args
@@ -143,6 +152,14 @@ impl Writes<'_, '_> {
                 self.is_unset[local] = true;
                 self.unset_count += 1;
             }
+            if let StmtKind::Let(local, value) = &stmt.kind
+                && let tree::Local { ty, span, is_written: false, .. } = self.body.locals[*local]
+                && value.as_ref().is_none_or(|value| value.span == span && !matches!(value.kind, ExprKind::Call(..)))
+                && self.validator.holds_unset_handle(ty)
+            {
+                self.is_unset[*local] = true;
+                self.unset_count += 1;
+            }
             let (exprs, blocks) = stmt.children();
             // In a loop, a write may follow the read in the text and still come first.
             let in_loop =
@@ -156,6 +173,19 @@ impl Writes<'_, '_> {
 }
 
 impl Validator<'_> {
+    /// Whether a variable of this type that is declared with no value has a resource with none.
+    fn holds_unset_handle(&mut self, ty: Ty) -> bool {
+        let fields = self
+            .plain_struct(ty)
+            .filter(|_| self.contents(ty).contains(Contents::HANDLE))
+            .map(|named| self.fields(named));
+        self.is_handle(ty)
+            || fields.into_iter().flatten().any(|field| {
+                let element = if let Type::Array { element, .. } = self.types[field.ty] { element } else { field.ty };
+                self.is_handle(element) && field.def.is_some_and(|def| self.body(def).is_none())
+            })
+    }
+
     pub(super) fn check_flow(&mut self, function: DefId, body: &Body) {
         let (mut reach, span) = (Reach::default(), self.defs[function].span);
         let reaches_end = reach.block(&body.statements);

@@ -58,3 +58,10 @@ pub(super) fn of_method(name: &str) -> Option<Requirement> {
         _ => None,
     }
 }
+
+/// The extension that a function of `owner` needs on SPIR-V, where a profile may have another that does the same job.
+pub(super) fn feature_of(owner: &str, name: &str) -> Option<&'static str> {
+    let is_curve_query = owner == "HitObject" && (name.contains("Lss") || name.contains("Sphere"));
+    let is_nvidia_glsl = name.starts_with("hitObject") && name.ends_with("NV");
+    (is_curve_query || is_nvidia_glsl).then_some("spvShaderInvocationReorderNV")
+}

@@ -3,6 +3,7 @@
 use super::attributes::Place;
 use super::storage::Contents;
 use super::{Validator, each_part, each_stmt, root_of};
+use crate::constraints::Demand;
 use crate::tree::{AsmInst, AsmOperand, Body, Expr, ExprKind, Stmt, StmtKind};
 use crate::*;
 use argotc_base::{Code, Diagnostic, FxHashSet, Span};
@@ -70,7 +71,7 @@ impl Validator<'_> {
             self.check_availability(user, named, expr.span);
         }
         if let ExprKind::Call(callee, _) = expr.kind {
-            self.check_generic_arguments(callee, expr.span);
+            self.check_generic_arguments(user, callee, expr.span);
         }
         if self.types.mentions(expr.ty, Mentions::SHAPE) && matches!(expr.kind, ExprKind::Call(..)) {
             self.report_impossible_shape(expr.ty, expr.span);
@@ -96,11 +97,14 @@ impl Validator<'_> {
     }
 
     /// An interface is no type that conforms to it, and has no layout.
-    fn check_generic_arguments(&mut self, callee: DefRef, span: Span) {
+    fn check_generic_arguments(&mut self, user: DefId, callee: DefRef, span: Span) {
         let def = self.defs[callee.def];
         for (param, arg) in def.params().zip(self.types.items(callee.args).into_iter().skip(def.outer_params as usize))
         {
             if !self.is_interface(arg) {
+                if !def.is_library() && self.plain_struct(arg).is_some() {
+                    self.check_struct_argument(user, callee, param, arg, span);
+                }
                 continue;
             }
             let constraints = self.constraints(callee.def);
@@ -112,6 +116,44 @@ impl Validator<'_> {
                     self.program.type_name(arg)
                 );
                 self.reject(33180, span, message);
+            }
+        }
+    }
+
+    /// `__hasDiffTypeInfo`, and conformances that come from a module which `user` does not import.
+    fn check_struct_argument(&mut self, user: DefId, callee: DefRef, param: DefId, arg: Ty, span: Span) {
+        let Some(decl) = self.defs[callee.def].syntax() else { return };
+        let (tree, name) = (&self.syntax.ast, self.defs[param].name);
+        let needs_derivative = tree[tree[decl].generics.constraints].iter().any(|it| {
+            matches!((it.kind, tree[it.subject].kind), (ast::ConstraintKind::HasDiffTypeInfo, ast::ExprKind::Name(subject)) if subject == name)
+        });
+        if needs_derivative && self.within(user, |this| this.pair_type(arg)).is_none() {
+            let message = format!("`{}` is not differentiable", self.program.type_name(arg));
+            self.reject(30440, span, message);
+        }
+        for constraint in self.constraints(callee.def) {
+            let Demand::Conforms(bound) = constraint.demand else { continue };
+            let is_demanded = self.types[constraint.subject] == Type::Param(param) && !constraint.is_optional;
+            let Some(interface) = self.types.nominal(bound).filter(|_| is_demanded && self.modules.len() > 2) else {
+                continue;
+            };
+            let hidden = self.within(user, |this| {
+                let found = this.conformances_to(arg, interface.def);
+                let holders = found.iter().map(|it| it.holder.map(|holder| holder.def));
+                let is_hidden = |holder: Option<DefId>| {
+                    holder.is_some_and(|it| this.defs[it].kind == DefKind::Extension && !this.is_imported(it))
+                };
+                holders.clone().all(is_hidden).then(|| holders.flatten().next()).flatten()
+            });
+            if let Some(extension) = hidden {
+                let message = format!(
+                    "`{}` conforms to `{}` only in a module that is not imported here",
+                    self.program.type_name(arg),
+                    self.name_of(interface.def)
+                );
+                let error = Diagnostic::error(Code(38029), span, message)
+                    .with_note_at(self.defs[extension].span, "by this extension");
+                self.report(error);
             }
         }
     }

@@ -33,6 +33,11 @@ impl Parser<'_> {
             operands.push(opcode);
             self.expect(Kind::Assign);
             opcode = self.asm_operand();
+            if operands.len() == 2
+                && matches!(opcode.kind, AsmOperandKind::Word(name) if self.text(name).starts_with("OpType"))
+            {
+                self.error(29105, opcode.span, "this instruction has no result type");
+            }
         }
         if !matches!(opcode.kind, AsmOperandKind::Word(_) | AsmOperandKind::Int(_)) {
             self.error(29100, opcode.span, "expected the name or number of a SPIR-V instruction");

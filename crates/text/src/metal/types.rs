@@ -211,7 +211,12 @@ impl Metal<'_> {
             printer.unsupported(format_args!("a texture of `{}`", image.element.name()));
         }
         if image.multisampled && !matches!(image.usage, ImageUsage::Sampled | ImageUsage::Read) {
-            printer.unsupported("a writable multisampled texture");
+            let span = printer.span.or(printer.current.function.span);
+            printer.fail(argotc_base::Diagnostic::error(
+                argotc_base::Code(41404),
+                span,
+                "Metal cannot write to a multisampled texture",
+            ));
         }
         let kind = if image.depth { "depth" } else { "texture" };
         let (multisampled, arrayed) =
