@@ -49,7 +49,9 @@ fn unplaced(variable: &Arc<Variable>, layout: Arc<TypeLayout>) -> VarLayout {
 }
 
 /// Whether all entry points draw on one supply of this kind.
-fn is_shared(kind: Kind) -> bool { kind.is_register() || kind == Kind::Space }
+fn is_shared(kind: Kind) -> bool {
+    kind.is_register() || kind == Kind::Space
+}
 
 /// Whether every part has a semantic, which makes a parameter varying even in a compute shader.
 fn has_semantics(variable: &Variable) -> bool {
@@ -162,16 +164,21 @@ impl Binder<'_> {
         if let Some(index) = variable.annotations.input_attachment {
             self.bind(var, Kind::InputAttachment, index, 0);
         }
-        let Some(DescriptorBinding { index, set, span }) = variable.annotations.binding else { return }; if !self.model.has_descriptor_sets() || self.bind(var, Kind::Descriptor, index, set) { return; }
+        let Some(DescriptorBinding { index, set, span }) = variable.annotations.binding else { return };
+        if !self.model.has_descriptor_sets() || self.bind(var, Kind::Descriptor, index, set) {
+            return;
+        }
         if self.bind(var, Kind::Space, set, 0) {
             if index != 0 {
                 let message = format!("`{}` takes a whole descriptor set, so its binding must be 0", variable.name);
                 self.report(Diagnostic::error(Code(39015), span, message));
             }
-            } else if var.layout.has_bytes() {
+        } else if var.layout.has_bytes() {
             let message =
                 format!("the binding of `{}` is ignored: it is in the default constant buffer", variable.name);
-            self.report(Diagnostic::warning(Code(39071), variable.span, message)); } }
+            self.report(Diagnostic::warning(Code(39071), variable.span, message));
+        }
+    }
 
     /// Takes a lone `register` for the Vulkan binding. slangc does so on Metal too, where it only shows in reflection.
     fn infer_descriptor(&mut self, var: &mut VarLayout) {
@@ -265,10 +272,13 @@ impl Binder<'_> {
             let mut var = unplaced(variable, self.layouter.layout(&variable.ty, rules));
             check_uniform(&var, self.model, &mut self.layouter.diagnostics);
             let is_explicit = signature.has_bindings;
-if self.model.has_descriptor_sets() { self.apply_attributes(&mut var); }
-for binding in var.bindings.iter_mut().filter(|binding| binding.index == UNPLACED) { match binding.kind {
-Kind::Bytes => *binding = signature.packer.add_bytes(&var.layout, None),
-kind if is_explicit && is_shared(kind) => {}
+            if self.model.has_descriptor_sets() {
+                self.apply_attributes(&mut var);
+            }
+            for binding in var.bindings.iter_mut().filter(|binding| binding.index == UNPLACED) {
+                match binding.kind {
+                    Kind::Bytes => *binding = signature.packer.add_bytes(&var.layout, None),
+                    kind if is_explicit && is_shared(kind) => {}
 
                     kind => binding.index = signature.packer.usage.add(kind, binding.count),
                 }
@@ -293,13 +303,17 @@ kind if is_explicit && is_shared(kind) => {}
         if storage != Storage::Default {
             buffer.0 = self.layouter.options.storage_rules();
         }
-        let has_bindings = self.model.has_descriptor_sets() && entry.parameters.iter().any(|it| it.variable.annotations.binding.is_some());
-let mut signature = Signature { stage: entry.stage, has_bindings, packer: Packer::new(buffer.0), has_sample_rate_input: false };
+        let has_bindings = self.model.has_descriptor_sets()
+            && entry.parameters.iter().any(|it| it.variable.annotations.binding.is_some());
+        let mut signature =
+            Signature { stage: entry.stage, has_bindings, packer: Packer::new(buffer.0), has_sample_rate_input: false };
         signature.packer.usage = taken.clone();
 
         // Control points come before patch constants, wherever they are declared, so that hull and domain agree.
         let mut order: Vec<usize> = (0..entry.parameters.len()).collect();
-        if self.model == Model::Vulkan { order.sort_by_key(|&index| !matches!(*entry.parameters[index].variable.ty, Type::Patch(..))); }
+        if self.model == Model::Vulkan {
+            order.sort_by_key(|&index| !matches!(*entry.parameters[index].variable.ty, Type::Patch(..)));
+        }
         let lay_out = |index: usize| (index, self.entry_parameter(&entry.parameters[index], buffer.0, &mut signature));
         let mut parameters: Vec<_> = order.into_iter().map(lay_out).collect();
         parameters.sort_by_key(|&(index, _)| index);
@@ -349,7 +363,12 @@ let mut signature = Signature { stage: entry.stage, has_bindings, packer: Packer
         let has_buffer =
             |Scope { size, block, .. }: &Scope| *size > 0 && block.is_none_or(|it| it.kind != Kind::PushConstant);
         let global_bindings = globals.parameters.iter().flat_map(|parameter| &parameter.var.bindings);
-        let entry_bindings = entry_points.iter().flat_map(|EntryPointLayout { scope, .. }| scope.base.iter().chain(scope.parameters.iter().flat_map(|it| &it.var.bindings).filter(|it| is_shared(it.kind))));
+        let entry_bindings = entry_points.iter().flat_map(|EntryPointLayout { scope, .. }| {
+            scope
+                .base
+                .iter()
+                .chain(scope.parameters.iter().flat_map(|it| &it.var.bindings).filter(|it| is_shared(it.kind)))
+        });
         if !global_bindings.chain(entry_bindings).any(needs_space)
             && !entry_points.iter().any(|entry| has_buffer(&entry.scope))
         {
@@ -394,7 +413,9 @@ let mut signature = Signature { stage: entry.stage, has_bindings, packer: Packer
 
     fn place_entry_point(&mut self, scope: &mut Scope) {
         let own = scope.parameters.iter_mut().flat_map(|parameter| &mut parameter.var.bindings);
-for binding in scope.base.iter_mut().chain(own) { self.place(binding); }
+        for binding in scope.base.iter_mut().chain(own) {
+            self.place(binding);
+        }
         if let Some(block) = &mut scope.block {
             let base = scope.base.iter().find(|base| base.kind == block.kind);
             (block.index, block.space) = base.map_or((0, 0), |base| (base.index, base.space));
@@ -404,7 +425,7 @@ for binding in scope.base.iter_mut().chain(own) { self.place(binding); }
     /// Applies `-fvk-*-shift`. A binding that it pushes below 0 becomes [`UNBOUNDED`], which no target accepts.
     fn shift(&mut self, globals: &mut Scope) {
         let bindings = globals.parameters.iter_mut().flat_map(|parameter| &mut parameter.var.bindings);
-        for binding in bindings.chain(&mut globals.block) {
+        for binding in bindings.chain(&mut globals.block).filter(|binding| binding.count > 0) {
             if let Some(amount) = self.layouter.options.shift(binding.kind, binding.space) {
                 binding.index = binding.index.checked_add_signed(amount).unwrap_or(UNBOUNDED);
             }
@@ -413,9 +434,10 @@ for binding in scope.base.iter_mut().chain(own) { self.place(binding); }
 }
 
 /// The parameters of one entry point, as far as they have been laid out.
-struct Signature { stage: Stage,
-/// Some parameter has `[[vk::binding]]`. Then each is placed on its own, as globals are.
-has_bindings: bool,
+struct Signature {
+    stage: Stage,
+    /// Some parameter has `[[vk::binding]]`. Then each is placed on its own, as globals are.
+    has_bindings: bool,
     packer: Packer,
     has_sample_rate_input: bool,
 }

@@ -187,7 +187,7 @@ impl Layouter {
         let takes_spaces = spreads && count.is_none() && matches!(ty.innermost(), Type::Struct(_));
         for (kind, each) in element.usage.iter().filter(|&(kind, _)| kind != Kind::Bytes) {
             match count {
-                _ if kind.is_register() && !spreads => layout.usage.set(kind, each),
+                _ if kind.is_register() && !spreads || is_existential(kind) => layout.usage.set(kind, each),
                 None if kind.is_register() && takes_spaces => {}
                 None => layout.usage.set(kind, UNBOUNDED),
                 Some(count) => layout.usage.set(kind, each.saturating_mul(count)),
@@ -231,9 +231,11 @@ impl Layouter {
         }
         self.fill_opaque(layout, class, stored, model);
         if model == Model::MetalArguments && resource.has_counter() {
-// The unused third buffer of an append buffer is counted even here.
-layout.usage.add(Kind::ConstantBuffer, 1); }
-if layout.has_resources { if resource.combined && model != Model::Vulkan {
+            // The unused third buffer of an append buffer is counted even here.
+            layout.usage.add(Kind::ConstantBuffer, 1);
+        }
+        if layout.has_resources {
+            if resource.combined && model != Model::Vulkan {
                 layout.usage.add(self.register_kind(Kind::Sampler, model), 1);
             }
             if resource.has_counter() && model != Model::Direct3D {
@@ -304,7 +306,8 @@ if layout.has_resources { if resource.combined && model != Model::Vulkan {
 
         let mut container = Bindings::new();
         if model.stores_resources() {
-            self.set_bytes(layout, POINTER);
+            let has_length = group.kind == GroupKind::StorageBlock && model != Model::MetalArguments;
+            self.set_bytes(layout, if has_length { SLICE } else { POINTER });
             container.push(Binding::new(Kind::Bytes, 0, layout.size()));
         } else if element.has_bytes() || model == Model::Metal {
             container.push(Binding::new(buffer, 0, 1));
@@ -382,7 +385,7 @@ fn count_arguments(layout: &TypeLayout) -> (u32, u32) {
         Type::Pointer(_) | Type::Interface { .. } => (0, layout.size()),
         Type::Parameter(_) => (0, 0),
         Type::Resource(resource) if resource.combined || resource.has_counter() => (2, 0),
-        
+
         Type::Array(_, count) => {
             let (ids, bytes) = layout.element().map_or((0, 0), |element| count_arguments(element));
             let count = count.unwrap_or(UNBOUNDED);

@@ -42,6 +42,12 @@ impl<'a> Varyings<'a> {
         self.layouter.diagnostics.push(Diagnostic::error(Code(code), span, message));
     }
 
+    fn exceed_limit(&mut self, variable: &Variable) {
+        if self.layouter.diagnostics.last().is_none_or(|last| last.code != Code::LIMIT) {
+            self.error(Code::LIMIT.0, variable.span, format!("a varying has more than {MAX_PARTS} parts"));
+        }
+    }
+
     /// CUDA and the CPU have no locations, and count bytes instead.
     fn counts_bytes(&self) -> bool {
         self.layouter.options.model().stores_resources() && self.is_stage_io()
@@ -62,11 +68,12 @@ impl<'a> Varyings<'a> {
 
     /// Lays out a variable at its own location, or else at `next`. Also says whether the location is its own.
     pub fn variable(&mut self, variable: &Arc<Variable>, next: u32) -> (VarLayout, bool) {
-        let owns_semantic = self.semantic.is_none();
+        // The fields of a payload have no semantics.
+        let owns_semantic = self.semantic.is_none() && (self.is_stage_io() || self.parts == 0);
         if owns_semantic {
             self.semantic = variable.annotations.semantic.clone();
         }
-        let semantic = self.semantic.clone();
+        let semantic = self.semantic.clone().filter(|_| owns_semantic || self.is_stage_io());
         self.has_sample_rate_input |= self.kind == Kind::Input && variable.annotations.interpolation.sample;
         let layout = self.layout(&variable.ty, variable);
         if owns_semantic {
@@ -82,10 +89,8 @@ impl<'a> Varyings<'a> {
     fn layout(&mut self, ty: &Arc<Type>, variable: &Variable) -> Arc<TypeLayout> {
         self.parts += 1;
         let (count, parts) = match &**ty {
-            _ if self.parts >= MAX_PARTS => {
-                if self.parts == MAX_PARTS {
-                    self.error(Code::LIMIT.0, variable.span, format!("a varying has more than {MAX_PARTS} parts"));
-                }
+            _ if self.parts > MAX_PARTS => {
+                self.exceed_limit(variable);
                 (0, Parts::None)
             }
             &Type::Scalar(scalar) => (self.leaf(ty, 1, scalar.bytes()), Parts::None),
@@ -94,7 +99,15 @@ impl<'a> Varyings<'a> {
                 (self.leaf(ty, columns, scalar.bytes().saturating_mul(rows).saturating_mul(columns)), Parts::None)
             }
             Type::Pointer(_) | Type::Handle(_) => (self.leaf(ty, 1, 8), Parts::None),
-            Type::Array(element, count) => self.array(element, count.unwrap_or(0), variable),
+            // The primitive says how many vertices there are.
+            Type::Array(element, None)
+                if self.parts == 1
+                    && matches!(self.stage, None | Some(Stage::Geometry))
+                    && self.kind == Kind::Input =>
+            {
+                self.array(element, 1, variable)
+            }
+            Type::Array(element, Some(count)) => self.array(element, *count, variable),
             Type::Struct(definition) => self.fields(definition),
             Type::Stream(element) | Type::Patch(_, element, _) | Type::MeshOutput(_, element, _) => {
                 self.in_vertices = matches!(**ty, Type::Patch(..));
@@ -124,7 +137,13 @@ impl<'a> Varyings<'a> {
     fn array(&mut self, element: &Arc<Type>, count: u32, variable: &Variable) -> (u32, Parts) {
         let first_index = self.semantic.as_ref().map(|semantic| semantic.index);
         self.in_vertices |= self.stage == Some(Stage::Geometry) && self.kind == Kind::Input;
+        let first_part = self.parts;
         let element = self.layout(element, variable);
+        if self.is_stage_io() && (self.parts - first_part).saturating_mul(count) > MAX_PARTS {
+            self.exceed_limit(variable);
+        } else if self.is_stage_io() {
+            self.parts += (self.parts - first_part) * count.saturating_sub(1);
+        }
         if let (Some(semantic), Some(first)) = (&mut self.semantic, first_index) {
             semantic.index = first.saturating_add((semantic.index - first).saturating_mul(count));
         }
@@ -158,7 +177,7 @@ impl<'a> Varyings<'a> {
         let room = if self.counts_bytes() { bytes } else { locations };
         let Some(semantic) = &mut self.semantic else { return room };
         semantic.index = semantic.index.saturating_add(locations);
-        if !semantic.is_system_value() || self.kind > Kind::Output {
+        if !semantic.is_system_value() || !matches!(self.kind, Kind::Input | Kind::Output) {
             return room;
         }
         let semantic = semantic.clone();

@@ -126,6 +126,9 @@ fn split_unquoted(text: &str, separator: char) -> impl Iterator<Item = &str> {
 }
 
 fn substitute(line: &str, bindings: &Bindings) -> Result<String, String> {
+    if line.contains("spirv_asm") {
+        return Ok(line.into());
+    }
     let mut pieces = line.split('$');
     let mut out = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

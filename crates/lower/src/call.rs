@@ -54,6 +54,7 @@ impl Lowerer<'_> {
             Place::Value(_) | Place::Buffer(_) => place,
             Place::Pointer(pointer, _) if self.stays_in_memory(pointer) => place,
             Place::Split(ref split) if split.needs_inlining() => place,
+            _ if self.may_be_interpolated(&place) => place,
             _ => Place::Value(self.load(&place)),
         }
     }
@@ -121,6 +122,7 @@ impl Lowerer<'_> {
                 Direction::In => Some(match arg {
                     Place::Buffer(_) | Place::Value(_) => arg.clone(),
                     Place::Split(split) if split.needs_inlining() => arg.clone(),
+                    _ if self.may_be_interpolated(arg) => arg.clone(),
                     &Place::Pointer(pointer, _) if self.stays_in_memory(pointer) => arg.clone(),
                     _ => Place::Value(self.load(arg)),
                 }),
@@ -185,9 +187,12 @@ impl Lowerer<'_> {
         };
         let has_no_value = |arg: &Place| match *arg {
             Place::Value(value) => self.holds_string(self.builder.type_of(value)),
-            _ => matches!(arg, Place::Split(_)),
+            _ => matches!(arg, Place::Split(_)) || self.may_be_interpolated(arg),
         };
-        if signature.params.iter().any(needs_constant) || args.iter().any(has_no_value) || self.spirv_instruction(callee.def).is_some() {
+        if signature.params.iter().any(needs_constant)
+            || args.iter().any(has_no_value)
+            || self.spirv_instruction(callee.def).is_some()
+        {
             return true;
         }
         let result = self.result_of(callee);

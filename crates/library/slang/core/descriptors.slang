@@ -68,9 +68,25 @@ T defaultGetDescriptorFromHandle<T : IOpaqueDescriptor>(DescriptorHandle<T> hand
         return __op(bitcast, handle.__words);
     case spvDescriptorHeapEXT:
         return T.__fromTwoHeaps(handle.__words);
+    case spvBindlessTextureNV:
+        return __fromNumber(handle, options);
     default:
         return __fromDescriptorSet(handle, options);
     }
+}
+
+// SPV_NV_bindless_texture makes a texture or a sampler from a 64-bit number. It has nothing for buffers.
+T __fromNumber<T : IOpaqueDescriptor>(DescriptorHandle<T> handle, BindlessDescriptorOptions options)
+{
+    let number = bit_cast<uint64_t>(handle.__words);
+    if (T.kind == DescriptorKind.Sampler)
+        return spirv_asm { OpCapability BindlessTextureNV; OpExtension "SPV_NV_bindless_texture"; result : $$T = OpConvertUToSamplerNV $number };
+    else if (T.kind == DescriptorKind.CombinedTextureSampler)
+        return spirv_asm { OpCapability BindlessTextureNV; OpExtension "SPV_NV_bindless_texture"; result : $$T = OpConvertUToSampledImageNV $number };
+    else if (T.kind == DescriptorKind.Texture || T.kind == DescriptorKind.UniformTexelBuffer || T.kind == DescriptorKind.StorageTexelBuffer)
+        return spirv_asm { OpCapability BindlessTextureNV; OpExtension "SPV_NV_bindless_texture"; result : $$T = OpConvertUToImageNV $number };
+    else
+        return __fromDescriptorSet(handle, options);
 }
 
 T __fromDescriptorSet<T : IOpaqueDescriptor>(DescriptorHandle<T> handle, BindlessDescriptorOptions options)

@@ -169,7 +169,9 @@ fn read_attribute(program: &mut Program, attribute: Attribute, model: Model, ann
         "set" => annotations.binding.get_or_insert(unbound).set = attribute.number(program, 0).unwrap_or(0),
         "location" => annotations.location = attribute.number(program, 0).map(|location| (location, span)),
         "index" => annotations.blend_index = attribute.number(program, 0),
-        "offset" if model == Model::Vulkan || attribute.is_qualifier() =>  annotations.offset = attribute.number(program, 0),
+        "offset" if model == Model::Vulkan || attribute.is_qualifier() => {
+            annotations.offset = attribute.number(program, 0)
+        }
         "input_attachment_index" => annotations.input_attachment = attribute.number(program, 0),
         "push_constant" => annotations.storage = Storage::PushConstant,
         "shader_record" | "shaderrecordnv" | "shaderrecordext" => annotations.storage = Storage::ShaderRecord,
@@ -197,8 +199,16 @@ pub(super) fn read(program: &mut Program, def: DefId, model: Model) -> Annotatio
         shared: definition.modifiers.contains(Modifiers::SHARED),
         ..Annotations::default()
     };
-    for semantic in definition.semantics {
-        read_semantic(program, program.syntax.ast[semantic], &mut annotations);
+    for semantic in definition.semantics.iter().map(|semantic| program.syntax.ast[semantic]).collect::<Vec<_>>() {
+        if definition.kind == DefKind::Param && matches!(semantic.kind, SemanticKind::Register { .. }) {
+            program.report(Diagnostic::warning(
+                Code(38010),
+                semantic.span,
+                "`register` has no effect on an entry point's parameter",
+            ));
+        } else {
+            read_semantic(program, semantic, &mut annotations);
+        }
     }
     for attribute in attributes_of(program, def) {
         read_attribute(program, attribute, model, &mut annotations);

@@ -141,7 +141,8 @@ impl Describer {
         let outer_span = self.span;
         let own_span = def.map(|def| program.defs[def]).filter(|def| !def.is_library()).map(|def| def.span);
         self.span = own_span.unwrap_or(outer_span);
-        let mut annotations = def.map(|def| annotations::read(program, def, self.options.layout.model())).unwrap_or_default();
+        let mut annotations =
+            def.map(|def| annotations::read(program, def, self.options.layout.model())).unwrap_or_default();
         let described = self.describe(program, ty);
         if annotations.format.is_none() && matches!(described.innermost(), Type::Resource(_)) {
             annotations.format = opaque::implied_format(program, ty, &self.options).map(|format| format.name().into());
@@ -223,8 +224,8 @@ impl Describer {
         }
         for field in argotc_sema::StoredFields::of(program, ty).stored.iter() {
             // Reflection shows an `Optional` as a tuple.
-let name = if matches!(program.types[ty], sema::Type::Optional(_)) { Symbol::EMPTY } else { field.name };
-let variable = self.variable(program, field.def, name, field.ty);
+            let name = if matches!(program.types[ty], sema::Type::Optional(_)) { Symbol::EMPTY } else { field.name };
+            let variable = self.variable(program, field.def, name, field.ty);
             if let Some(previous) = definition.fields.last()
                 && let Type::Array(element, None) = &*previous.ty
                 && !element.innermost().is_opaque()
@@ -277,8 +278,10 @@ let variable = self.variable(program, field.def, name, field.ty);
             MeshIndices => Type::MeshOutput(MeshOutput::Indices, inner, number(1)),
             MeshPrimitives => Type::MeshOutput(MeshOutput::Primitives, inner, number(1)),
             // Reflection gives a handle the slot of its resource on Metal, but a buffer stores it.
-DescriptorHandle if self.payloads.is_some() && self.options.layout.model() == Model::Metal => Type::Scalar(Scalar::U64),
-DescriptorHandle => Type::Handle(inner),
+            DescriptorHandle if self.payloads.is_some() && self.options.layout.model() == Model::Metal => {
+                Type::Scalar(Scalar::U64)
+            }
+            DescriptorHandle => Type::Handle(inner),
             DynamicResource => Type::DynamicResource,
             Atomic | Conditional | RayQuery | HitObject | CoopMatrix | CoopVector => {
                 empty_struct(short_name(program, ty))

@@ -7,8 +7,8 @@ use super::varyings::Path;
 use crate::{Lowerer, Place};
 use argotc_base::{Stage, Target};
 use argotc_ir::{
-    Compare, ConstantKind, Control, EntryPoint, FunctionId, Global, GlobalFlags, Memory, MemoryClasses, Mode, Scope,
-    Space, TypeId, Value,
+    Compare, ConstantKind, Control, EntryPoint, Field, FunctionId, Global, GlobalFlags, Memory, MemoryClasses, Mode,
+    Scope, Space, Struct, TypeId, Value,
 };
 use argotc_layout::{EntryPointLayout, Kind, ParameterLayout, PatchKind, Type};
 use argotc_sema::{Param, Ty};
@@ -17,6 +17,8 @@ use std::rc::Rc;
 /// How a parameter reaches the user's function.
 enum Argument {
     Uniform(Rc<Node>),
+    /// All or part of a ray's or a task's payload, or of the hit attributes.
+    Payload(Place),
     /// The function works on the globals themselves.
     Direct(Rc<Node>),
     /// The function works on a local, which is written out when it returns.
@@ -24,6 +26,17 @@ enum Argument {
         input: Option<Rc<Node>>,
         output: Rc<Node>,
     },
+}
+
+/// The space of a parameter that is passed whole, not location by location.
+fn payload_space(parameter: &ParameterLayout) -> Option<Space> {
+    match parameter.kind? {
+        _ if parameter.var.variable.annotations.payload => Some(Space::TaskPayload),
+        Kind::RayPayload => Some(Space::IncomingRayPayload),
+        Kind::CallablePayload => Some(Space::IncomingCallableData),
+        Kind::HitAttributes => Some(Space::HitAttribute),
+        _ => None,
+    }
 }
 
 /// The control points of a hull shader, which its patch constant function reads too.
@@ -36,7 +49,8 @@ struct ControlPoints {
 impl Lowerer<'_> {
     /// Fills the current function, which is `function`.
     pub(crate) fn entry_point(&mut self, index: usize, function: FunctionId) -> EntryPoint {
-        self.interface.entry = EntryState { index, ..EntryState::default() };
+        let reads_input_addresses = self.stage == Stage::Fragment && self.names_input_function();
+        self.interface.entry = EntryState { index, reads_input_addresses, ..EntryState::default() };
         let layout = self.interface.layout.clone();
         let (entry, laid_out) = (&layout.sources.entries[index], &layout.program.entry_points[index]);
         let options = &layout.sources.options;
@@ -108,9 +122,11 @@ impl Lowerer<'_> {
 
         // All globals exist before any code, because a later semantic can lengthen an array of clip distances.
         let mut arguments = Vec::with_capacity(function.parameters.len());
+        let mut payloads = self.payloads(function, layout);
         for (position, (param, parameter)) in function.parameters.iter().zip(&layout.scope.parameters).enumerate() {
             arguments.push(match parameter.is_uniform {
                 true => Argument::Uniform(self.uniform(&layout.scope, position, param.def, param.ty)),
+                false if let Some(place) = payloads[position].take() => Argument::Payload(place),
                 false => self.varying_argument(param, parameter, [&inputs, &outputs], points),
             });
         }
@@ -128,6 +144,7 @@ impl Lowerer<'_> {
         for (position, argument) in arguments.iter().enumerate() {
             places.push(match argument {
                 Argument::Uniform(node) => self.uniform_place(node, block.as_ref(), position),
+                Argument::Payload(place) => place.clone(),
                 Argument::Direct(node) => self.node_place(node, Value::NONE),
                 Argument::Copied { input, output } => {
                     let local = Place::at(self.builder.variable(output.ty));
@@ -150,6 +167,34 @@ impl Lowerer<'_> {
         if let Some(result) = &result {
             self.write_output(result, vertices, returned);
         }
+    }
+
+    /// A place for each parameter that is a payload. A space has one global, so several there make a struct.
+    fn payloads(&mut self, function: &Function, layout: &EntryPointLayout) -> Vec<Option<Place>> {
+        let spaces: Vec<Option<Space>> = layout.scope.parameters.iter().map(payload_space).collect();
+        let mut places = vec![None; spaces.len()];
+        for (first, space) in spaces.iter().enumerate() {
+            let Some(space) = space.filter(|_| places[first].is_none()) else { continue };
+            let positions: Vec<usize> =
+                (first..spaces.len()).filter(|&position| spaces[position] == Some(space)).collect();
+            let params = positions.iter().map(|&position| &function.parameters[position]);
+            let fields: Vec<Field> = params
+                .map(|param| Field { name: self.name(param.name), ty: self.value_type(param.ty), offset: 0 })
+                .collect();
+            let Field { name, mut ty, .. } = fields[0];
+            if fields.len() > 1 {
+                let name = self.builder.module.names.intern("Payloads");
+                ty = self.builder.module.add_struct(Struct { name, fields, ..Struct::default() });
+            }
+            let global = self.builder.module.add_global(Global::new(name, space, ty, self.builder.span));
+            self.interface.entry.stage_variables.insert((space, ty), global);
+            for (field, &position) in (0..).zip(&positions) {
+                let whole = Place::at(global.into());
+                places[position] =
+                    Some(if positions.len() > 1 { self.part(whole, Value::index(field)) } else { whole });
+            }
+        }
+        places
     }
 
     fn for_each_vertex(&mut self, vertex: &Rc<Node>, count: u32) -> Rc<Node> {
@@ -176,23 +221,7 @@ impl Lowerer<'_> {
         points: &mut ControlPoints,
     ) -> Argument {
         let var = &parameter.var;
-        let space = match parameter.kind {
-            _ if var.variable.annotations.payload => Space::TaskPayload,
-            Some(Kind::RayPayload) => Space::IncomingRayPayload,
-            Some(Kind::CallablePayload) => Space::IncomingCallableData,
-            Some(Kind::HitAttributes) => Space::HitAttribute,
-            Some(Kind::Output) => Space::Output,
-            _ => Space::Input,
-        };
         match (&*var.variable.ty, &parameter.output) {
-            _ if !matches!(space, Space::Input | Space::Output) => {
-                let (name, ty) = (self.name(param.name), self.value_type(param.ty));
-                let node = self.whole_global(Global::new(name, space, ty, var.variable.span));
-                if let Shape::Varying(varying) = node.shape {
-                    self.interface.entry.stage_variables.insert((space, ty), varying.global);
-                }
-                Argument::Direct(node)
-            }
             (&Type::Patch(kind, ..), _) => {
                 let known = if kind == PatchKind::Output && self.stage == Stage::Hull {
                     &mut points.outputs
@@ -207,7 +236,7 @@ impl Lowerer<'_> {
                 input: Some(self.varying(param.ty, var, inputs)),
                 output: self.varying(param.ty, output, outputs),
             },
-            _ if space == Space::Output => {
+            _ if parameter.kind == Some(Kind::Output) => {
                 Argument::Copied { input: None, output: self.varying(param.ty, var, outputs) }
             }
             _ => Argument::Direct(self.varying(param.ty, var, inputs)),

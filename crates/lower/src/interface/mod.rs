@@ -4,6 +4,7 @@
 //! `uniforms` and `varyings` build from that layout. A value that is kept in several globals is a [`Split`] place.
 
 mod annotations;
+mod conflicts;
 mod derivative_groups;
 mod describe;
 mod entry_point;
@@ -113,6 +114,13 @@ pub fn lay_out(program: &mut Program, requests: &[EntryRequest], options: &Optio
 pub fn lower(program: &mut Program, layout: &Layout, options: &crate::Options) -> Module {
     let mut module = crate::lower_module(program, layout, options);
     per_vertex::merge_twins(&mut module);
+    if options.interface.layout.model() == Model::Vulkan && !program.has_errors() {
+        module
+            .entry_points
+            .iter()
+            .filter_map(|entry| conflicts::check(&module, entry))
+            .for_each(|fault| program.report(fault));
+    }
     if options.interface.layout.model() == Model::Vulkan {
         module
             .entry_points
@@ -132,12 +140,8 @@ impl Layout {
     /// For each entry point of `module`, which global parameters its code names.
     pub fn used_parameters(&self, module: &Module) -> Vec<Vec<bool>> {
         let used_by = |entry: &argotc_ir::EntryPoint| {
-            let mut spans = FxHashSet::default();
-            for id in module.callees_first([entry.function]) {
-                let function = &module.functions[id];
-                let operands = function.ids().flat_map(|inst| function.operands(inst));
-                spans.extend(operands.filter_map(|operand| operand.as_global()).map(|id| module.globals[id].span));
-            }
+            let spans: FxHashSet<_> =
+                conflicts::named_globals(module, entry).into_iter().map(|id| module.globals[id].span).collect();
             self.program.globals.parameters.iter().map(|it| spans.contains(&it.var.variable.span)).collect()
         };
         module.entry_points.iter().map(used_by).collect()
@@ -168,6 +172,8 @@ pub(crate) struct State {
 #[derive(Default)]
 struct EntryState {
     index: usize,
+    /// Whether the program names a function that needs the address of a fragment input.
+    reads_input_addresses: bool,
     builtins: FxHashMap<(Builtin, Space), GlobalId>,
     /// GLSL's global inputs, outputs and ray payloads.
     varyings: FxHashMap<DefId, Rc<Node>>,

@@ -79,7 +79,8 @@ impl Lowerer<'_> {
     /// What an op gives after an error.
     pub(super) fn no_place(&mut self, ty: Ty) -> Place {
         let ty = self.value_type(ty);
-        Place::at(self.builder.variable(ty))
+        let pointer = self.builder.module.pointer_type(ty, Space::Storage);
+        Place::at(self.builder.module.undef(pointer))
     }
 
     fn buffer_counter(&mut self, buffer: &Place, ty: Ty, result: Ty) -> Place {
@@ -137,7 +138,11 @@ impl Lowerer<'_> {
         let location = self.builder.module.as_u32(location);
         for def in self.program.shader_parameters() {
             if annotations::stage_space(self.program, def) == Some(space)
-                && Some(annotations::read(self.program, def, self.interface.model()).location.map_or(0, |(location, _)| location)) == location
+                && Some(
+                    annotations::read(self.program, def, self.interface.model())
+                        .location
+                        .map_or(0, |(location, _)| location),
+                ) == location
             {
                 return self.parameter(def);
             }

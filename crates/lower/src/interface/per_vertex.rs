@@ -1,5 +1,6 @@
 //! `GetAttributeAtVertex`, which turns a fragment input into an array of uninterpolated values.
 
+use super::split::Shape;
 use crate::{Lowerer, Place};
 use argotc_base::{Code, Diagnostic, FxHashMap};
 use argotc_ir::{GlobalFlags, GlobalId, Memory, Module, Rewriter, Space, Value};
@@ -9,6 +10,22 @@ use argotc_sema::Ty;
 pub(super) const TRIANGLE: u32 = 3;
 
 impl Lowerer<'_> {
+    pub(super) fn names_input_function(&self) -> bool {
+        let names = "GetAttributeAtVertex EvaluateAttributeAtCentroid EvaluateAttributeAtSample EvaluateAttributeSnapped \
+   interpolateAtCentroid interpolateAtSample interpolateAtOffset";
+        names.split_whitespace().any(|name| self.program.syntax.names.find(name).is_some())
+    }
+
+    /// Whether a function that is given this place must be inlined, since it may interpolate an input in it.
+    pub(crate) fn may_be_interpolated(&self, place: &Place) -> bool {
+        self.interface.entry.reads_input_addresses
+            && match place {
+                Place::Split(split) => matches!(split.node.shape, Shape::Parts(_)),
+                &Place::Pointer(pointer, _) => self.builder.pointee(pointer).1 == Space::Input,
+                _ => false,
+            }
+    }
+
     /// The input that `address` points into, and the indices that lead from it to the address.
     fn input_path(&self, mut address: Value) -> Option<(GlobalId, Vec<Value>)> {
         let mut indices = Vec::new();

@@ -5,10 +5,13 @@
 //! index is kept until a field has been chosen.
 
 use crate::{Lowerer, Place};
-use argotc_base::Scalar;
+use argotc_base::{Code, Scalar};
 use argotc_ir::{Arith, Binding, Compare, Data, GlobalId, Module, Operands, Space, Type, TypeId, Value};
 use smallvec::SmallVec;
 use std::rc::Rc;
+
+/// A copy takes instructions for every part. It is refused when the function grows past this.
+const MAX_INSTRUCTIONS: usize = 1 << 20;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Split {
@@ -142,8 +145,9 @@ impl Lowerer<'_> {
     /// A handle, or the address of a buffer.
     pub(super) fn descriptor(&mut self, descriptors: &Descriptors, indices: &[Value], ty: TypeId) -> Value {
         let address = self.descriptor_address(descriptors, indices);
-        let handle = if self.builder.pointee(address).1 == Space::Handle { self.builder.load(address) } else { address };
-// The global's type may state a format that the declared type does not, or stand for a `DescriptorHandle`.
+        let handle =
+            if self.builder.pointee(address).1 == Space::Handle { self.builder.load(address) } else { address };
+        // The global's type may state a format that the declared type does not, or stand for a `DescriptorHandle`.
         self.builder.bitcast(handle, ty)
     }
 
@@ -212,6 +216,10 @@ impl Lowerer<'_> {
             Shape::Parts(_) | Shape::Array(_) if let Some(count) = self.builder.module.part_count(ty) => {
                 let mut parts = Operands::new();
                 for index in 0..count {
+                    if self.builder.function.len() > MAX_INSTRUCTIONS {
+                        self.fail(Code::LIMIT, "this holds too many resources to be copied; index it where it is");
+                        return self.builder.module.undef(ty);
+                    }
                     let part = self.split_part(split, Value::index(index));
                     parts.push(self.load(&part));
                 }
@@ -261,8 +269,8 @@ impl Lowerer<'_> {
     fn reshape(&mut self, value: Value, to: TypeId) -> Value {
         let from = self.builder.type_of(value);
         let (have, want) = (self.builder.module.part_count(from), self.builder.module.part_count(to));
-        if from == to {
-            return value;
+        if from == to || [from, to].iter().any(|&ty| self.builder.module.pointee(ty).is_some()) {
+            return self.builder.bitcast(value, to);
         }
         if let Some(scalar) = self.builder.module.scalar_of(to)
             && self.builder.module.scalar_of(from).is_some()

@@ -11,7 +11,9 @@ use argotc_ir::{
     Binding, BindingClass, ConstantKind, Field, Global, GlobalFlags, GlobalId, ImageFormat, ImageUsage, Space, Type,
     TypeId, Value,
 };
-use argotc_layout::{self as layout, Access, Cursor, Kind, Model, Resource, Rules, Scope, Slot, TypeLayout, UNBOUNDED, Variable};
+use argotc_layout::{
+    self as layout, Access, Cursor, Kind, Model, Resource, Rules, Scope, Slot, TypeLayout, UNBOUNDED, Variable,
+};
 use argotc_sema::{self as sema, DefId, Ty};
 use argotc_syntax::ast::Modifiers;
 use smallvec::SmallVec;
@@ -29,15 +31,17 @@ struct Path<'a> {
     /// Of the enclosing arrays.
     lengths: SmallVec<[Value; 2]>,
     flags: GlobalFlags,
- holder: Holder, }
+    holder: Holder,
+}
 
 /// What keeps the data of a part.
 #[derive(Clone, Copy, PartialEq)]
 enum Holder {
- Nothing,
- /// The block of the parameter's scope.
- Scope,
- Group(Rules, Model), }
+    Nothing,
+    /// The block of the parameter's scope.
+    Scope,
+    Group(Rules, Model),
+}
 
 /// The block that holds the data of a scope's parameters, and the field of each parameter that has one.
 pub(super) type ScopeBlock = (GlobalId, Rc<[Option<u32>]>);
@@ -162,7 +166,14 @@ impl Lowerer<'_> {
         }
         let flags = self.memory_flags(def);
         let holder = if var.offset().is_some() { Holder::Scope } else { Holder::Nothing };
-let path = Path { holder, name: variable.name.clone(), span: variable.span, variable, lengths: SmallVec::new(), flags };
+        let path = Path {
+            holder,
+            name: variable.name.clone(),
+            span: variable.span,
+            variable,
+            lengths: SmallVec::new(),
+            flags,
+        };
         let outer_span = std::mem::replace(&mut self.builder.span, variable.span);
         let cursor = scope.cursor(position);
         let node = match (&*variable.ty, cursor.layout.group()) {
@@ -190,16 +201,17 @@ let path = Path { holder, name: variable.name.clone(), span: variable.span, vari
     }
 
     /// The layout that a group's buffer gives a part. It differs from the reflected one for handles on Metal.
-fn stored_layout(&mut self, ty: Ty, path: &Path<'_>) -> Option<Arc<TypeLayout>> {
- if let Holder::Group(rules, model) = path.holder { Some(self.layout_of(ty, rules, model)) } else { None }
-}
+    fn stored_layout(&mut self, ty: Ty, path: &Path<'_>) -> Option<Arc<TypeLayout>> {
+        if let Holder::Group(rules, model) = path.holder { Some(self.layout_of(ty, rules, model)) } else { None }
+    }
 
-fn uniform_node(&mut self, ty: Ty, cursor: Cursor<'_>, path: &Path<'_>) -> Rc<Node> {
+    fn uniform_node(&mut self, ty: Ty, cursor: Cursor<'_>, path: &Path<'_>) -> Rc<Node> {
         let ty = peel(self.program, ty);
         let value = self.value_type(ty);
         let opaque = opaque_parts(self.program, ty);
-let stored = self.stored_layout(ty, path);
-let stored = stored.as_deref().unwrap_or(cursor.layout); let shape = match (&*cursor.layout.ty, self.program.types[ty]) {
+        let stored = self.stored_layout(ty, path);
+        let stored = stored.as_deref().unwrap_or(cursor.layout);
+        let shape = match (&*cursor.layout.ty, self.program.types[ty]) {
             (layout::Type::Parameter(name), _) => {
                 let message = format!("the type parameter `{name}` has no argument");
                 self.error(Diagnostic::error(Code(38207), path.span, message).with_help("give one with `-specialize`"));
@@ -212,10 +224,15 @@ let stored = stored.as_deref().unwrap_or(cursor.layout); let shape = match (&*cu
             }
             _ if !cursor.layout.has_resources => Shape::Constant(self.builder.module.zero(value)),
             _ if let Some((opaque::Kind::DescriptorHandle, args)) = &opaque => {
-let target = self.uniform_node(args[0], cursor, path);
-match &target.shape {
- Shape::Descriptor(bound) if path.holder == Holder::Nothing => Shape::Descriptor(bound.clone()),
- _ => { self.unsupported("on this target, this `DescriptorHandle` outside a buffer"); Shape::Constant(self.builder.module.undef(value)) } } }
+                let target = self.uniform_node(args[0], cursor, path);
+                match &target.shape {
+                    Shape::Descriptor(bound) if path.holder == Holder::Nothing => Shape::Descriptor(bound.clone()),
+                    _ => {
+                        self.unsupported("on this target, this `DescriptorHandle` outside a buffer");
+                        Shape::Constant(self.builder.module.undef(value))
+                    }
+                }
+            }
             (layout::Type::Struct(_), _) => self.uniform_fields(ty, cursor, path),
             (layout::Type::Array(..), sema::Type::Array { element, .. }) if let Some(inner) = cursor.element() => {
                 let mut path = path.clone();
@@ -236,9 +253,17 @@ match &target.shape {
         for (field, (var, cursor)) in self.fields(ty).stored.iter().zip(cursor.fields()) {
             let name = format!("{}.{}", path.name, var.variable.name);
             let flags = path.flags | self.memory_flags(field.def);
-            let path = Path { name, span: path.span, variable: &var.variable, lengths: path.lengths.clone(), flags, holder: path.holder };
-let layout = self.stored_layout(field.ty, &path).unwrap_or_else(|| var.layout.clone());
-parts.push((layout.has_bytes().then_some(stored), self.uniform_node(field.ty, cursor, &path))); stored += u32::from(is_stored(&layout));
+            let path = Path {
+                name,
+                span: path.span,
+                variable: &var.variable,
+                lengths: path.lengths.clone(),
+                flags,
+                holder: path.holder,
+            };
+            let layout = self.stored_layout(field.ty, &path).unwrap_or_else(|| var.layout.clone());
+            parts.push((layout.has_bytes().then_some(stored), self.uniform_node(field.ty, cursor, &path)));
+            stored += u32::from(is_stored(&layout));
         }
         Shape::Parts(parts)
     }
@@ -251,8 +276,8 @@ parts.push((layout.has_bytes().then_some(stored), self.uniform_node(field.ty, cu
         };
 
         let path = &Path { holder: Holder::Group(group.rules, group.model), ..path.clone() };
-let has_bytes = self.layout_of(element, group.rules, group.model).has_bytes();
-let buffer = slot.filter(|_| has_bytes).map(|slot| {
+        let has_bytes = self.layout_of(element, group.rules, group.model).has_bytes();
+        let buffer = slot.filter(|_| has_bytes).map(|slot| {
             let block = self.block_type(element, group.rules, group.model);
             let mut global = self.resource_global(block, space_of(slot.kind, group_space(described.kind)), path);
             global.binding = self.binding(slot, path.span);

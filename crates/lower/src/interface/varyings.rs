@@ -246,13 +246,14 @@ impl Lowerer<'_> {
         module.add_global(global)
     }
 
-    /// No interface carries a `bool`, so one travels as a `uint`.
+    /// No interface carries a `bool`, so one travels as a `uint`, and a pointer as two.
     fn carried_type(&mut self, ty: TypeId) -> TypeId {
         match self.builder.module[ty] {
             Type::Array { element, length, stride } => {
                 let element = self.carried_type(element);
                 self.builder.module.intern_type(Type::Array { element, length, stride })
             }
+            Type::Pointer { .. } => self.builder.module.vector_type(Scalar::U32, 2),
             _ if self.builder.module.scalar_of(ty) == Some(Scalar::Bool) => {
                 self.builder.module.with_scalar(ty, Scalar::U32)
             }
@@ -322,6 +323,9 @@ impl Lowerer<'_> {
         if !exists {
             let name = path.semantic.as_ref().map_or("", |semantic| &semantic.name);
             self.error(Diagnostic::unsupported(path.span, format!("passing `{name}` between stages")));
+        }
+        if builtin == Builtin::FragDepth && self.interface.entry.builtins.contains_key(&(builtin, path.space)) {
+            self.error(Diagnostic::error(Code(30705), path.span, "a fragment shader can have only one depth output"));
         }
         if is_input && !is_per_vertex {
             path.vertices = None;

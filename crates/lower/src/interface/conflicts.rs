@@ -1,0 +1,73 @@
+//! Globals that one Vulkan entry point cannot use together.
+
+use argotc_base::{Code, Diagnostic, FxHashSet, Stage};
+use argotc_ir::{EntryPoint, Global, GlobalFlags, GlobalId, Module, Space, Type, TypeId};
+
+/// The globals that an entry point's code names.
+pub(super) fn named_globals(module: &Module, entry: &EntryPoint) -> FxHashSet<GlobalId> {
+    let mut globals = FxHashSet::default();
+    for id in module.callees_first([entry.function]) {
+        let function = &module.functions[id];
+        globals
+            .extend(function.ids().flat_map(|inst| function.operands(inst)).filter_map(|operand| operand.as_global()));
+    }
+    globals
+}
+
+/// How many locations Vulkan gives a type.
+fn locations(module: &Module, ty: TypeId) -> u32 {
+    let of_vector = |element: argotc_ir::Scalar, count: u8| (element.bytes() * u32::from(count)).div_ceil(16);
+    match module[ty] {
+        Type::Vector { element, count } => of_vector(element, count),
+        Type::Matrix { element, rows, columns } => u32::from(rows) * of_vector(element, columns),
+        Type::Array { element, length, .. } => {
+            module.as_u32(length).unwrap_or(1).saturating_mul(locations(module, element))
+        }
+        _ => 1,
+    }
+}
+
+fn has_vertices(global: &Global, stage: Stage) -> bool {
+    let is_arrayed = match global.space {
+        Space::Input => matches!(stage, Stage::Hull | Stage::Domain | Stage::Geometry),
+        _ => matches!(stage, Stage::Hull | Stage::Mesh),
+    };
+    is_arrayed && !global.flags.contains(GlobalFlags::PATCH) || global.flags.contains(GlobalFlags::PER_VERTEX)
+}
+
+fn end_location(module: &Module, global: &Global, stage: Stage) -> Option<u32> {
+    let ty = match module[global.ty] {
+        Type::Array { element, .. } if has_vertices(global, stage) => element,
+        _ => global.ty,
+    };
+    Some(global.location?.saturating_add(locations(module, ty)))
+}
+
+pub(super) fn check(module: &Module, entry: &EntryPoint) -> Option<Diagnostic> {
+    let can_conflict = |global: &Global| global.location.is_some() || global.space == Space::PushConstant;
+    if module.globals.values().iter().filter(|global| can_conflict(global)).count() < 2 {
+        return None;
+    }
+    let mut used = named_globals(module, entry);
+    used.extend(&entry.interface);
+    let mut used: Vec<&Global> =
+        used.into_iter().map(|id| &module.globals[id]).filter(|global| can_conflict(global)).collect();
+    let range_of = |global: &Global| (global.space, global.index.unwrap_or(0));
+    used.sort_by_key(|global| (range_of(global), global.location, global.span));
+    used.windows(2).filter(|pair| range_of(pair[0]) == range_of(pair[1])).find_map(|pair| {
+        let [first, second] = [0, 1].map(|index| &module.names[pair[index].name]);
+        let (message, help) = match end_location(module, pair[0], entry.stage) {
+            None => ("an entry point can use only one block of push constants".into(), "merge them into one struct"),
+            Some(end) if pair[1].location < Some(end) => {
+                let message = format!("`{second}` overlaps `{first}`, whose last location is {}", end - 1);
+                (message, "set them apart with `[[vk::location]]`")
+            }
+            Some(_) => return None,
+        };
+        let diagnostic = Diagnostic::error(Code(90101), pair[1].span, message).with_help(help);
+        Some(
+            diagnostic
+                .with_note_at(pair[0].span.or(module.functions[entry.function].span), "the other is declared here"),
+        )
+    })
+}
