@@ -66,10 +66,6 @@ impl Writer<'_> {
         value.is_constant() && self.nature(value) != Nature::Computed
     }
 
-    pub(super) fn is_fixed(&mut self, value: Value) -> bool {
-        value.is_constant() && self.nature(value) == Nature::Fixed
-    }
-
     fn nature(&mut self, value: Value) -> Nature {
         let id = match value.kind() {
             ValueKind::Const(id) => id,

@@ -5,8 +5,9 @@ use super::function::Operation;
 use super::types::texel_scalar;
 use super::{Words, Writer};
 use crate::grammar::{capability, glsl, image_operands as mask, kind, op, storage_class};
+use argotc_base::{Code, Diagnostic};
 use argotc_ir::{
-    Dim, GlobalFlags, Image, ImageFormat, ImageType, ImageUsage, InstFlags, Scalar, Space, Type, Value, sample,
+    Dim, GlobalFlags, Image, ImageFormat, ImageType, ImageUsage, InstFlags, Op, Scalar, Space, Type, Value, sample,
 };
 
 /// The mask of image operands and their values, which must be added in the order of their bits.
@@ -118,13 +119,17 @@ impl Writer<'_> {
         result
     }
 
-    fn add_offset(&mut self, extras: &mut Extras, offset: Option<Value>) {
+    fn add_offset(&mut self, extras: &mut Extras, offset: Option<Value>, op: Op) {
         let Some(offset) = offset else { return };
         let bit = match (self.module[self.type_of(offset)], self.is_static(offset)) {
             (Type::Array { .. }, true) => mask::CONST_OFFSETS,
             (Type::Array { .. }, false) => self.unsupported("a gather with four offsets that are not constant"),
             (_, true) => mask::CONST_OFFSET,
-            (_, false) => mask::OFFSET,
+            (_, false) if op == Op::Image(Image::Gather) => mask::OFFSET,
+            (_, false) => {
+                let error = Diagnostic::error(Code(40006), self.span, "expected a compile-time constant");
+                self.fail(error.with_note("only a gather may have a texel offset that varies"))
+            }
         };
         if bit != mask::CONST_OFFSET {
             self.requirements.capability(capability::IMAGE_GATHER_EXTENDED);
@@ -176,7 +181,7 @@ impl Writer<'_> {
             }
             extras = Extras { mask: mask::LOD, words: Words::from_slice(&[level]) };
         }
-        self.add_offset(&mut extras, operation.optional(sample::OFFSET));
+        self.add_offset(&mut extras, operation.optional(sample::OFFSET), operation.op);
         extras.add(mask::MIN_LOD, min_level);
         if extras.mask & mask::MIN_LOD != 0 {
             self.requirements.capability(capability::MIN_LOD);
@@ -215,26 +220,19 @@ impl Writer<'_> {
         let mut words = self.ids(&[operation.operands[2], third]);
         words.insert(0, self.sampled_image(image, operation));
         let mut extras = Extras::default();
-        self.add_offset(&mut extras, operation.optional(4));
+        self.add_offset(&mut extras, operation.optional(4), operation.op);
         extras.append_to(&mut words);
         self.read(opcodes, &words, operation.optional(6), operation)
     }
 
     fn image_load(&mut self, image: ImageType, operation: &Operation) -> u32 {
         let mut words = Words::from_slice(&[self.bare_image(image, operation.operands[0])]);
-        let coordinate = operation.operands[1];
-        words.push(self.id(coordinate));
+        words.push(self.id(operation.operands[1]));
         let mut extras = Extras::default();
         if has_levels(image) {
             extras.add(mask::LOD, Some(self.level_or_zero(operation.optional(2))));
         }
-        match operation.optional(4) {
-            Some(offset) if self.type_of(offset) == self.type_of(coordinate) && !self.is_fixed(offset) => {
-                let (ty, offset) = (self.ty(self.type_of(coordinate)), self.id(offset));
-                words[1] = self.emit(op::I_ADD, ty, &[words[1], offset]);
-            }
-            offset => self.add_offset(&mut extras, offset),
-        }
+        self.add_offset(&mut extras, operation.optional(4), operation.op);
         if image.multisampled {
             extras.add(mask::SAMPLE, Some(self.level_or_zero(operation.optional(3))));
         }
