@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 const INFINITE_TYPE: Code = Code(41001);
 const BAD_DIMENSION: Code = Code(38203);
-const MAX_TYPE_DEPTH: usize = 200;
+const MAX_TYPE_DEPTH: usize = 1024;
 
 #[derive(Default)]
 pub struct TypeCache {
@@ -157,11 +157,8 @@ impl Lowerer<'_> {
                 self.shared.types.field_orders.insert((lowered, index as u32), order);
             }
         }
-        let lower = |field: &StoredField| ir::Field {
-            name: self.name(field.name),
-            ty: self.part_type(field.ty),
-            offset: 0,
-        };
+        let lower =
+            |field: &StoredField| ir::Field { name: self.name(field.name), ty: self.part_type(field.ty), offset: 0 };
         self.builder.module.structs[id].fields = fields.stored.iter().map(lower).collect();
         lowered
     }
