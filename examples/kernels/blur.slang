@@ -1,14 +1,12 @@
 // A 5x5 binomial blur of a grey image, whose edge repeats.
 static const float WEIGHTS[5] = { 0.0625, 0.25, 0.375, 0.25, 0.0625 };
 
-uniform int width;
-uniform int height;
 StructuredBuffer<float> image;
 RWStructuredBuffer<float> blurred;
 
 [shader("compute")]
 [numthreads(32, 8, 1)]
-void blur(int3 id : SV_DispatchThreadID)
+void blur(int3 id : SV_DispatchThreadID, uniform int width, uniform int height)
 {
     if (id.x >= width || id.y >= height)
         return;

@@ -1,7 +1,7 @@
 // C = A * B for square matrices of halves, summed in floats, on matrix hardware with subgroups of 32.
 //
 // A workgroup makes a 128x128 block of C, and each of its four subgroups a 64x64 quarter. While one slice of A and B
-// is multiplied out of shared memory, the next is on its way from the buffers.
+// is multiplied out of shared memory, the next waits in registers and the one after is on its way from the buffers.
 using namespace linalg;
 
 typealias MatrixA = CoopMat<half, MemoryScope.Subgroup, 16, 16, CoopMatMatrixUse.MatrixA>;
@@ -14,6 +14,7 @@ typealias MatrixC = CoopMat<float, MemoryScope.Subgroup, 16, 16, CoopMatMatrixUs
 static const uint THREADS = 128;
 static const uint BLOCK = 128;
 static const uint DEPTH = 32;
+static const uint SLICES = SIZE / DEPTH;
 
 // From here on, lengths count chunks of eight halves. The extra chunk puts each row in other banks.
 static const uint ROW = SIZE / 8;
@@ -27,6 +28,12 @@ RWStructuredBuffer<float> c;
 groupshared uint4 slicesOfA[2 * A_SLICE];
 groupshared uint4 slicesOfB[2 * B_SLICE];
 
+// Eight threads store at once. Giving them rows that are four apart keeps them in different banks.
+uint rowOfA(uint thread)
+{
+    return thread / 32 * 8 + thread / 4 % 2 * 4 + thread / 8 % 4;
+}
+
 // One thread's share of a slice.
 struct Share
 {
@@ -38,7 +45,7 @@ struct Share
     {
         [ForceUnroll] for (uint i = 0; i < LOADS; i++)
         {
-            ofA[i] = a[(corner.y + thread / A_WIDTH + i * (THREADS / A_WIDTH)) * ROW + slice * A_WIDTH + thread % A_WIDTH];
+            ofA[i] = a[(corner.y + rowOfA(thread) + i * (THREADS / A_WIDTH)) * ROW + slice * A_WIDTH + thread % A_WIDTH];
             ofB[i] = b[(slice * DEPTH + thread / B_WIDTH + i * (THREADS / B_WIDTH)) * ROW + corner.x / 8 + thread % B_WIDTH];
         }
     }
@@ -48,9 +55,33 @@ struct Share
     {
         [ForceUnroll] for (uint i = 0; i < LOADS; i++)
         {
-            slicesOfA[side * A_SLICE + (thread / A_WIDTH + i * (THREADS / A_WIDTH)) * A_STRIDE + thread % A_WIDTH] = ofA[i];
+            slicesOfA[side * A_SLICE + (rowOfA(thread) + i * (THREADS / A_WIDTH)) * A_STRIDE + thread % A_WIDTH] = ofA[i];
             slicesOfB[side * B_SLICE + (thread / B_WIDTH + i * (THREADS / B_WIDTH)) * B_STRIDE + thread % B_WIDTH] = ofB[i];
         }
+    }
+}
+
+// What one subgroup multiplies in one step: half the depth of a slice.
+struct Factors
+{
+    MatrixA left[4];
+    MatrixB right[4];
+
+    [ForceInline]
+    __init(uint2 quarter, uint side, uint depth)
+    {
+        [ForceUnroll] for (uint i = 0; i < 4; i++)
+        {
+            left[i] = MatrixA.Load<CoopMatMatrixLayout.RowMajor>(slicesOfA, side * A_SLICE + quarter.y * A_STRIDE + (i * 16 * A_STRIDE + depth / 8), A_STRIDE);
+            right[i] = MatrixB.Load<CoopMatMatrixLayout.RowMajor>(slicesOfB, side * B_SLICE + quarter.x / 8 + (depth * B_STRIDE + i * 2), B_STRIDE);
+        }
+    }
+
+    [ForceInline]
+    void addTo(inout MatrixC sums[16])
+    {
+        [ForceUnroll] for (uint i = 0; i < 16; i++)
+            sums[i] = coopMatMulAdd<float, false>(left[i / 4], right[i % 4], sums[i]);
     }
 }
 
@@ -60,33 +91,28 @@ void gemm(uint3 group : SV_GroupID, uint thread : SV_GroupIndex)
 {
     uint2 corner = group.xy * BLOCK;
     uint2 quarter = uint2(thread / 32 % 2, thread / 64) * 64;
-    MatrixC sums[4][4];
+    MatrixC sums[16];
     [ForceUnroll] for (uint i = 0; i < 16; i++)
-        sums[i / 4][i % 4] = MatrixC(0.0);
+        sums[i] = MatrixC(0.0);
 
     Share(corner, thread, 0).publish(thread, 0);
-    for (uint slice = 0; slice < SIZE / DEPTH; slice++)
+    Share next = Share(corner, thread, 1);
+    GroupMemoryBarrierWithGroupSync();
+    Factors first = Factors(quarter, 0, 0);
+    for (uint slice = 0; slice < SLICES; slice++)
     {
-        // After the last slice comes the first again, which costs less than a branch.
-        Share next = Share(corner, thread, (slice + 1) % (SIZE / DEPTH));
         uint side = slice % 2;
-        GroupMemoryBarrierWithGroupSync();
-        [ForceUnroll] for (uint k = 0; k < DEPTH; k += 16)
-        {
-            MatrixB right[4];
-            [ForceUnroll] for (uint j = 0; j < 4; j++)
-                right[j] = MatrixB.Load<CoopMatMatrixLayout.RowMajor>(slicesOfB, side * B_SLICE + k * B_STRIDE + quarter.x / 8 + j * 2, B_STRIDE);
-            [ForceUnroll] for (uint i = 0; i < 4; i++)
-            {
-                let left = MatrixA.Load<CoopMatMatrixLayout.RowMajor>(slicesOfA, side * A_SLICE + (quarter.y + i * 16) * A_STRIDE + k / 8, A_STRIDE);
-                [ForceUnroll] for (uint j = 0; j < 4; j++)
-                    sums[i][j] = coopMatMulAdd<float, false>(left, right[j], sums[i][j]);
-            }
-        }
+        Factors second = Factors(quarter, side, 16);
+        first.addTo(sums);
         next.publish(thread, 1 - side);
+        // After the last slice come the first ones again, which costs less than a branch.
+        next = Share(corner, thread, (slice + 2) % SLICES);
+        GroupMemoryBarrierWithGroupSync();
+        first = Factors(quarter, 1 - side, 0);
+        second.addTo(sums);
     }
 
     uint2 origin = corner + quarter;
     [ForceUnroll] for (uint i = 0; i < 16; i++)
-        sums[i / 4][i % 4].Store<CoopMatMatrixLayout.RowMajor>(c, (origin.y + i / 4 * 16) * SIZE + origin.x + i % 4 * 16, SIZE);
+        sums[i].Store<CoopMatMatrixLayout.RowMajor>(c, (origin.y + i / 4 * 16) * SIZE + origin.x + i % 4 * 16, SIZE);
 }

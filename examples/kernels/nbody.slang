@@ -1,13 +1,12 @@
 // The pull of gravity on each body from all the others. A body is a position and a mass.
 static const float SOFTENING = 0.01;
 
-uniform uint count;
 StructuredBuffer<float4> bodies;
 RWStructuredBuffer<float4> accelerations;
 
 [shader("compute")]
 [numthreads(128, 1, 1)]
-void nbody(uint3 id : SV_DispatchThreadID)
+void nbody(uint3 id : SV_DispatchThreadID, uniform uint count)
 {
     float3 position = bodies[id.x].xyz;
     float3 acceleration = 0;

@@ -52,13 +52,17 @@ fn numbers_after(source: &str, key: &str) -> Result<Vec<Number>> {
 }
 
 fn check(device: &mut dyn Device, file: &Path, level: &str) -> Result {
-    let source = std::fs::read_to_string(file)?;
     let build = Build::new(&[&file.to_string_lossy(), level], None, device)?;
+    check_build(device, file, &build)
+}
+
+fn check_build(device: &mut dyn Device, file: &Path, build: &Build) -> Result {
+    let source = std::fs::read_to_string(file)?;
     let (mut arguments, mut expected) = (build.arguments.clone(), build.arguments.clone());
     let output = message(arguments.find("outputBuffer"))?;
     message(arguments.set_numbers(&output, &numbers_after(&source, "// init:")?))?;
     message(expected.set_numbers(&output, &numbers_after(&source, "// expect:")?))?;
-    dispatch(device, &build, [1; 3], &mut arguments)?;
+    dispatch(device, build, [1; 3], &mut arguments)?;
     let [actual, expected] =
         [arguments, expected].map(|all| all.numbers(&output).iter().map(|n| format!(" {n}")).collect::<String>());
     if actual == expected { Ok(()) } else { Err(format!("expected{expected}, and got{actual}").into()) }
@@ -71,6 +75,18 @@ mod tests {
     #[test]
     fn every_program_gives_its_values_in_the_interpreter() {
         check_all("reference", all_files().unwrap()).unwrap();
+    }
+
+    /// Without a GPU this is as near as a test gets to running PTX.
+    #[test]
+    fn every_program_keeps_its_values_through_the_passes_for_ptx() {
+        let mut device = devices::reference(Checks::default());
+        for file in all_files().unwrap() {
+            let mut build = Build::new(&[&file.to_string_lossy()], None, &device).unwrap();
+            argotc_passes::run(&mut build.module, &argotc_passes::PTX, argotc_passes::Options { optimize: true })
+                .unwrap();
+            check_build(&mut device, &file, &build).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
+        }
     }
 
     #[test]

@@ -151,7 +151,11 @@ impl Arguments {
     }
 
     fn resource_named(&mut self, name: &str) -> Result<Option<usize>> {
-        if let Some(resource) = self.resources.iter().position(|resource| resource.name == name) {
+        // A target that splits an array of structs has `s.a[1]` for `s[1].a`.
+        let position =
+            |is_named: &dyn Fn(&str) -> bool| self.resources.iter().position(|resource| is_named(&resource.name));
+        let is_same = |other: &str| name.contains('[') && split_indices(other) == split_indices(name);
+        if let Some(resource) = position(&|other| other == name).or_else(|| position(&is_same)) {
             return Ok(Some(resource));
         }
         let Some((plain, indices)) = split_indices(name) else { return Ok(None) };

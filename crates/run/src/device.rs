@@ -56,6 +56,11 @@ pub trait Device {
         false
     }
 
+    /// Whether a fault has left it unusable in this process.
+    fn is_lost(&self) -> bool {
+        false
+    }
+
     /// Dispatches `groups` workgroups, waits for them, and leaves what they wrote in `arguments`.
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report>;
 }

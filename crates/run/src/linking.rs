@@ -12,8 +12,11 @@ impl Arguments {
             let target = &self.resources[link.target];
             let count =
                 target.shape.tail().filter(|_| target.kind == ResourceKind::StorageBuffer).map(|(start, stride, _)| {
-                    (target.bytes.len().saturating_sub(start)
-                        / if target.is_byte_addressed { 1 } else { stride.max(1) }) as u64
+                    target.bytes.len().saturating_sub(start).div_ceil(if target.is_byte_addressed {
+                        1
+                    } else {
+                        stride.max(1)
+                    }) as u64
                 });
             let words = std::iter::once(handles[link.target]).chain(count).flat_map(u64::to_le_bytes);
             linked[link.owner].to_mut().iter_mut().skip(link.offset).zip(words).for_each(|(byte, new)| *byte = new);

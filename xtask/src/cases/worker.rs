@@ -62,6 +62,9 @@ pub fn serve(device: &str, flag: Option<&str>) -> Result {
     println!("{ANSWER}null");
     for line in std::io::stdin().lines() {
         let failure = attempt(&mut *device, &serde_json::from_str(&line?)?, flag).err().map(|error| error.to_string());
+        if device.is_lost() {
+            return Err(failure.unwrap_or_default().into());
+        }
         println!("{ANSWER}{}", serde_json::to_string(&failure)?);
     }
     Ok(())

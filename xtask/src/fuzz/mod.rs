@@ -75,7 +75,10 @@ impl Route {
         }
         let mut arguments = build.arguments.clone();
         for resource in 0..arguments.resources.len() {
-            message(arguments.set_element_count(&arguments.whole(resource), THREADS))?;
+            let whole = arguments.whole(resource);
+            if arguments.element_count(&whole).is_some() {
+                message(arguments.set_element_count(&whole, THREADS))?;
+            }
         }
         let data = message(arguments.find("data"))?;
         message(arguments.set_numbers(&data, &programs.iter().flat_map(|(seed, _)| input(*seed)).collect::<Vec<_>>()))?;

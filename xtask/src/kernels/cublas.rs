@@ -20,7 +20,8 @@ type Product = unsafe extern "C" fn(u64, i32, i32, i32, i32, i32, *const f32, u6
 /// On the same data and with the same types, and checked in the same way.
 pub fn time_product(problem: &Problem, rounds: usize, repeats: u32) -> Result<Duration> {
     let driver = message(CudaDriver::open())?;
-    let library = unsafe { Library::new(libloading::library_filename("cublas")) }?;
+    // It stays loaded, since the driver keeps pointers into it.
+    let library = Box::leak(Box::new(unsafe { Library::new(libloading::library_filename("cublas")) }?));
     let create = unsafe { library.get::<unsafe extern "C" fn(*mut u64) -> i32>(b"cublasCreate_v2") }?;
     let product = unsafe { library.get::<Product>(b"cublasGemmEx") }?;
     let check =
@@ -47,7 +48,5 @@ pub fn time_product(problem: &Problem, rounds: usize, repeats: u32) -> Result<Du
     let mut output = vec![0; problem.size * problem.size * 4];
     message(driver.download(c, &mut output))?;
     super::check(problem, &output)?;
-    // Unloading it while its context lives would pull code from under the driver.
-    std::mem::forget(library);
     Ok(best)
 }

@@ -123,15 +123,15 @@ fn check(problem: &Problem, output: &[u8]) -> Result {
     Ok(())
 }
 
-/// A kernel that slangc or nvcc refuses is named, and has no file.
+/// A kernel that slangc or nvcc refuses is named, and has no file. The file for PTX holds machine code,
+/// since the driver may be older than nvcc.
 fn make_peer(folder: &Path, name: &str) -> Result {
     std::fs::create_dir_all(folder)?;
     let [spirv, cuda, ptx] = [Target::Spirv, Target::Cuda, Target::Ptx].map(|target| peer_file(folder, name, target));
-    let mut commands = [(); 3].map(|()| Command::new("slangc"));
+    let mut commands = ["slangc", "slangc", "nvcc"].map(Command::new);
     commands[0].arg(source(name)).args(["-O3", "-target", "spirv", "-o"]).arg(spirv);
     commands[1].arg(source(name)).args(["-O3", "-target", "cuda", "-o"]).arg(&cuda);
-    commands[2] = Command::new("nvcc");
-    commands[2].args(["-x", "cu", "-O3", "-ptx", "-arch=sm_90", "-o"]).arg(ptx).arg(cuda);
+    commands[2].args(["-x", "cu", "-O3", "-cubin", "-arch=sm_90", "-o"]).arg(ptx).arg(cuda);
     for mut command in commands {
         let output = command.output().map_err(|error| format!("{}: {error}", command.get_program().display()))?;
         if !output.status.success() {

@@ -5,6 +5,7 @@ mod diagnostics;
 mod interface;
 mod library;
 mod metal;
+mod ptx;
 mod run;
 mod spirv;
 mod standard_library;

@@ -110,6 +110,11 @@ impl Driver {
         Ok(self.own("cuModuleUnload", module))
     }
 
+    /// After a fault in a kernel this fails for the rest of the process.
+    pub(super) fn wait(&self) -> Result {
+        call!(self, cuCtxSynchronize())
+    }
+
     /// How long the device takes over what `work` queues.
     pub fn time(&self, work: &mut dyn FnMut() -> Result) -> Result<Duration> {
         let (mut events, mut milliseconds) = ([0; 2], 0f32);
@@ -120,7 +125,7 @@ impl Driver {
         call!(self, cuEventRecord(events[0] => Handle, std::ptr::null() => *const c_void))?;
         work()?;
         call!(self, cuEventRecord(events[1] => Handle, std::ptr::null() => *const c_void))?;
-        call!(self, cuCtxSynchronize())?;
+        self.wait()?;
         call!(self, cuEventElapsedTime(&mut milliseconds => *mut f32, events[0] => Handle, events[1] => Handle))?;
         Ok(Duration::from_secs_f32(milliseconds.max(0.0) / 1e3))
     }
@@ -129,6 +134,7 @@ impl Driver {
 impl Drop for Driver {
     fn drop(&mut self) {
         if self.context != 0 {
+            self.release();
             self.own("cuCtxDestroy_v2", self.context);
             self.release();
         }

@@ -44,9 +44,11 @@ impl Device for Cuda {
         let driver = self.driver()?;
         let result = dispatch(driver, kernel, groups, arguments, repeats);
         driver.release();
-        // A fault in a kernel spoils its context.
-        self.driver.take_if(|_| result.is_err());
         result
+    }
+
+    fn is_lost(&self) -> bool {
+        self.driver.as_ref().is_some_and(|driver| driver.wait().is_err())
     }
 }
 
@@ -72,7 +74,8 @@ fn dispatch(
                 image.object
             }
             _ if resource.name == "$globals" => global_parameters(driver, module)?,
-            _ => driver.allocate(resource.bytes.len())?,
+            // The padding after a buffer's last element is not among its bytes.
+            _ => driver.allocate(resource.bytes.len() + resource.shape.tail().map_or(0, |(_, stride, _)| stride))?,
         });
     }
     let linked = arguments.linked_bytes(&handles);
