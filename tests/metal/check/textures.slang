@@ -19,6 +19,7 @@ Sampler2D combined[2];
 SamplerState linear;
 SamplerComparisonState less;
 Texture2D<float4> bindless[];
+StructuredBuffer<DescriptorHandle<Texture2D<float4>>> handles;
 
 [shader("fragment")]
 float4 fragmentMain(float4 p : POINT, nointerpolation int4 i : TEXEL) : SV_Target
@@ -34,5 +35,5 @@ float4 fragmentMain(float4 p : POINT, nointerpolation int4 i : TEXEL) : SV_Targe
     sum += flat.GatherBlue(linear, p.xy) + flat.GatherRed(linear, p.xy, int2(0), int2(1), int2(2), int2(3));
     sum += shadow.SampleCmpLevelZero(less, p.xy, p.z) + shadow.GatherCmp(less, p.xy, p.z);
     sum += flat.CalculateLevelOfDetail(linear, p.xy) + numbers[i.x].y + marks[i.xyz] + combined[i.y].Sample(p.xy);
-    return sum + bindless[NonUniformResourceIndex(i.w)].Sample(linear, p.xy);
+    return sum + bindless[NonUniformResourceIndex(i.w)].Sample(linear, p.xy) + handles[i.x].Load(i.xyz);
 }

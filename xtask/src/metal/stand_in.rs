@@ -21,7 +21,9 @@ impl Version {
     }
 }
 
-const LANGUAGE: [&str; 11] = [
+const LANGUAGE: [&str; 12] = [
+    // The runtime tells how far a lane is by its place in unoptimised code.
+    "-O0",
     "-fPIC",
     "-cl-std=clc++2021",
     "-cl-no-stdinc",

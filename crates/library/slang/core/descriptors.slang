@@ -65,6 +65,7 @@ T defaultGetDescriptorFromHandle<T : IOpaqueDescriptor>(DescriptorHandle<T> hand
     __target_switch
     {
     case metal:
+        static_assert(T.kind != DescriptorKind.CombinedTextureSampler, "on Metal, a handle to a combined texture and sampler is not supported");
         return __op(bitcast, handle.__words);
     case spvDescriptorHeapEXT:
         return T.__fromTwoHeaps(handle.__words);
@@ -126,7 +127,20 @@ struct Untyped${heap}Handle
 
 struct __${heap}DescriptorHeapType
 {
-    __subscript(uint index) -> Untyped${heap}Handle { get { return Untyped${heap}Handle(index); } }
+    __subscript(uint index) -> Untyped${heap}Handle
+    {
+        get
+        {
+            __target_switch
+            {
+            case metal:
+                static_assert(false, "Metal has no descriptor heap; use a `DescriptorHandle` or an array without a size");
+                return Untyped${heap}Handle(index);
+            default:
+                return Untyped${heap}Handle(index);
+            }
+        }
+    }
 }
 
 static const __${heap}DescriptorHeapType ${heap}DescriptorHeap = {};

@@ -186,7 +186,8 @@ fn check_stage(metal: &Metal, printer: &mut Printer, entry: &EntryPoint) {
             Op::Image(Image::Sample) => {
                 has_quads && [sample::LEVEL, sample::GRADIENT_X].iter().all(|&at| function.operand(id, at).is_none())
             }
-            op => matches!(op, Op::Derivative(_) | Op::Image(Image::QueryLod) | Op::Pipeline(Pipeline::Discard)),
+            Op::Image(Image::QueryLod) => has_quads,
+            op => matches!(op, Op::Derivative(_) | Op::Pipeline(Pipeline::Discard)),
         };
         if let Some(inst) = function.ids().find(is_fragment_only).map(|id| function[id]) {
             printer.span = inst.span;

@@ -178,7 +178,7 @@ impl Metal<'_> {
                 printer.template(pattern, operation);
                 Precedence::Unary
             }
-            Op::Data(Data::Bitcast) => printer.template("as_type<$T>($0)", operation),
+            Op::Data(Data::Bitcast) if module.lanes(ty).is_some() => printer.template("as_type<$T>($0)", operation),
             Op::Bits(Bits::FirstBitHigh) => {
                 printer.type_id(ty);
                 emit!(printer, "({}u) - ", element.bits() - 1);
