@@ -4,6 +4,7 @@
 //! callee act on the real memory. Any other place is copied in and out.
 
 use crate::instance::Passing;
+use crate::types::Holds;
 use crate::{Lowerer, Place};
 use argotc_base::{Code, Diagnostic};
 use argotc_ir::{self as ir, Operands, TypeId, Value};
@@ -14,6 +15,7 @@ use smallvec::SmallVec;
 
 pub const NO_BODY: Code = Code(45001);
 const MAX_INLINE_DEPTH: u32 = 48;
+const MAX_INLINED_CALLS: u32 = 1_000_000;
 
 /// One for each parameter, and for each item of a pack.
 pub type Arguments = SmallVec<[Place; 4]>;
@@ -29,6 +31,9 @@ pub struct Parameter {
 impl Lowerer<'_> {
     pub(crate) fn call_expr(&mut self, callee: DefRef, args: &[Expr]) -> Value {
         let signature = self.program.signature(callee.def);
+        if !self.frame.is_library && self.program.defs[callee.def].own_params > 0 {
+            self.check_generic_arguments(callee);
+        }
         let destination = self.stacks.destination.take();
         let mut places = Arguments::new();
         for (param, arg) in signature.params.iter().zip(args) {
@@ -66,14 +71,7 @@ impl Lowerer<'_> {
     /// Whether an `in` argument at this address is passed as the address.
     fn stays_in_memory(&self, pointer: Value) -> bool {
         let (stored, space) = self.builder.pointee(pointer);
-        self.is_unloadable(stored) || space.is_read_only() && self.holds_array(stored)
-    }
-
-    fn holds_array(&self, ty: TypeId) -> bool {
-        match self.builder.module.struct_of(ty) {
-            Some(definition) => definition.fields.iter().any(|field| self.holds_array(field.ty)),
-            None => matches!(self.builder.module[ty], ir::Type::Array { .. }),
-        }
+        self.is_unloadable(stored) || space.is_read_only() && self.holds(stored).contains(Holds::ARRAY)
     }
 
     pub(crate) fn parameters(&mut self, callee: DefRef, signature: &Signature) -> SmallVec<[Parameter; 6]> {
@@ -186,7 +184,7 @@ impl Lowerer<'_> {
             param.def.is_some_and(|def| self.program.defs[def].modifiers.contains(Modifiers::CONSTEXPR))
         };
         let has_no_value = |arg: &Place| match *arg {
-            Place::Value(value) => self.holds_string(self.builder.type_of(value)),
+            Place::Value(value) => self.holds(self.builder.type_of(value)).contains(Holds::STRING),
             _ => matches!(arg, Place::Split(_)) || self.may_be_interpolated(arg),
         };
         if signature.params.iter().any(needs_constant)
@@ -196,8 +194,12 @@ impl Lowerer<'_> {
             return true;
         }
         let result = self.result_of(callee);
+        // Asking for its union would be in vain if the content turns out to be known.
+        if self.program.is_interface(result) {
+            return false;
+        }
         let result = self.value_type(result);
-        self.is_unloadable(result) || self.holds_string(result)
+        self.holds(result).intersects(Holds::UNLOADABLE | Holds::STRING)
     }
 
     fn copy_in(&mut self, arg: &Place, parameter: &Parameter) -> Place {
@@ -240,6 +242,11 @@ impl Lowerer<'_> {
         if self.frame.depth > MAX_INLINE_DEPTH {
             let name = self.program.qualified_name(callee.def);
             self.fail(crate::instance::RECURSION, format!("`{name}` is recursive, or its calls nest too deeply"));
+            self.shared.instances.has_run_away = true;
+        }
+        self.shared.instances.inlined += 1;
+        if self.shared.instances.inlined == MAX_INLINED_CALLS {
+            self.fail(Code::LIMIT, format!("this shader needs more than {MAX_INLINED_CALLS} calls inlined"));
             self.shared.instances.has_run_away = true;
         }
         if let Some(attribute) = self.spirv_instruction(callee.def) {

@@ -1,9 +1,10 @@
 //! Faults that show only once generic arguments and constants are known.
 
 use crate::Lowerer;
-use argotc_base::{Code, Diagnostic};
+use argotc_base::{Code, Diagnostic, Symbol};
 use argotc_ir::{self as ir, Memory, Op, Pipeline, Space, Value};
 use argotc_sema::{DefKind, DefRef, Direction, Mentions, Signature, Ty, Type};
+use argotc_syntax::ast::Version;
 
 impl Lowerer<'_> {
     /// Reports a `type_param` that nothing was given for, and tells whether there was one.
@@ -19,6 +20,23 @@ impl Lowerer<'_> {
         let diagnostic = Diagnostic::error(Code(38207), def.span, message).with_note_at(self.builder.span, "used here");
         self.error(diagnostic.with_help("give one with `-specialize`"));
         true
+    }
+
+    /// From language version 2025, the type inside an interface value cannot be a generic argument.
+    pub(crate) fn check_generic_arguments(&mut self, callee: DefRef) {
+        let (def, types) = (self.program.defs[callee.def], &self.program.types);
+        let is_existential = |(param, &arg): (_, &Ty)| {
+            self.program.defs[param].name != Symbol::EMPTY
+                && (self.program.is_interface(arg) || types.mentions(arg, Mentions::OPENED))
+        };
+        if !def.is_library()
+            && self.program.modules[def.module].language.version >= Version::V2025
+            && def.params().zip(&types[callee.args][def.outer_params as usize..]).any(is_existential)
+        {
+            let message = format!("`{}` cannot be specialised for an interface value", self.program.text(def.name));
+            let diagnostic = Diagnostic::error(Code(33180), self.builder.span, message);
+            self.error(diagnostic.with_help("give the parameter the interface's type instead of a generic one"));
+        }
     }
 
     pub(crate) fn check_divisor(&mut self, divisor: Value) {

@@ -8,7 +8,7 @@ use argotc_sema::tree::{Expr, ExprKind, UnaryOp};
 use argotc_sema::{Operation, Ty, Type};
 
 /// A longer array is filled by a loop.
-const MAX_SPELLED_ELEMENTS: u32 = 1 << 16;
+const MAX_SPELLED_ELEMENTS: u32 = 1 << 12;
 
 impl Lowerer<'_> {
     /// `Value::NONE` for `void`.
@@ -347,8 +347,10 @@ impl Lowerer<'_> {
         }
         let pointer = self.builder.access(array, index);
         self.builder.store(pointer, element);
-        self.builder.divide(Control::Continuing, &[]);
         let next = self.builder.apply(Arith::Add, &[index, Value::index(1)]);
+        self.builder.jump(Control::Continue, repeated, &[next]);
+        self.builder.divide(Control::Continuing, &[]);
+        let next = self.builder.param(TypeId::U32);
         self.builder.jump(Control::Repeat, repeated, &[next]);
         self.builder.end();
         self.builder.load(array)

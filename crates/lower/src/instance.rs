@@ -16,7 +16,7 @@ pub const RECURSION: Code = Code(55201);
 const RUNAWAY: Code = Code(40002);
 /// How often one generic function may lead to another instance of itself.
 const MAX_GENERIC_NESTING: usize = 128;
-const MAX_INSTANCES: usize = 200_000;
+const MAX_INSTANCES: usize = 50_000;
 const MAX_CHAIN_NOTES: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,6 +45,7 @@ pub struct Instances {
     current: usize,
     /// Set at a limit, after which no more code is lowered.
     pub has_run_away: bool,
+    pub inlined: u32,
 }
 
 impl Lowerer<'_> {
@@ -106,7 +107,7 @@ impl Lowerer<'_> {
                     let error = self.program.substitute(error, callee.args);
                     self.outcome_type(result, error)
                 }
-                None => self.value_type(result),
+                None => self.known_result(callee, result).unwrap_or_else(|| self.value_type(result)),
             },
             _ if self.has_variable(callee) => TypeId::VOID,
             _ => self.value_type(result),

@@ -56,13 +56,14 @@ pub struct Conformance {
     pub id: Option<u32>,
 }
 
-/// Each round finds types that interface values may hold, and with them more code.
-const MAX_ROUNDS: usize = 64;
+/// Each round finds types that interface values may hold, and with them more code. Generic ones may never end.
+const MAX_GENERIC_ROUNDS: usize = 64;
 
 /// Errors go to the program. If there are any, the module is of no use.
 fn lower_module(program: &mut Program, layout: &Layout, options: &Options) -> Module {
     let mut world = union::World::default();
-    for _ in 0..MAX_ROUNDS {
+    let mut generic_rounds = 0;
+    while generic_rounds < MAX_GENERIC_ROUNDS {
         let mut module = Module::default();
         let mut shared = Shared { unions: union::Unions::new(world), ..Shared::default() };
         let mut lowerer = Lowerer {
@@ -79,6 +80,7 @@ fn lower_module(program: &mut Program, layout: &Layout, options: &Options) -> Mo
             lowerer.stage = stage;
             lowerer.lower_entry_point(index, function);
         }
+        generic_rounds += usize::from(shared.unions.has_new_instance);
         match shared.unions.into_grown_world() {
             Some(grown) => world = grown,
             None => {

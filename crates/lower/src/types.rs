@@ -5,14 +5,28 @@ use crate::bits::Order;
 use argotc_base::{Code, Diagnostic, FxHashMap, Scalar, Span, Symbol};
 use argotc_ir::{self as ir, MatrixUse, Opaque, Scope, Struct, TypeId, Value};
 use argotc_sema::{DefKind, DefRef, StoredField, StoredFields, Ty, Type};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 const INFINITE_TYPE: Code = Code(41001);
 const BAD_DIMENSION: Code = Code(38203);
 const MAX_TYPE_DEPTH: usize = 1024;
 
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    pub struct Holds: u8 {
+        /// A resource, which has no bits.
+        const HANDLE = 1;
+        /// Something that stays in memory, so that an address stands for its value.
+        const UNLOADABLE = 2;
+        const STRING = 4;
+        const ARRAY = 8;
+    }
+}
+
 #[derive(Default)]
 pub struct TypeCache {
+    struct_contents: RefCell<FxHashMap<TypeId, Holds>>,
     /// By `Ty`.
     values: Vec<Option<TypeId>>,
     fields: FxHashMap<Ty, Rc<StoredFields>>,
@@ -237,34 +251,38 @@ impl Lowerer<'_> {
         matches!(self.program.types[ty], Type::Pointer { .. })
     }
 
-    /// Whether its values stay in memory, so that an address stands for one.
+    /// What a type is or holds, at any depth.
+    pub(crate) fn holds(&self, ty: TypeId) -> Holds {
+        let module = &*self.builder.module;
+        match module[ty] {
+            ir::Type::Opaque(Opaque::RayQuery | Opaque::HitObject) => Holds::HANDLE | Holds::UNLOADABLE,
+            ir::Type::Opaque(Opaque::String) => Holds::HANDLE | Holds::STRING,
+            ir::Type::Image(_) | ir::Type::SampledImage(_) | ir::Type::Sampler { .. } | ir::Type::Opaque(_) => Holds::HANDLE,
+            ir::Type::Pointer { space, .. } if space != ir::Space::Device => Holds::HANDLE,
+            ir::Type::Array { element, length: Value::NONE, .. } => self.holds(element) | Holds::ARRAY | Holds::UNLOADABLE,
+            ir::Type::Array { element, .. } => self.holds(element) | Holds::ARRAY,
+            ir::Type::Struct(id) => {
+                let cache = &self.shared.types.struct_contents;
+                let known = cache.borrow().get(&ty).copied();
+                known.unwrap_or_else(|| {
+                    let held = module.structs[id].fields.iter().map(|field| self.holds(field.ty)).collect();
+                    // Meanwhile some struct still lacks its fields.
+                    if self.shared.types.pending.is_empty() {
+                        cache.borrow_mut().insert(ty, held);
+                    }
+                    held
+                })
+            }
+            _ => Holds::empty(),
+        }
+    }
+
     pub(crate) fn is_unloadable(&self, ty: TypeId) -> bool {
-        let module = &*self.builder.module;
-        match module[ty] {
-            ir::Type::Opaque(Opaque::RayQuery | Opaque::HitObject) => true,
-            ir::Type::Array { length, element, .. } => length.is_none() || self.is_unloadable(element),
-            ir::Type::Struct(id) => module.structs[id].fields.iter().any(|field| self.is_unloadable(field.ty)),
-            _ => false,
-        }
+        self.holds(ty).contains(Holds::UNLOADABLE)
     }
 
-    /// Whether it is or holds a resource, which has no bits.
     pub(crate) fn holds_handle(&self, ty: TypeId) -> bool {
-        let module = &*self.builder.module;
-        match module[ty] {
-            ir::Type::Image(_) | ir::Type::SampledImage(_) | ir::Type::Sampler { .. } | ir::Type::Opaque(_) => true,
-            ir::Type::Pointer { space, .. } => space != ir::Space::Device,
-            ir::Type::Array { element, .. } => self.holds_handle(element),
-            ir::Type::Struct(id) => module.structs[id].fields.iter().any(|field| self.holds_handle(field.ty)),
-            _ => false,
-        }
-    }
-
-    pub(crate) fn holds_string(&self, ty: TypeId) -> bool {
-        match self.builder.module.struct_of(ty) {
-            Some(definition) => definition.fields.iter().any(|field| self.holds_string(field.ty)),
-            None => self.builder.module[ty] == ir::Type::Opaque(Opaque::String),
-        }
+        self.holds(ty).contains(Holds::HANDLE)
     }
 
     /// Where a user's type is declared, or else where it is being used.

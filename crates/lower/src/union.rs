@@ -10,11 +10,14 @@
 //! the tag and words.
 
 use crate::Lowerer;
+use crate::stmt::contains;
 use argotc_base::{Code, Diagnostic, FxHashMap, Scalar, Symbol};
 use argotc_ir::{Control, Operands, Type, TypeId, Value};
-use argotc_sema::{DefKind, Ty};
+use argotc_sema::tree::{Expr, ExprKind, StmtKind};
+use argotc_sema::{DefKind, DefRef, Mentions, Ty};
 use argotc_syntax::ast::Modifiers;
 use argotc_syntax::sym;
+use std::cell::Cell;
 use std::rc::Rc;
 
 const NO_CONFORMANCES: Code = Code(50100);
@@ -37,6 +40,8 @@ struct Facts {
 pub struct Unions {
     world: World,
     is_outgrown: bool,
+    /// Whether a generic instance was added, of which there may be no end.
+    pub has_new_instance: bool,
     unions: FxHashMap<Ty, Rc<Union>>,
     interfaces: FxHashMap<TypeId, Ty>,
     /// The structs around known content, by interface and content, and back.
@@ -195,6 +200,7 @@ impl Lowerer<'_> {
         match self.program.types[ty] {
             argotc_sema::Type::Array { element, length } => length.is_some() && self.is_plain_data(element, depth + 1),
             argotc_sema::Type::Nominal(named) if self.program.defs[named.def].kind != DefKind::Struct => true,
+            argotc_sema::Type::Nominal(named) if self.program.attribute(named.def, sym::NON_COPYABLE).is_some() => false,
             // A type that contains itself is reported elsewhere.
             _ => depth > 32 || self.fields(ty).stored.iter().all(|field| self.is_plain_data(field.ty, depth + 1)),
         }
@@ -213,6 +219,9 @@ impl Lowerer<'_> {
     }
 
     pub(crate) fn add_member(&mut self, interface: Ty, ty: Ty) {
+        let is_generic = self.program.types.depth(ty) > 0;
+        let is_known = self.shared.unions.world.0.get(&interface).is_some_and(|facts| facts.erased.contains(&ty));
+        self.shared.unions.has_new_instance |= is_generic && !is_known;
         let is_given = self.options.conformances.iter().any(|it| it.interface == interface && it.ty == ty);
         self.shared.unions.learn(interface, &|facts| {
             let is_new = !is_given && !facts.erased.contains(&ty);
@@ -236,14 +245,38 @@ impl Lowerer<'_> {
                 .by_content(value, from, ty, &mut |lowerer, content, inner| lowerer.erase(inner, content, interface));
         }
         let value = self.as_part(value);
-        let wrapper = self.shared.unions.wrappers.get(&(interface, from)).copied().unwrap_or_else(|| {
-            let content = self.part_type(from);
-            let wrapper = self.anonymous_struct(Symbol::EMPTY, &[content]);
-            self.shared.unions.wrappers.insert((interface, from), wrapper);
-            self.shared.unions.wrapped.insert(wrapper, (interface, from));
-            wrapper
-        });
+        let wrapper = self.wrapper(interface, from);
         self.construct(wrapper, Operands::from_slice(&[value]))
+    }
+
+    fn wrapper(&mut self, interface: Ty, content: Ty) -> TypeId {
+        self.shared.unions.wrappers.get(&(interface, content)).copied().unwrap_or_else(|| {
+            let field = self.part_type(content);
+            let wrapper = self.anonymous_struct(Symbol::EMPTY, &[field]);
+            self.shared.unions.wrappers.insert((interface, content), wrapper);
+            self.shared.unions.wrapped.insert(wrapper, (interface, content));
+            wrapper
+        })
+    }
+
+    /// The IR type of a function's result, if that is an interface value which always holds the same type.
+    pub(crate) fn known_result(&mut self, function: DefRef, result: Ty) -> Option<TypeId> {
+        if !self.program.is_interface(result) || self.program.differentiability(function.def).is_some() {
+            return None;
+        }
+        let (body, content) = (self.program.body(function.def)?, Cell::new(None));
+        let differs = |kind: &StmtKind| match kind {
+            StmtKind::Return(Some(Expr { kind: ExprKind::Erase(inner), .. })) => {
+                content.replace(Some(inner.ty)).is_some_and(|earlier| earlier != inner.ty)
+            }
+            _ => matches!(kind, StmtKind::Return(_) | StmtKind::IntrinsicAsm(..)),
+        };
+        if contains(&body.statements, &differs) {
+            return None;
+        }
+        let content = self.program.substitute(content.get()?, function.args);
+        let is_concrete = !self.program.is_interface(content) && !self.program.types.mentions(content, Mentions::OPENED);
+        is_concrete.then(|| self.wrapper(result, content))
     }
 
     pub(crate) fn is_known_content(&self, value: Value) -> bool {

@@ -79,6 +79,9 @@ impl Program {
         let is_memberwise = matches!(self.defs[callee.def].origin, Origin::MemberwiseConstructor(_));
         for param in params {
             let wanted = self.substitute(param.ty, callee.args);
+            if let Some(arg) = args.as_slice().first().filter(|_| !self.defs[callee.def].is_library()) {
+                self.check_captures(arg, param.ty);
+            }
             passed.push(match (args.next(), param.def) {
                 (Some(arg), _) => self.pass(arg, wanted, param.direction),
                 (None, Some(def)) if is_memberwise && !self.has_initializer(def) => self.default_of(wanted, span, false),

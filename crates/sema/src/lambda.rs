@@ -4,7 +4,7 @@ use crate::context::{Bound, Frame};
 use crate::program::Memo;
 use crate::tree::{Expr, ExprKind, LocalId};
 use crate::*;
-use argotc_base::{Span, Symbol};
+use argotc_base::{Diagnostic, Span, Symbol};
 use argotc_syntax::ast::{self, DeclKind, Modifiers};
 use argotc_syntax::sym;
 use std::sync::Arc;
@@ -30,7 +30,7 @@ impl Program {
         self.add_params(&mut signature, function, params);
         let result = result.map(|result| self.ty(result));
 
-        let outer = std::mem::replace(&mut self.cx.frame, Frame::default());
+        let outer = std::mem::take(&mut self.cx.frame);
         self.cx.enclosing.push(outer);
         let outer_def = std::mem::replace(&mut self.cx.def, function);
         (self.cx.frame.closure, self.cx.frame.result) = (Some(closure), result);
@@ -50,6 +50,18 @@ impl Program {
         let interface = self.callable_interface(function.with(args));
         self.facts[closure].bases = Memo::Known(self.types.list(&[interface]));
         Expr { kind: ExprKind::Construct(frame.captures.into_iter().map(|(_, value)| value).collect()), ty, span }
+    }
+
+    /// A `functype` names code alone.
+    pub(crate) fn check_captures(&mut self, argument: &Expr, parameter: Ty) {
+        if matches!(self.types[parameter], Type::Param(hidden) if self.defs[hidden].name == Symbol::EMPTY)
+            && let Some(closure) = self.types.nominal(argument.ty).filter(|named| self.is_closure(named.def))
+            && !self.field_defs(closure.def).is_empty()
+        {
+            let message = "a lambda that captures variables is not a `functype`";
+            let diagnostic = Diagnostic::error(codes::TYPE_MISMATCH, argument.span, message);
+            self.report(diagnostic.with_help("declare the parameter as an `IFunc`"));
+        }
     }
 
     /// A type or static variable declared in a body around the lambda.

@@ -5,7 +5,7 @@ use crate::convert::is_literal;
 use crate::program::Memo;
 use crate::tree::{Case, Expr, ExprKind, LabelId, LocalId, Loop, Stmt, StmtKind, TargetCase};
 use crate::*;
-use argotc_base::{Span, Symbol};
+use argotc_base::{FxHashSet, Span, Symbol};
 use argotc_syntax::ast::{self, DeclKind, List, Modifiers, StmtKind as Syntax};
 use argotc_syntax::sym;
 
@@ -176,7 +176,7 @@ impl Program {
 
     /// Declarations before the first case go to `before`; other code there never runs.
     fn cases(&mut self, body: List<ast::StmtId>, ty: Ty, before: &mut Vec<Stmt>) -> Vec<Case> {
-        let mut cases: Vec<Case> = Vec::new();
+        let (mut cases, mut seen) = (Vec::<Case>::new(), FxHashSet::default());
         for id in body {
             let kind = self.syntax.ast[id].kind;
             if matches!(kind, Syntax::Case(_) | Syntax::Default)
@@ -194,8 +194,11 @@ impl Program {
                     } else {
                         self.coerce(label, ty)
                     };
-                    case.labels.push(self.required_constant(&label));
-                    self.check_case_is_new(&cases, label.span);
+                    let value = self.required_constant(&label);
+                    case.labels.push(value);
+                    if value != Ty::ERROR && !seen.insert(value) {
+                        self.error(codes::REDECLARATION, label.span, "the `switch` already has this case");
+                    }
                 }
                 (Syntax::Default, Some(case)) => case.is_default = true,
                 (_, Some(case)) => self.statement(id, &mut case.body),
@@ -214,13 +217,6 @@ impl Program {
             }
         }
         cases
-    }
-
-    fn check_case_is_new(&mut self, cases: &[Case], span: Span) {
-        let mut labels = cases.iter().flat_map(|case| &case.labels).rev();
-        if labels.next().is_some_and(|&newest| newest != Ty::ERROR && labels.any(|&earlier| earlier == newest)) {
-            self.error(codes::REDECLARATION, span, "the `switch` already has this case");
-        }
     }
 
     fn target_cases(&mut self, cases: List<ast::TargetCaseId>) -> Vec<TargetCase> {
@@ -249,6 +245,13 @@ impl Program {
         let ast::Decl { kind, name, name_span, .. } = self.syntax.ast[var];
         let optional =
             if let DeclKind::Var { init: Some(init), .. } = kind { self.value(init) } else { Expr::error(span) };
+        let optional = match self.opaque_kind(optional.ty).filter(|&(kind, _)| self.text(kind) == "conditional") {
+            Some((_, named)) => {
+                let ty = self.make(Type::Optional(self.types[named.args][0]));
+                self.coerce(optional, ty)
+            }
+            None => optional,
+        };
         let inner = match self.types[optional.ty] {
             Type::Optional(inner) => inner,
             Type::Error => Ty::ERROR,
