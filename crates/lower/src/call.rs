@@ -7,7 +7,7 @@ use crate::instance::Passing;
 use crate::types::Holds;
 use crate::{Lowerer, Place};
 use argotc_base::{Code, Diagnostic};
-use argotc_ir::{self as ir, Operands, TypeId, Value};
+use argotc_ir::{Operands, TypeId, Value};
 use argotc_sema::tree::{Body, Expr, ExprKind, LocalId};
 use argotc_sema::{DefRef, Direction, Mentions, Origin, Signature, Ty};
 use argotc_syntax::ast::Modifiers;

@@ -3,7 +3,7 @@
 use crate::constraints::Demand;
 use crate::*;
 use argotc_base::{Scalar, Span};
-use argotc_library as library;
+use argotc_library::{self as library, Item};
 use argotc_syntax::sym;
 use smallvec::SmallVec;
 
@@ -51,18 +51,14 @@ impl Program {
             Type::Conjunction(parts) => {
                 self.types.items(parts).into_iter().for_each(|part| self.add_conformance(found, part, ty, holder));
             }
+            Type::Nominal(_) if found.len() >= MAX_CONFORMANCES || found.iter().any(|it| it.interface == bound) => {}
             Type::Nominal(named) if self.is_interface(bound) => {
-                if found.len() < MAX_CONFORMANCES && !found.iter().any(|other| other.interface == bound) {
-                    found.push(Conformance { interface: bound, holder });
-                    let bases = self.bases(named.def);
-                    if !bases.is_empty() {
-                        let args = self.extend_args(named.args, &[ty]);
-                        let bases = self.substitute_list(bases, args);
-                        self.types
-                            .items(bases)
-                            .into_iter()
-                            .for_each(|base| self.add_conformance(found, base, ty, holder));
-                    }
+                found.push(Conformance { interface: bound, holder });
+                let bases = self.bases(named.def);
+                if !bases.is_empty() {
+                    let args = self.extend_args(named.args, &[ty]);
+                    let bases = self.substitute_list(bases, args);
+                    self.types.items(bases).into_iter().for_each(|base| self.add_conformance(found, base, ty, holder));
                 }
             }
             Type::Nominal(_) | Type::Param(_) | Type::Associated(_) if bound != ty => {
@@ -163,29 +159,46 @@ impl Program {
         found
     }
 
+    fn has_instance_of(&self, found: &Conformances, interface: Option<DefId>) -> bool {
+        found.iter().any(|it| self.types.nominal(it.interface).map(|named| named.def) == interface)
+    }
+
+    fn add_extension(&mut self, found: &mut Conformances, extension: DefId, ty: Ty, wanted: Option<DefId>) {
+        let span = self.defs[self.cx.def].span;
+        if wanted.is_none_or(|wanted| self.inherits_from(extension, wanted, span))
+            && let Some(Some(applied)) = self.nested(span, |this| this.apply_extension(extension, ty))
+        {
+            self.add_bases(found, applied, ty);
+        }
+    }
+
     fn search_conformances(&mut self, ty: Ty, wanted: Option<DefId>) -> Conformances {
         let mut found = self.declared_conformances(ty);
-        let is_wanted = |it: &Conformance| self.types.nominal(it.interface).map(|named| named.def) == wanted;
         let has_one_instance = wanted.is_some_and(|wanted| self.defs[wanted].param_count() == 1);
-        if (has_one_instance && found.iter().any(is_wanted)) || self.tables.conformances_running.contains(&(ty, wanted))
+        if (has_one_instance && self.has_instance_of(&found, wanted))
+            || self.tables.conformances_running.contains(&(ty, wanted))
         {
             return found;
         }
         self.tables.conformances_running.push((ty, wanted));
-        let mut extensions = self.tables.conforming_extensions.clone();
-        if wanted.is_none_or(|wanted| self.defs[wanted].is_library()) {
-            for item in library::extensions_conforming() {
-                if self.may_extend(item, ty) {
-                    extensions.push(self.library_item(item));
-                }
-            }
+        for extension in self.tables.conforming_extensions.clone() {
+            self.add_extension(&mut found, extension, ty, wanted);
         }
-        let span = self.defs[self.cx.def].span;
-        for extension in extensions {
-            if wanted.is_none_or(|wanted| self.inherits_from(extension, wanted, span))
-                && let Some(Some(applied)) = self.nested(span, |this| this.apply_extension(extension, ty))
-            {
-                self.add_bases(&mut found, applied, ty);
+        if wanted.is_none_or(|wanted| self.defs[wanted].is_library()) {
+            let mut items: SmallVec<[Item; 16]> =
+                library::extensions_conforming().filter(|&item| self.may_extend(item, ty)).collect();
+            // Those that name the interface come first, so that the others need not be parsed.
+            let name = wanted.map_or("", |wanted| self.text(self.defs[wanted].name));
+            items.sort_by_cached_key(|item| {
+                let text = &library::TEXT[item.range().start as usize..];
+                !text.split_once('{').is_some_and(|(header, _)| header.contains(name))
+            });
+            for item in items {
+                if has_one_instance && self.has_instance_of(&found, wanted) {
+                    break;
+                }
+                let extension = self.library_item(item);
+                self.add_extension(&mut found, extension, ty, wanted);
             }
         }
         if let Some(base) = self.types.nominal(ty).and_then(|named| self.base_struct(named)) {
@@ -244,7 +257,10 @@ impl Program {
             || self.types.nominal(ty).is_some_and(|named| self.is_closure(named.def));
         let Some((given, wanted)) = self.types.nominal(given).zip(self.types.nominal(wanted)) else { return false };
         let (given, wanted) = (self.types.items(given.args), self.types.items(wanted.args));
-        is_callable && given.len() == 2 && given[1] == wanted[1] && self.conversion_of_type(given[0], wanted[0]).is_some()
+        is_callable
+            && given.len() == 2
+            && given[1] == wanted[1]
+            && self.conversion_of_type(given[0], wanted[0]).is_some()
     }
 
     /// The users' types without generic parameters that conform to `interface`, in source order.

@@ -130,13 +130,13 @@ impl Program {
                 self.unify(inference, rows, r, Firmness::Exact);
                 self.unify(inference, columns, c, Firmness::Exact);
             }
-            (Type::Vector { element, .. } | Type::Matrix { element, .. }, _) => {
-                if is_loose && self.split_shape(actual).1 == Shape::Scalar {
-                    self.unify(inference, element, actual, firmness);
-                    if let Type::Vector { count, .. } = self.types[pattern] {
-                        let one = self.types.int(1);
-                        self.unify(inference, count, one, Firmness::Loose);
-                    }
+            (Type::Vector { element, .. } | Type::Matrix { element, .. }, _)
+                if is_loose && self.split_shape(actual).1 == Shape::Scalar =>
+            {
+                self.unify(inference, element, actual, firmness);
+                if let Type::Vector { count, .. } = self.types[pattern] {
+                    let one = self.types.int(1);
+                    self.unify(inference, count, one, Firmness::Loose);
                 }
             }
             (Type::Optional(inner), other) if is_loose && !matches!(other, Type::Optional(_)) => {

@@ -1,6 +1,6 @@
 //! Lambdas. Each is a struct of what it captures, with a call operator.
 
-use crate::context::{Bound, Frame};
+use crate::context::Bound;
 use crate::program::Memo;
 use crate::tree::{Expr, ExprKind, LocalId};
 use crate::*;

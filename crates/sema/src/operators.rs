@@ -189,7 +189,7 @@ impl Program {
         mut args: Vec<Expr>,
         excluded: Modifiers,
         span: Span,
-    ) -> Result<Expr, (Vec<Expr>, Overloads)> {
+    ) -> Result<Expr, (Vec<Expr>, Candidates)> {
         if args.iter().any(|arg| self.types.mentions(arg.ty, Mentions::ERROR)) {
             return Ok(Expr::error(span));
         }
@@ -204,13 +204,13 @@ impl Program {
                 Ok(self.finish_call(method.callee, Some(this), args, span))
             }
             (Some(function), _) => Ok(self.finish_call(function.callee, None, args, span)),
-            _ => Err((args, free)),
+            _ => Err((args, free.candidates)),
         }
     }
 
     pub(crate) fn overloaded_operator(&mut self, name: Symbol, args: Vec<Expr>, span: Span) -> Expr {
         self.try_operator(name, args, Modifiers::empty(), span)
-            .unwrap_or_else(|(args, overloads)| self.operator_fallback(overloads, args, span))
+            .unwrap_or_else(|(args, found)| self.operator_fallback(Overloads::new(name, found, None), args, span))
     }
 
     /// Tries again inside blocks, and otherwise reports.
@@ -288,9 +288,9 @@ impl Program {
         let is_builtin = self.numeric(place.ty).is_some() || matches!(self.types[place.ty], Type::Pointer { .. });
         if !is_builtin {
             let excluded = if gives_old { Modifiers::PREFIX } else { Modifiers::POSTFIX };
-            return self
-                .try_operator(op.symbol(), vec![place], excluded, span)
-                .unwrap_or_else(|(args, it)| self.operator_fallback(it, args, span));
+            return self.try_operator(op.symbol(), vec![place], excluded, span).unwrap_or_else(|(args, found)| {
+                self.operator_fallback(Overloads::new(op.symbol(), found, None), args, span)
+            });
         }
         let one = Expr { kind: ExprKind::Int(1), ty: Ty::INT, span };
         let op = if op.symbol() == sym::OP_INC { BinaryOp::Add } else { BinaryOp::Sub };

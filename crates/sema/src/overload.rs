@@ -43,6 +43,10 @@ impl Program {
     pub(crate) fn choose_overload(&mut self, overloads: &Overloads, args: &[Expr]) -> Result<Match, OverloadFailure> {
         let mut best = SmallVec::<[Match; 4]>::new();
         for &candidate in &overloads.candidates {
+            let least = self.least_cost(candidate.def, args);
+            if least.is_none_or(|least| best.first().is_some_and(|other| other.cost < least)) {
+                continue;
+            }
             let Ok(found) = self.match_candidate(candidate, overloads.written.as_deref(), args) else { continue };
             if best.first().is_some_and(|other| found.cost < other.cost) {
                 best.clear();
@@ -127,6 +131,28 @@ impl Program {
             _ => true,
         };
         params.len() == count || self.syntax.ast[params].iter().any(is_optional)
+    }
+
+    /// What a library function costs at least, judged by the shapes that its parameters are written with. It spares
+    /// reading the signatures of most overloads.
+    fn least_cost(&self, def: DefId, args: &[Expr]) -> Option<Cost> {
+        let ast = &self.syntax.ast;
+        let params = match self.decl_kind(def) {
+            Some(DeclKind::Func { params, .. }) if self.defs[def].is_library() && params.len() == args.len() => params,
+            _ => return Some(0),
+        };
+        let cost = |(param, arg): (&ast::Decl, &Expr)| {
+            let DeclKind::Param { ty, .. } = param.kind else { return Some(0) };
+            let ast::ExprKind::Generic { base, .. } = ast[ty].kind else { return Some(0) };
+            match (ast[base].kind, self.types[arg.ty]) {
+                (ast::ExprKind::Name(sym::VECTOR), Type::Matrix { .. }) => None,
+                (ast::ExprKind::Name(sym::MATRIX), Type::Vector { .. }) => None,
+                (ast::ExprKind::Name(sym::VECTOR), Type::Scalar(_)) => Some(cost::TO_VECTOR),
+                (ast::ExprKind::Name(sym::MATRIX), Type::Scalar(_)) => Some(cost::TO_MATRIX),
+                _ => Some(0),
+            }
+        };
+        ast[params].iter().zip(args).map(cost).sum()
     }
 
     /// Gathers the arguments of each pack parameter into one. `None` if their number does not fit.
