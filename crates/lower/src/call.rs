@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 pub const NO_BODY: Code = Code(45001);
 const MAX_INLINE_DEPTH: u32 = 48;
-const MAX_INLINED_CALLS: u32 = 1_000_000;
+const MAX_INLINED_CALLS: u32 = 400_000;
 
 /// One for each parameter, and for each item of a pack.
 pub type Arguments = SmallVec<[Place; 4]>;

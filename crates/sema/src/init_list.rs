@@ -269,7 +269,15 @@ impl Program {
         let default = |this: &mut Program| {
             this.fields(named).into_iter().map(|field| this.field_default(named, field, span)).collect()
         };
-        unless_zero(self.nested(span, default).unwrap_or_default())
+        if self.tables.zeroed.contains(&named) {
+            return ExprKind::Zero;
+        }
+        let kind = unless_zero(self.nested(span, default).unwrap_or_default());
+        // Inside a constructor, that of the type itself is passed over.
+        if matches!(kind, ExprKind::Zero) && self.cx.frame.constructed.is_none() {
+            self.tables.zeroed.insert(named);
+        }
+        kind
     }
 
     /// What fills the rest of an array. As in slangc, its fields have their initial values but no constructor runs.

@@ -94,6 +94,8 @@ pub(crate) struct Tables {
     pub conformances_running: Vec<(Ty, Option<DefId>)>,
     pub witnesses: FxHashMap<WitnessKey, Option<DefRef>>,
     pub resolved: FxHashMap<DefRef, Option<DefRef>>,
+    /// The structs whose fields all start as zeros.
+    pub zeroed: FxHashSet<DefRef>,
     pub default_values: FxHashMap<Ty, Option<DefRef>>,
     pub derivatives: FxHashMap<(DefId, DerivativeMode, u64), DefId>,
     pub customs: FxHashMap<(DefId, Custom), Vec<crate::custom_derivative::Given>>,
