@@ -14,6 +14,26 @@ pub(super) fn is_stored(layout: &TypeLayout) -> bool {
     layout.has_bytes() || !layout.has_resources
 }
 
+/// Where the last byte of data ends.
+fn unpadded_size(layout: &TypeLayout) -> u32 {
+    let last_start = layout.size().saturating_sub(layout.stride());
+    match (&*layout.ty, layout.element()) {
+        _ if layout.size() == 0 => 0,
+        (&layout::Type::Matrix { scalar, rows, columns, row_major }, _) => {
+            last_start + scalar.bytes() * if row_major { columns } else { rows }
+        }
+        (layout::Type::Array(..), Some(element)) => last_start + unpadded_size(element),
+        _ => {
+            let last = layout
+                .fields()
+                .iter()
+                .filter_map(|field| Some((field.offset()?, &field.layout)))
+                .max_by_key(|&(offset, _)| offset);
+            last.map_or(layout.size(), |(offset, field)| offset + unpadded_size(field))
+        }
+    }
+}
+
 impl Lowerer<'_> {
     pub(super) fn layout_of(&mut self, ty: Ty, rules: Rules, model: Model) -> Arc<TypeLayout> {
         let described = self.describe_for_code(ty);
@@ -52,10 +72,10 @@ impl Lowerer<'_> {
         named_rules(self.program, data_layout).unwrap_or(self.interface.options().layout.pointer_rules())
     }
 
-    /// The size and the alignment.
+    /// What `sizeof` and `alignof` give. As in slangc, a size under std430 leaves out the padding at the end.
     pub(crate) fn measure(&mut self, ty: Ty, rules: Rules) -> (u32, u32) {
         let layout = self.layout_of(ty, rules, self.interface.model());
-        (layout.size(), layout.align)
+        (if rules == Rules::Std430 { unpadded_size(&layout) } else { layout.size() }, layout.align)
     }
 
     /// The distance between neighbours in an array.

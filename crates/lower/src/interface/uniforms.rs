@@ -96,7 +96,7 @@ impl Lowerer<'_> {
             let offset = var.offset().filter(|_| parameter.is_uniform);
             positions.push(offset.map(|_| fields.len() as u32));
             let Some(offset) = offset else { continue };
-            if self.measure(ty, scope.rules).0 > var.layout.size() {
+            if self.layout_of(ty, scope.rules, self.interface.model()).size() > var.layout.size() {
                 let message = format!("a value of `{}` is larger than the room that it is given", var.variable.name);
                 let help = "add `[anyValueSize(N)]` to the interface";
                 self.error(Diagnostic::error(Code(41011), var.variable.span, message).with_help(help));
