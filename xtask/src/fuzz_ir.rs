@@ -76,12 +76,14 @@ pub fn run(arguments: &[String]) -> Result {
     let mut options = Options::new(arguments);
     let (count, mut random) = (options.value("--count")?.unwrap_or(200), Random(options.value("--seed")?.unwrap_or(0)));
     let (folder, mut bugs) = (root().join("target/fuzz"), BTreeSet::new());
+    let mut verified = 0;
     std::fs::create_dir_all(&folder)?;
     for shader in options.rest()? {
         let output = Module::load(&shader, &Default::default())?.compile(&Request::new(Format::Ir))?;
         let text = std::str::from_utf8(output.bytes())?;
         Module::from_source("printed.ir", text, &Default::default())?;
         for text in std::iter::repeat_with(|| damaged(text, &mut random)).take(count) {
+            verified += usize::from(argotc_ir::parse(&text, 1).is_ok());
             if let Some(bug) = bug(&text).filter(|bug| bugs.insert(bug.replace(char::is_numeric, ""))) {
                 let path = folder.join(format!("damaged-{}.ir", bugs.len()));
                 std::fs::write(&path, text)?;
@@ -89,7 +91,8 @@ pub fn run(arguments: &[String]) -> Result {
             }
         }
     }
-    if bugs.is_empty() { Ok(()) } else { Err(format!("{} kinds of bug", bugs.len()).into()) }
+    println!("{verified} damaged modules verify, and show {} kinds of bug", bugs.len());
+    if verified > 0 && bugs.is_empty() { Ok(()) } else { Err("there are bugs, or nothing was tried".into()) }
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
 //! Runs small programs whose first two lines give `outputBuffer` before and after one dispatch of one workgroup.
+//! A line `// not on DEVICE: REASON` leaves a program out where the device lacks what it needs.
 
 use crate::devices::{self, dispatch, message};
 use crate::options::Options;
@@ -34,7 +35,13 @@ fn all_files() -> Result<Vec<PathBuf>> {
 fn check_all(name: &str, files: Vec<PathBuf>) -> Result {
     let mut device = devices::open(name, Checks::default())?;
     let mut failures = 0;
+    let (mut left_out, marker) = (0, format!("// not on {}:", name.trim_end_matches("-validated")));
     for file in &files {
+        if let Some(reason) = std::fs::read_to_string(file)?.lines().find_map(|line| line.strip_prefix(&marker)) {
+            println!("left out {}:{reason}", file.display());
+            left_out += 1;
+            continue;
+        }
         for level in ["-O0", "-O1"] {
             if let Err(error) = check(&mut *device, file, level) {
                 println!("FAIL {} {level}: {error}", file.display());
@@ -42,7 +49,7 @@ fn check_all(name: &str, files: Vec<PathBuf>) -> Result {
             }
         }
     }
-    println!("{name}: {} programs, each at -O0 and -O1, with {failures} failures", files.len());
+    println!("{name}: {} programs, each at -O0 and -O1, with {failures} failures", files.len() - left_out);
     if failures == 0 { Ok(()) } else { Err("some programs failed".into()) }
 }
 

@@ -5,8 +5,10 @@ use crate::shape::{Form, Shape, Shapes};
 use crate::{
     Arguments, Link, Place, Resource, ResourceKind, Result, Sampler, Specialization, TexelFormat, Texture, Typed, error,
 };
-use argotc_base::FxHashMap;
-use argotc_ir::{ConstantKind, Dim, Global, GlobalFlags, ImageType, ImageUsage, Module, Opaque, Space, Type, TypeId};
+use argotc_base::{FxHashMap, FxHashSet};
+use argotc_ir::{
+    ConstantKind, Dim, Global, GlobalFlags, GlobalId, ImageType, ImageUsage, Module, Opaque, Space, Type, TypeId,
+};
 use std::rc::Rc;
 
 /// The most elements that an array of resources may have.
@@ -28,10 +30,10 @@ impl Arguments {
     pub fn new(module: &Module) -> Result<Arguments> {
         let mut maker =
             Maker { module, shapes: Shapes::new(Constants::new(module, &[]), [1, 1]), made: Arguments::default() };
-        let used = module.reachable().1;
+        let used = used_globals(module);
         for (id, global) in module.globals.iter() {
             if matches!(global.space, Space::Uniform | Space::Storage | Space::PushConstant | Space::Handle) {
-                maker.global(global, used.binary_search(&id).is_ok())?;
+                maker.global(global, used.contains(&id))?;
             }
         }
         for constant in module.constants.items().values() {
@@ -44,6 +46,17 @@ impl Arguments {
         }
         Ok(maker.made)
     }
+}
+
+/// Derivatives have no bodies yet, so all that they may be made from counts too.
+fn used_globals(module: &Module) -> FxHashSet<GlobalId> {
+    let requested = module.differentiation.requests.iter().map(|request| request.of);
+    let given =
+        module.differentiation.rules.values().flat_map(|rule| [rule.body, rule.forward, rule.backward]).flatten();
+    let roots = module.entry_points.iter().map(|entry| entry.function).chain(requested).chain(given);
+    let functions = module.callees_first(roots).into_iter().map(|id| &module.functions[id]);
+    let operands = functions.flat_map(|function| function.ids().flat_map(|id| function.operands(id)));
+    operands.filter_map(|operand| operand.as_global()).collect()
 }
 
 struct Maker<'m> {

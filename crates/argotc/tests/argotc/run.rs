@@ -60,6 +60,15 @@ fn vulkan_takes_every_kind_of_argument() {
 }
 
 #[test]
+#[ignore = "needs a Vulkan device"]
+fn a_buffer_that_only_a_derivative_uses_is_bound() {
+    let declarations = "RWStructuredBuffer<float> data; void note(inout DifferentialPair<float> x, float d) { data[0] = d; } \
+        [BackwardDerivative(note)] float inner(float x) { return x; } [Differentiable] float outer(float x) { return 3 * inner(x); }";
+    let folder = kernel(declarations, 1, "var x = diffPair(1.0); bwd_diff(outer)(x, 2.0);");
+    assert_eq!(folder.succeed("run a.slang --device vulkan --set data=0 --print data").out, "6\n");
+}
+
+#[test]
 fn buffers_pass_through_files() {
     let folder = kernel("RWStructuredBuffer<int3> data;", 2, "data[id] *= 2;");
     folder.succeed("run a.slang --set data=1,2,3,4,5,6 --save data=a.npy");
@@ -127,6 +136,12 @@ fn copying_what_is_partly_uninitialised_is_no_fault() {
     let body = "float4 v; v.x = 3; float4 twice = v * 2; tile[id] = twice; GroupMemoryBarrierWithGroupSync(); data[id] = tile[1 - id].x;";
     let folder = kernel("RWStructuredBuffer<float> data; groupshared float4 tile[2];", 2, body);
     assert_eq!(folder.succeed("run a.slang -O0 --set data=zeros:2 --print data").out, "6 6\n");
+}
+
+#[test]
+fn neighbouring_bytes_do_not_race() {
+    let folder = kernel("[format(\"r8\")] RWTexture1D<float> image;", 4, "image[id] = id & 1;");
+    assert_eq!(folder.succeed("run a.slang --set image=zeros:4 --print image").out, "0 1 0 1\n");
 }
 
 #[test]

@@ -73,7 +73,7 @@ pub(super) struct Program<'m> {
     pub entry: Callee,
     pub fresh: Vec<Fresh>,
     pub strings: Vec<&'m str>,
-    /// The smallest scalar that is loaded or stored, in bytes.
+    /// The smallest scalar or texel that is loaded or stored, in bytes.
     pub granule: usize,
 }
 
@@ -138,7 +138,9 @@ pub(super) fn prepare<'m>(
         preparer.callees.insert(id, callee);
     }
     let Preparer { registers, memory, leaves, callees, steps, fresh, strings, .. } = preparer;
-    let granule = leaves.values().flat_map(|leaves| leaves.iter()).map(|leaf| leaf.size).fold(4, usize::min);
+    let texels = resources.iter().filter_map(|resource| Some(resource.texture?.format.size()));
+    let granule =
+        leaves.values().flat_map(|leaves| leaves.iter()).map(|leaf| leaf.size).chain(texels).fold(4, usize::min);
     Ok((Program { module, steps, entry: callees[&kernel.entry.function], fresh, strings, granule }, registers, memory))
 }
 

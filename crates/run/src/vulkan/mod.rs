@@ -40,7 +40,11 @@ impl Vulkan {
     fn context(&mut self, prints: bool) -> Result<&Context> {
         let layer = Layer { validates: self.validate, prints };
         match self.context.take().filter(|context| context.layer == layer) {
-            Some(context) => Ok(self.context.insert(context)),
+            Some(context) => {
+                // What a failed run left behind is not about this one.
+                _ = context.take_messages();
+                Ok(self.context.insert(context))
+            }
             None => Ok(self.context.insert(Context::open(layer)?)),
         }
     }
