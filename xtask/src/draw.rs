@@ -30,14 +30,10 @@ pub fn run(arguments: &[String]) -> Result {
     let device = Translated::open(&target, Vulkan::default())?;
     let spirv = |stage, entry| device.spirv(stage, &build_for(&device, &["-entry", entry])?.code);
     match &options.rest()?[..] {
-        [] => check(&spirv(Stage::Vertex, "vertexMain")?, &spirv(Stage::Fragment, "fragmentMain")?),
+        [] => check_for(&device, &spirv(Stage::Vertex, "vertexMain")?, &spirv(Stage::Fragment, "fragmentMain")?),
         [vertex, fragment] => check(&std::fs::read(vertex)?, &std::fs::read(fragment)?),
         _ => Err(format!("usage: cargo xtask draw {USAGE}").into()),
     }
-}
-
-fn build(flags: &[&str]) -> Result<Build> {
-    build_for(&Vulkan::default(), flags)
 }
 
 fn build_for(device: &dyn Device, flags: &[&str]) -> Result<Build> {
@@ -85,8 +81,8 @@ fn cast(x: f64, y: f64) -> [u8; 4] {
     [0; 4]
 }
 
-fn scene() -> Result<Arguments> {
-    let mut arguments = build(&[])?.arguments;
+fn scene(device: &dyn Device) -> Result<Arguments> {
+    let mut arguments = build_for(device, &[])?.arguments;
     let (albedo, sampler) = (message(arguments.find("material.albedo"))?, message(arguments.find("material.filter"))?);
     arguments.resources[sampler.resource].sampler.linear = false;
     let image = &mut arguments.resources[albedo.resource];
@@ -106,14 +102,20 @@ fn scene() -> Result<Arguments> {
         let parameter = message(arguments.find(name))?;
         message(arguments.set_numbers(&parameter, &floats.into_iter().map(Number::Float).collect::<Vec<_>>()))?;
     }
+    crate::direct3d::bind_registers(&mut arguments);
     Ok(arguments)
 }
 
 /// Takes SPIR-V for the two entry points of [`SHADER`].
 pub fn check(vertex: &[u8], fragment: &[u8]) -> Result {
+    check_for(&Vulkan::default(), vertex, fragment)
+}
+
+/// The parameters are laid out for the target of `device`.
+fn check_for(device: &dyn Device, vertex: &[u8], fragment: &[u8]) -> Result {
     let stages = &[(Stage::Vertex, vertex), (Stage::Fragment, fragment)];
     let drawing = Drawing { stages, attributes: &[3, 3, 2], vertices: &cube(), size: SIZE as u32 };
-    let pixels = message(Vulkan::validating().draw(&drawing, &mut scene()?))?;
+    let pixels = message(Vulkan::validating().draw(&drawing, &mut scene(device)?))?;
     for (index, pixel) in pixels.iter().enumerate() {
         let (x, y) = ((index % SIZE) as f64 + 0.5, (index / SIZE) as f64 + 0.5);
         // Rasterisers snap vertices to a grid, so a centre that is nearly on an edge may fall to either side.
@@ -139,11 +141,13 @@ mod tests {
     #[test]
     #[ignore = "needs a Vulkan device and the validation layer"]
     fn the_layer_reports_a_vertex_stage_that_lacks_its_inputs() {
-        let [vertex, fragment] =
-            ["vertexMain", "fragmentMain"].map(|entry| super::build(&["-entry", entry]).unwrap().code);
+        let [vertex, fragment] = ["vertexMain", "fragmentMain"]
+            .map(|entry| super::build_for(&super::Vulkan::default(), &["-entry", entry]).unwrap().code);
         let stages = &[(super::Stage::Vertex, &vertex[..]), (super::Stage::Fragment, &fragment[..])];
         let drawing = super::Drawing { stages, attributes: &[3], vertices: &[0.0; 9], size: 4 };
-        let error = super::Vulkan::validating().draw(&drawing, &mut super::scene().unwrap()).unwrap_err();
+        let error = super::Vulkan::validating()
+            .draw(&drawing, &mut super::scene(&super::Vulkan::default()).unwrap())
+            .unwrap_err();
         assert!(error.message.contains("the validation layer reports"), "{}", error.message);
     }
 }

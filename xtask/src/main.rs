@@ -3,6 +3,7 @@
 mod cases;
 mod check_spirv;
 mod devices;
+mod direct3d;
 mod draw;
 mod fuzz;
 mod fuzz_ir;

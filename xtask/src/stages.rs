@@ -54,6 +54,7 @@ fn check(device: &mut Translated, file: &Path, level: &str) -> Result {
         }
     }
     let mut arguments = builds.first().ok_or("there is no entry point")?.1.arguments.clone();
+    crate::direct3d::bind_registers(&mut arguments);
     let stages: Vec<(Stage, &[u8])> = builds.iter().map(|(stage, build)| (*stage, &build.code[..])).collect();
     let drawing = Drawing { stages: &stages, attributes: &[2], vertices: &TRIANGLE, size: SIZE };
     let pixels = message(device.vulkan.draw(&drawing, &mut arguments))?;

@@ -1,6 +1,6 @@
 //! Runs a shading language on Vulkan: an outside compiler turns our text into SPIR-V.
 
-use crate::Result;
+use crate::{Result, direct3d};
 use argotc::cli::glsl_extension;
 use argotc_base::{Stage, Target};
 use argotc_run::{Arguments, Device, Kernel, Report, Vulkan, failure};
@@ -25,6 +25,7 @@ impl Translated {
             Target::Spirv => return Ok(code.into()),
             Target::Glsl => ("glslang", glsl_extension(stage), "--target-env vulkan1.3 -o shader.spv {in}".to_owned()),
             Target::Wgsl => ("naga", "wgsl", "--keep-coordinate-space {in} shader.spv".to_owned()),
+            Target::Hlsl => ("dxc", "hlsl", direct3d::dxc_arguments(stage, std::str::from_utf8(code)?)),
             other => return Err(format!("no outside compiler turns {} into SPIR-V", other.name()).into()),
         };
         let (folder, input) = (tempfile::tempdir()?, format!("shader.{extension}"));
@@ -47,6 +48,16 @@ impl Device for Translated {
 
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> argotc_run::Result<Report> {
         let code = self.spirv(Stage::Compute, kernel.code).map_err(|error| failure(error.to_string()))?;
+        if self.target == Target::Hlsl {
+            let (mut bound, mut entry) = (arguments.clone(), kernel.entry.clone());
+            direct3d::bind_registers(&mut bound);
+            let mut module = kernel.module.clone();
+            entry.name = module.names.intern("main");
+            let report =
+                self.vulkan.run(&Kernel { module: &module, entry: &entry, code: &code }, groups, &mut bound)?;
+            arguments.resources.iter_mut().zip(bound.resources).for_each(|(ours, run)| ours.bytes = run.bytes);
+            return Ok(report);
+        }
         self.vulkan.run(&Kernel { code: &code, ..*kernel }, groups, arguments)
     }
 }

@@ -27,6 +27,7 @@ impl Job<'_> {
             return tool.run(&self.artifact(source, module, warnings)?, self.settings, self.sources, warnings);
         }
         let bytes: Vec<u8> = match format {
+            Format::Hlsl => return self.hlsl(module),
             Format::Metal => return self.metal(module),
             Format::Ptx => return self.ptx(module),
             Format::Ir => self.ir(module)?.into(),

@@ -202,7 +202,10 @@ impl Compilation {
             }
             Content::Spirv(input) => {
                 let imported = input.import(code, target.format).map_err(|error| self.fail(*error))?;
-                let module = select_entry_points(imported.module, entries).map_err(|error| self.fail(*error))?;
+                let mut module = select_entry_points(imported.module, entries).map_err(|error| self.fail(*error))?;
+                if target.format.target() == argotc_base::Target::Hlsl {
+                    argotc_passes::bind_for_direct3d(&mut module).map_err(|error| self.fail(error))?;
+                }
                 Lowered { module, reflection: None, environment: Some(imported.options) }
             }
         };

@@ -58,6 +58,10 @@ formats! {
     Dxil: Hlsl, "dxil", ["dxil"];
     /// The listing of DXIL.
     DxilAsm: Hlsl, "dxil-asm" | "dxil-assembly", ["dxil-asm"];
+    /// Direct3D's older bytecode, through FXC.
+    Dxbc: Hlsl, "dxbc", ["dxbc"];
+    /// The listing of DXBC.
+    DxbcAsm: Hlsl, "dxbc-asm" | "dxbc-assembly", ["dxbc-asm"];
     /// GLSL for Vulkan.
     Glsl: Glsl, "glsl", ["glsl", "vert", "frag", "geom", "tesc", "tese", "comp", "mesh", "task"];
     /// WGSL.

@@ -26,6 +26,7 @@ mod flags;
 mod format;
 mod frontend;
 mod guard;
+mod hlsl;
 mod metal;
 mod report;
 mod settings;

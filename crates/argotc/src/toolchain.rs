@@ -21,6 +21,7 @@ pub struct Tool {
     /// A program that finds and runs it, tried if it is not on `PATH`.
     launcher: Option<&'static str>,
     /// `{in}` and `{out}` stand for files. Without an `{out}`, the product is what it prints.
+    /// Further options go where `{options}` stands, or else first.
     arguments: &'static str,
     /// The extension of the file that it reads.
     reads: &'static str,
@@ -45,6 +46,24 @@ const PTXAS: Tool = Tool {
     installation: "install the CUDA toolkit, or use `-target ptx`, which the driver compiles",
 };
 
+const DXC: Tool = Tool {
+    program: "dxc",
+    family: "dxc",
+    launcher: None,
+    arguments: "{in} {options} -Fo {out}",
+    reads: "hlsl",
+    installation: "install the DirectX Shader Compiler, which the Windows SDK and the Vulkan SDK include",
+};
+
+const FXC: Tool = Tool {
+    program: "fxc",
+    family: "fxc",
+    launcher: None,
+    arguments: "-nologo -Fo {out} {in}",
+    reads: "hlsl",
+    installation: "install the Windows SDK",
+};
+
 pub const SPIRV_VAL: Tool = Tool {
     program: "spirv-val",
     family: "spirv-val",
@@ -58,6 +77,10 @@ pub const SPIRV_VAL: Tool = Tool {
 pub fn maker_of(format: Format) -> Option<(Format, Tool)> {
     Some(match format {
         Format::Cubin => (Format::Ptx, PTXAS),
+        Format::Dxil => (Format::Hlsl, DXC),
+        Format::DxilAsm => (Format::Hlsl, Tool { arguments: "{in} {options} -Fc {out}", ..DXC }),
+        Format::Dxbc => (Format::Hlsl, FXC),
+        Format::DxbcAsm => (Format::Hlsl, Tool { arguments: "-nologo -Fc {out} {in}", ..FXC }),
         Format::MetalLib => (Format::Metal, METAL),
         Format::MetalLibAsm => (
             Format::MetalLib,
@@ -138,12 +161,15 @@ impl Tool {
         std::fs::write(&source, &input.bytes).map_err(|error| failure("write the input of", error))?;
         let extra =
             settings.tool_arguments.iter().filter(|(tool, _)| tool == self.program).map(|(_, argument)| argument);
-        let mut arguments: Vec<OsString> = input.options.iter().chain(extra).map(OsString::from).collect();
-        arguments.extend(self.arguments.split(' ').map(|argument| match argument {
+        let (before, after) = self.arguments.split_once("{options}").unwrap_or(("", self.arguments));
+        let filled = |argument| match argument {
             "{in}" => source.clone().into(),
             "{out}" => product.clone().into(),
             _ => OsString::from(argument),
-        }));
+        };
+        let mut arguments: Vec<OsString> = before.split_whitespace().map(filled).collect();
+        arguments.extend(input.options.iter().chain(extra).map(OsString::from));
+        arguments.extend(after.split_whitespace().map(filled));
         let output = self.start(&arguments, settings)?;
 
         let printed = String::from_utf8_lossy(&output.stderr);

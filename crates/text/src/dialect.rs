@@ -65,6 +65,11 @@ pub(crate) trait Dialect {
     /// Prints an instruction that takes several statements, and says whether it did. See [`Printer::define`].
     fn statements(&self, printer: &mut Printer, id: InstId) -> bool;
 
+    /// Whether an instruction cannot stand inside an expression.
+    fn needs_statement(&self, _module: &Module, _function: &Function, _id: InstId) -> bool {
+        false
+    }
+
     /// Whether the spelling of an instruction mentions an operand more than once, so that each needs a name.
     fn repeats_operands(&self, module: &Module, function: &Function, id: InstId) -> bool;
 

@@ -9,6 +9,7 @@ mod constant;
 mod control_flow;
 mod dialect;
 mod expression;
+pub mod hlsl;
 pub mod metal;
 mod names;
 mod padding;

@@ -174,7 +174,8 @@ impl Plan {
                 let effects = effects(function, operand);
                 let can_move = effects.is_empty() || (effects == Effects::READS && slot.writes == root.writes);
                 let needs_variable =
-                    matches!(inst.op, Op::Control(_) | Op::Memory(Memory::Variable) | Op::Data(Data::Insert));
+                    matches!(inst.op, Op::Control(_) | Op::Memory(Memory::Variable) | Op::Data(Data::Insert))
+                        || dialect.needs_statement(module, function, operand);
                 // What a jump carries goes by the name of its destination.
                 let is_named = inst.name != Symbol::EMPTY && !is_marker(function[id].op);
                 if slot.form == Form::Repeated {

@@ -188,6 +188,9 @@ impl Lowerer<'_> {
             }
             let global = self.builder.module.add_global(Global::new(name, space, ty, self.builder.span));
             self.interface.entry.stage_variables.insert((space, ty), global);
+            if self.is_direct3d() {
+                self.interface.entry.interface.push(global);
+            }
             for (field, &position) in (0..).zip(&positions) {
                 let whole = Place::at(global.into());
                 places[position] =

@@ -246,6 +246,11 @@ impl Lowerer<'_> {
         module.add_global(global)
     }
 
+    /// Its stages link by the order of their signatures, so a varying that no code uses still takes its place.
+    pub(super) fn is_direct3d(&self) -> bool {
+        self.interface.model() == layout::Model::Direct3D
+    }
+
     /// No interface carries a `bool`, so one travels as a `uint`, and a pointer as two.
     fn carried_type(&mut self, ty: TypeId) -> TypeId {
         match self.builder.module[ty] {
@@ -278,7 +283,7 @@ impl Lowerer<'_> {
         let global = self.add_varying_global(ty, path, &|global| {
             (global.location, global.index, global.semantic) = (Some(path.location), path.blend_index, semantic);
         });
-        if path.space == Space::Output {
+        if path.space == Space::Output || self.is_direct3d() {
             self.interface.entry.interface.push(global);
         }
         Shape::Varying(Varying { global, is_arrayed: path.vertices.is_some(), conversion: Conversion::None })
@@ -334,6 +339,10 @@ impl Lowerer<'_> {
         let options = self.interface.options();
         let is_last_before_raster = matches!(self.stage, Stage::Vertex | Stage::Domain | Stage::Geometry | Stage::Mesh);
         let conversion = match system_value {
+            // HLSL has the very semantic.
+            SystemValue::VertexId | SystemValue::InstanceId | SystemValue::Position if self.is_direct3d() => {
+                Conversion::None
+            }
             SystemValue::VertexId => Conversion::Relative(self.builtin_global(Builtin::BaseVertex, None, &path)),
             SystemValue::InstanceId => Conversion::Relative(self.builtin_global(Builtin::BaseInstance, None, &path)),
             SystemValue::Position if options.invert_y && !is_input && is_last_before_raster => Conversion::NegateY,
@@ -347,6 +356,9 @@ impl Lowerer<'_> {
             // Reading it makes the shader run for each sample, even if the value goes unused.
             SystemValue::SampleIndex => self.interface.entry.interface.push(global),
             _ => {}
+        }
+        if self.is_direct3d() {
+            self.interface.entry.interface.push(global);
         }
         Shape::Varying(Varying { global, is_arrayed: path.vertices.is_some(), conversion })
     }

@@ -1,0 +1,62 @@
+//! HLSL from IR, with the options that DXC and FXC need for it.
+
+use crate::Format;
+use crate::backend::Job;
+use crate::toolchain::Artifact;
+use argotc_base::{Diagnostic, Span, Stage};
+use argotc_ir::Module;
+use argotc_text::hlsl::{self, Settings, ShaderModel};
+
+/// The start of the profile for one entry point. `None` for a stage that only a library holds.
+fn profile_of(stage: Stage) -> Option<&'static str> {
+    Some(match stage {
+        Stage::Vertex => "vs",
+        Stage::Hull => "hs",
+        Stage::Domain => "ds",
+        Stage::Geometry => "gs",
+        Stage::Fragment => "ps",
+        Stage::Compute => "cs",
+        Stage::Mesh => "ms",
+        Stage::Amplification => "as",
+        _ => return None,
+    })
+}
+
+impl Job<'_> {
+    pub fn hlsl(&self, mut module: Module) -> Result<Artifact, Box<Diagnostic>> {
+        let asked = self.target.profile.version("sm").map(|(major, minor)| ShaderModel(major as u8, minor as u8));
+        let is_dxbc = matches!(self.target.format, Format::Dxbc | Format::DxbcAsm);
+        let model = match self.target.format {
+            _ if is_dxbc => Some(asked.unwrap_or(ShaderModel(5, 1)).clamp(ShaderModel::OLDEST, ShaderModel(5, 1))),
+            Format::Dxil | Format::DxilAsm => asked.map(|asked| asked.max(ShaderModel(6, 0))),
+            _ => asked.map(|asked| asked.max(ShaderModel::OLDEST)),
+        };
+        self.run_passes(&mut module, &argotc_passes::HLSL)?;
+        let is_imported = self.environment.is_some();
+        let settings = Settings { model, is_imported, row_major: is_imported || self.settings.row_major };
+        let printed = hlsl::print(&module, settings, self.text_options())?;
+
+        let model = model.unwrap_or(printed.needed.max(ShaderModel(6, 0)));
+        let only = if let [entry] = &module.entry_points[..] { profile_of(entry.stage).zip(Some(entry)) } else { None };
+        let mut options: Vec<String> = match only {
+            Some((stage, entry)) => {
+                let name = hlsl::entry_point_name(&module.names[entry.name]);
+                vec!["-T".into(), format!("{stage}_{}_{}", model.0, model.1), "-E".into(), name]
+            }
+            None if is_dxbc => {
+                return Err(Diagnostic::unsupported(Span::NONE, "DXBC for other than one entry point").into());
+            }
+            None => vec!["-T".into(), format!("lib_6_{}", model.1.max(3))],
+        };
+        let switches = [
+            (printed.has_16_bit_types, "-enable-16bit-types"),
+            (only.is_none() && model >= ShaderModel(6, 7), "-disable-payload-qualifiers"),
+            (self.settings.precise, "-Gis"),
+            (!self.settings.optimize, "-Od"),
+            (self.settings.debug_level > 0, "-Zi"),
+            (self.settings.debug_level > 0 && !is_dxbc, "-Qembed_debug"),
+        ];
+        options.extend(switches.into_iter().filter(|&(is_on, _)| is_on).map(|(_, option)| option.into()));
+        Ok(Artifact { bytes: printed.source.into(), options })
+    }
+}

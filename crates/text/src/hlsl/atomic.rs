@@ -1,0 +1,123 @@
+//! Atomics, which in HLSL are statements that write the old value to a variable.
+
+use super::Hlsl;
+use super::resource::{Kind, root};
+use crate::printer::{Printer, emit};
+use argotc_ir::{Atomic, GlobalFlags, InstId, Ordering, Scalar, Space, TypeId, Value};
+
+impl Hlsl<'_> {
+    pub fn atomic(&self, printer: &mut Printer, id: InstId, op: Atomic) {
+        let (module, operation) = (self.module, printer.operation_of(id));
+        let pointer = operation.operands[0];
+        let Some((ty, space)) = module.pointee(printer.type_of(pointer)) else { return };
+        if let Some(Kind::Counter(_)) = self.buffer_kind(printer, pointer) {
+            let is_increment = module.as_u32(operation.operands[1]) == Some(1);
+            printer.declare_variable(id, ty);
+            printer.push(" = int(");
+            self.buffer(printer, pointer);
+            return printer.push(if is_increment { ".IncrementCounter());\n" } else { ".DecrementCounter() + 1u);\n" });
+        }
+        let count = match op {
+            Atomic::Load => 0,
+            Atomic::CompareExchange => 2,
+            _ => 1,
+        };
+        let ordering = operation.optional(1 + count).and_then(|ordering| module.as_u32(ordering));
+        let fence = |printer: &mut Printer| match ordering.is_some_and(|it| it != Ordering::Relaxed as u32) {
+            true if space == Space::Workgroup => printer.line("AllMemoryBarrier();"),
+            true => printer.line("DeviceMemoryBarrier();"),
+            false => {}
+        };
+        let text = |&value: &Value| printer.capture(&mut |printer| printer.argument(value));
+        let values: Vec<String> = operation.operands[1..=count].iter().map(text).collect();
+        fence(printer);
+        printer.declare_variable(id, ty);
+        let old = printer.capture(&mut |printer| printer.variable(id));
+        let global = root(printer.current.function, pointer).map(|global| &module.globals[global]);
+        let is_fixed = global.is_some_and(|global| global.flags.contains(GlobalFlags::READ_ONLY));
+        match module.lanes(ty) {
+            Some((element, _)) if op == Atomic::Load && (is_fixed || element.is_float()) => {
+                printer.push(" = ");
+                self.load(printer, pointer, ty);
+                printer.push(";\n");
+            }
+            Some((Scalar::F32, 1)) => self.float_atomic(printer, id, op, &values, &old),
+            Some((element, 1)) if element.is_integer() && element.bits() >= 32 => {
+                let (name, arguments) = match op {
+                    Atomic::Load => ("Or", printer.capture(&mut |printer| printer.dialect.zero(printer, ty))),
+                    Atomic::Sub => ("Add", format!("-({})", values[0])),
+                    Atomic::Store | Atomic::Exchange => ("Exchange", values.concat()),
+                    Atomic::CompareExchange => ("CompareExchange", values.join(", ")),
+                    Atomic::Add => ("Add", values.concat()),
+                    Atomic::Min => ("Min", values.concat()),
+                    Atomic::Max => ("Max", values.concat()),
+                    Atomic::And => ("And", values.concat()),
+                    Atomic::Or => ("Or", values.concat()),
+                    Atomic::Xor => ("Xor", values.concat()),
+                };
+                printer.push("; ");
+                self.interlocked(printer, pointer, name, ty);
+                emit!(printer, ", {arguments}, {old});\n");
+            }
+            _ => printer.unsupported(format_args!("an atomic on `{}`", argotc_ir::type_name(module, ty))),
+        }
+        fence(printer);
+    }
+
+    /// Prints a call up to its place.
+    fn interlocked(&self, printer: &mut Printer, pointer: Value, name: &str, ty: TypeId) {
+        let is_wide = self.module.scalar_of(ty).is_some_and(|scalar| scalar.bits() == 64);
+        if is_wide {
+            self.require(printer, (6, 6), "a 64-bit atomic");
+        }
+        if self.buffer_kind(printer, pointer) == Some(Kind::Bytes) {
+            return self.byte_method(
+                printer,
+                pointer,
+                &format!("Interlocked{name}{}", if is_wide { "64" } else { "" }),
+            );
+        }
+        emit!(printer, "Interlocked{name}(");
+        self.spell_place(printer, pointer);
+    }
+
+    /// HLSL only exchanges floats, so the other ops try that until no other thread came between.
+    fn float_atomic(&self, printer: &mut Printer, id: InstId, op: Atomic, values: &[String], old: &str) {
+        let (pointer, value) = (printer.current.function.operand(id, 0), &values[0]);
+        let is_bytes = self.buffer_kind(printer, pointer) == Some(Kind::Bytes);
+        let exchange = |printer: &mut Printer, values: &[String]| {
+            let name = if values.len() == 1 { "Exchange" } else { "CompareExchange" };
+            if is_bytes {
+                printer.push("{ uint _bits; ");
+                self.interlocked(printer, pointer, name, TypeId::U32);
+                return emit!(printer, ", asuint({}), _bits); {old} = asfloat(_bits); }}", values.join("), asuint("));
+            }
+            self.require(printer, (6, 6), "an atomic on `float`");
+            self.interlocked(
+                printer,
+                pointer,
+                if values.len() == 1 { name } else { "CompareExchangeFloatBitwise" },
+                TypeId::F32,
+            );
+            emit!(printer, ", {}, {old});", values.join(", "));
+        };
+        let new = match op {
+            Atomic::Add => format!("_expected + ({value})"),
+            Atomic::Sub => format!("_expected - ({value})"),
+            Atomic::Min => format!("min(_expected, {value})"),
+            Atomic::Max => format!("max(_expected, {value})"),
+            _ => {
+                printer.push("; ");
+                exchange(printer, values);
+                return printer.push("\n");
+            }
+        };
+        printer.push(" = ");
+        self.load(printer, pointer, TypeId::F32);
+        printer.push(";\n");
+        printer.indent();
+        emit!(printer, "while (true) {{ float _expected = {old}; ");
+        exchange(printer, &["_expected".into(), new]);
+        emit!(printer, " if (asuint({old}) == asuint(_expected)) break; }}\n");
+    }
+}

@@ -1,0 +1,223 @@
+//! HLSL, in the part that the 2018 and 2021 editions share. The module has been through `argotc_passes::HLSL`.
+//!
+//! Stage inputs and outputs are static variables, which an entry point fills from its parameters and gathers into its
+//! result. The names that the printer invents start with an underscore, as no user's name does.
+
+mod atomic;
+mod constant;
+mod entry_point;
+mod layout;
+mod operation;
+mod ray;
+mod reserved;
+mod resource;
+mod tessellation;
+mod texture;
+mod types;
+mod varying;
+
+use crate::dialect::Dialect;
+use crate::expression::{Operation, Precedence};
+use crate::printer::{self, Printer};
+use argotc_base::{Code, Diagnostic};
+use argotc_ir::{
+    Data, EntryPoint, Family, Function, GlobalId, Image, InstFlags, InstId, Memory, Module, Op, Pack, Scalar, StructId,
+    Type, TypeId, Value,
+};
+use std::cell::Cell;
+
+/// Major and minor.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub struct ShaderModel(pub u8, pub u8);
+
+impl ShaderModel {
+    pub const OLDEST: ShaderModel = ShaderModel(5, 0);
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    /// Nothing newer is used. Without one, anything may be.
+    pub model: Option<ShaderModel>,
+    /// The module was SPIR-V, so its built-ins have Vulkan's meaning. From source they have Direct3D's already.
+    pub is_imported: bool,
+    /// Each register of a varying matrix holds a row.
+    pub row_major: bool,
+}
+
+/// The source, and what its compiler must be told.
+pub struct Printed {
+    pub source: String,
+    /// The lowest model that compiles it.
+    pub needed: ShaderModel,
+    pub has_16_bit_types: bool,
+}
+
+struct Hlsl<'m> {
+    module: &'m Module,
+    settings: Settings,
+    needed: Cell<ShaderModel>,
+    has_16_bit_types: Cell<bool>,
+    globals: resource::Globals,
+    layouts: layout::Layouts,
+    /// The function of the entry point being printed, whose number ends the names that are made for it.
+    entry: Cell<u32>,
+}
+
+pub fn print(module: &Module, settings: Settings, options: crate::Options) -> Result<Printed, Diagnostic> {
+    let globals = resource::Globals::of(module);
+    let hlsl = Hlsl {
+        module,
+        settings,
+        needed: Cell::new(ShaderModel::OLDEST),
+        has_16_bit_types: Cell::new(false),
+        layouts: layout::Layouts::of(module, &globals),
+        globals,
+        entry: Cell::new(0),
+    };
+    let prelude =
+        if settings.row_major { "#pragma pack_matrix(row_major)\n" } else { "#pragma pack_matrix(column_major)\n" };
+    let source = printer::print(module, &hlsl, options, prelude)?;
+    Ok(Printed { source, needed: hlsl.needed.get(), has_16_bit_types: hlsl.has_16_bit_types.get() })
+}
+
+/// The name under which the entry point that the user calls `name` is printed.
+pub fn entry_point_name(name: &str) -> String {
+    let mut printed = String::new();
+    crate::names::sanitize(name, &mut printed);
+    if reserved::is_reserved(name, false) { printed + "_0" } else { printed }
+}
+
+impl Hlsl<'_> {
+    /// Whether `model` may be used. If so, it is taken to be.
+    fn uses(&self, model: ShaderModel) -> bool {
+        let is_allowed = self.settings.model.is_none_or(|highest| model <= highest);
+        if is_allowed {
+            self.needed.set(self.needed.get().max(model));
+        }
+        is_allowed
+    }
+
+    fn require(&self, printer: &mut Printer, (major, minor): (u8, u8), what: &str) {
+        if !self.uses(ShaderModel(major, minor)) {
+            let message = format!("{what} needs shader model {major}.{minor}");
+            let error = Diagnostic::error(Code::UNSUPPORTED, printer.span.or(printer.current.function.span), message);
+            printer.fail(error.with_help(format!("use `-profile sm_{major}_{minor}` or later")));
+        }
+    }
+}
+
+fn is_aggregate(ty: Type) -> bool {
+    matches!(ty, Type::Struct(_) | Type::Array { .. })
+}
+
+impl Dialect for Hlsl<'_> {
+    fn name(&self) -> &'static str {
+        "HLSL"
+    }
+
+    fn is_reserved(&self, name: &str, is_member: bool) -> bool {
+        reserved::is_reserved(name, is_member)
+    }
+
+    fn ty(&self, printer: &mut Printer, ty: TypeId) {
+        self.spell_type(printer, ty);
+    }
+
+    fn lanes(&self, printer: &mut Printer, element: Scalar, count: u32) {
+        self.spell_lanes(printer, element, count);
+    }
+
+    fn members(&self, printer: &mut Printer, ty: TypeId, id: StructId) {
+        match &self.module.structs[id] {
+            definition if definition.layout.is_some() => self.laid_out_members(printer, ty, id),
+            // Zero does not convert to a struct without members.
+            definition if definition.fields.is_empty() => printer.line("int _empty;"),
+            _ => printer.plain_members(ty, id),
+        }
+    }
+
+    fn declare_reference(&self, printer: &mut Printer, pointer: TypeId, name: &dyn Fn(&mut Printer)) {
+        printer.push("inout ");
+        self.declare(printer, self.module.pointee(pointer).map_or(pointer, |(pointee, _)| pointee), name);
+    }
+
+    fn literal(&self, printer: &mut Printer, scalar: Scalar, bits: u64) -> Precedence {
+        self.spell_literal(printer, scalar, bits)
+    }
+
+    fn zero(&self, printer: &mut Printer, ty: TypeId) {
+        printer.push("((");
+        printer.type_id(ty);
+        printer.push(")0)");
+    }
+
+    fn hoists(&self, module: &Module, ty: TypeId) -> bool {
+        is_aggregate(module[ty])
+    }
+
+    fn declare_constant(&self, printer: &mut Printer, constant: Value, name: &str) {
+        self.constant_declaration(printer, constant, name);
+    }
+
+    fn operation(&self, printer: &mut Printer, operation: Operation) -> Precedence {
+        self.spell_operation(printer, operation)
+    }
+
+    fn needs_statement(&self, module: &Module, function: &Function, id: InstId) -> bool {
+        match function[id].op {
+            Op::Data(Data::Construct) => is_aggregate(module[function[id].ty]),
+            Op::Image(Image::Size | Image::Levels | Image::Samples) | Op::Memory(Memory::ArrayLength) => true,
+            _ => function[id].flags.contains(InstFlags::PRECISE),
+        }
+    }
+
+    fn statements(&self, printer: &mut Printer, id: InstId) -> bool {
+        self.spell_statements(printer, id)
+    }
+
+    fn repeats_operands(&self, module: &Module, function: &Function, id: InstId) -> bool {
+        let operands = function.operands(id);
+        match function[id].op {
+            Op::Data(Data::Shuffle) => {
+                let first = module.lanes(module.type_of(function, operands[0])).map_or(0, |(_, count)| count);
+                operands[2..].iter().any(|lane| lane.as_index() >= Some(first))
+            }
+            Op::Image(op) => op == Image::QueryLod || op == Image::Gather,
+            Op::Pack(op) => matches!(op, Pack::PackHalf2x16 | Pack::UnpackHalf2x16),
+            op => matches!(op.family(), Family::Reduce | Family::Atomic | Family::Derivative),
+        }
+    }
+
+    fn place(&self, printer: &mut Printer, pointer: Value) -> Precedence {
+        self.spell_place(printer, pointer)
+    }
+
+    fn address(&self, printer: &mut Printer, _: Value) -> Precedence {
+        printer.unsupported("an address as a value");
+        Precedence::Postfix
+    }
+
+    fn passes_global(&self, _: &Module, _: GlobalId) -> bool {
+        false
+    }
+
+    fn global_parameter(&self, printer: &mut Printer, global: GlobalId) {
+        self.declare(printer, self.module.globals[global].ty, &|printer| printer.global_name(global));
+    }
+
+    fn function_prefix(&self) -> &'static str {
+        ""
+    }
+
+    fn entry_point(&self, printer: &mut Printer, entry: &EntryPoint) {
+        self.print_entry_point(printer, entry);
+    }
+
+    fn has_c_integers(&self) -> bool {
+        false
+    }
+
+    fn loop_guard(&self) -> Option<&'static str> {
+        None
+    }
+}

@@ -1,0 +1,44 @@
+//! Runs HLSL on Vulkan: DXC's options, and the descriptors that they make of Direct3D's registers.
+
+use argotc_base::Stage;
+use argotc_ir::BindingClass;
+use argotc_run::{Arguments, Place, ResourceKind};
+
+/// Each class of register, its letter, and the binding of its first.
+const CLASSES: [(BindingClass, char, u32); 4] = [
+    (BindingClass::Buffer, 'b', 0),
+    (BindingClass::Texture, 't', 100),
+    (BindingClass::Sampler, 's', 200),
+    (BindingClass::Unordered, 'u', 300),
+];
+
+/// The arguments that compile the one entry point of `source`, which is in the file `{in}`.
+pub fn dxc_arguments(stage: Stage, source: &str) -> String {
+    let letter = if stage == Stage::Fragment { "p" } else { &stage.name()[..1] };
+    let head = source.lines().skip_while(|line| !line.starts_with("[shader(")).find(|line| !line.starts_with('['));
+    let entry = head.and_then(|head| head.split([' ', '(']).nth(1)).unwrap_or("main");
+    let shifts: String = CLASSES.map(|(_, letter, first)| format!(" -fvk-{letter}-shift {first} all")).concat();
+    format!(
+        "{{in}} -T {letter}s_6_8 -E {entry} -enable-16bit-types -spirv -fspv-target-env=vulkan1.3 \
+         -fspv-entrypoint-name=main -fvk-use-dx-layout{shifts} -Fo shader.spv"
+    )
+}
+
+/// Moves the resources to their descriptors. The sampler of a combined image becomes a resource after the others.
+pub fn bind_registers(arguments: &mut Arguments) {
+    let mut samplers = Vec::new();
+    for resource in &mut arguments.resources {
+        if let Place::Bound { sampler_binding: Some(binding), element, .. } = resource.place {
+            let mut sampler = resource.clone();
+            (resource.kind, sampler.kind, sampler.texture) = (ResourceKind::SampledImage, ResourceKind::Sampler, None);
+            sampler.place = Place::Bound { binding, sampler_binding: None, element };
+            samplers.push(sampler);
+        }
+    }
+    arguments.resources.append(&mut samplers);
+    for resource in &mut arguments.resources {
+        if let Place::Bound { binding, .. } = &mut resource.place {
+            binding.index += CLASSES.iter().find(|(class, ..)| *class == binding.class).map_or(0, |&(.., first)| first);
+        }
+    }
+}
