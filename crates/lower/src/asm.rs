@@ -1,10 +1,9 @@
 //! Target code that the user wrote: `__intrinsic_asm` and `spirv_asm`.
 
 use crate::{Lowerer, Place};
-use argotc_base::{Code, Scalar, Symbol, Target};
+use argotc_base::{Code, Scalar, Symbol};
 use argotc_ir::{self as ir, Asm, Builtin, Control, Operands, TypeId, Value};
 use argotc_sema::tree::{AsmInst, AsmOperand, Expr, LocalId};
-use argotc_sema::{DefId, DefRef};
 use argotc_syntax::ast::{self, AsmOperandKind};
 
 const BAD_ASM: Code = Code(29100);
@@ -16,7 +15,7 @@ fn builtin_named(name: &str) -> Option<Builtin> {
 }
 
 impl Lowerer<'_> {
-    fn emit_asm(&mut self, asm: Asm, ty: TypeId, mut arguments: Operands) -> Value {
+    pub(crate) fn emit_asm(&mut self, asm: Asm, ty: TypeId, mut arguments: Operands) -> Value {
         arguments.insert(0, Value::index(self.builder.module.asm.len() as u32));
         self.builder.module.asm.push(asm);
         let value = self.builder.emit(Control::Asm, ty, &arguments);
@@ -53,37 +52,6 @@ impl Lowerer<'_> {
             lowered.push(inst);
         }
         self.emit_asm(Asm::Spirv(lowered), ty, arguments)
-    }
-
-    /// The `[[vk::spirv_instruction(opcode, set)]]` that stands in for a function's body.
-    pub(crate) fn spirv_instruction(&self, function: DefId) -> Option<ast::Attribute> {
-        let attributes = &self.program.syntax.ast[self.program.defs[function].attributes];
-        let found = attributes.iter().find(|it| self.program.text(it.name) == "vk_spirv_instruction");
-        found.copied().filter(|_| self.options.target == Target::Spirv || !self.program.has_code(function))
-    }
-
-    pub(crate) fn call_spirv_instruction(&mut self, callee: DefRef, attribute: ast::Attribute, args: &[Place]) -> Value {
-        use ir::AsmOperand::{Argument, Id, Number, Result, String, Type};
-        let result = self.result_of(callee);
-        let ty = self.value_type(result);
-        let number = attribute.args.first().and_then(|number| self.program.constant_argument(callee.def, number));
-        let number = number.and_then(|number| self.program.types.as_int(number)).unwrap_or(0) as u32;
-        let (mut insts, span) = (Vec::new(), self.builder.span);
-        let mut operands = if ty == TypeId::VOID { Vec::new() } else { vec![Type(ty), Result] };
-        let opcode = match attribute.args.get(1).map(|set| self.program.syntax.ast[set].kind) {
-            Some(ast::ExprKind::String(set)) if set != Symbol::EMPTY => {
-                let (set, names) = (self.name(set), &mut self.builder.module.names);
-                insts.push(ir::AsmInst { opcode: names.intern("OpExtInstImport"), operands: vec![Id(set), String(set)], span });
-                operands = vec![Type(ty), Result, Id(set), Number(number)];
-                names.intern("OpExtInst")
-            }
-            _ => self.builder.module.names.intern(&number.to_string()),
-        };
-        operands.extend((0..args.len() as u32).map(Argument));
-        insts.push(ir::AsmInst { opcode, operands, span });
-        let pass = |arg: &Place| if let &Place::Pointer(pointer, _) = arg { pointer } else { self.load(arg) };
-        let arguments = args.iter().map(pass).collect();
-        self.emit_asm(Asm::Spirv(insts), ty, arguments)
     }
 
     /// `__truncate $$T result $$From value` keeps the first elements of a vector.

@@ -95,7 +95,10 @@ impl Lowerer<'_> {
     fn parts_at(&mut self, ty: TypeId, whole: Position) -> Option<Vec<(TypeId, Position)>> {
         let count = self.builder.module.part_count(ty)?;
         if self.natural_layout(ty).0 > MAX_BYTES {
-            self.fail(Code::LIMIT, format!("a value of more than {MAX_BYTES} bytes cannot be read or written as bytes"));
+            self.fail(
+                Code::LIMIT,
+                format!("a value of more than {MAX_BYTES} bytes cannot be read or written as bytes"),
+            );
             return None;
         }
         let mut end = 0;
@@ -104,7 +107,10 @@ impl Lowerer<'_> {
             let (offset, packing) = match (self.builder.module[ty], whole.packing.order) {
                 (Type::Matrix { element, .. }, Order::Columns) => {
                     let (size, alignment) = whole.packing.vector(element, count);
-                    (index * element.bytes(), Packing { order: Order::Spaced(aligned(size, alignment)), ..whole.packing })
+                    (
+                        index * element.bytes(),
+                        Packing { order: Order::Spaced(aligned(size, alignment)), ..whole.packing },
+                    )
                 }
                 (_, Order::Spaced(stride)) => (index * stride, whole.packing),
                 _ => {

@@ -84,27 +84,31 @@ impl Lowerer<'_> {
     pub(crate) fn byte_load(&mut self, buffer: Value, start: Value, alignment: Value, ty: TypeId) -> Value {
         self.check_alignment(ty, alignment);
         let (words, start) = (self.buffer_array(buffer), self.cast(start, TypeId::U32));
-        self.assemble(ty, Position { offset: 0, packing: self.declared_packing(self.options.std430_bytes) }, &mut |lowerer, offset, scalar| {
-            let mut load = |offset| {
-                let word = lowerer.word_at(words, start, offset);
-                lowerer.load(&Place::at(word))
-            };
-            let low = load(offset);
-            match scalar {
-                Scalar::U32 => low,
-                Scalar::U64 => {
-                    let halves = [low, load(offset + 4)];
-                    let pair = lowerer.builder.module.vector_type(Scalar::U32, 2);
-                    let pair = lowerer.builder.construct(pair, &halves);
-                    lowerer.builder.bitcast(pair, TypeId::U64)
+        self.assemble(
+            ty,
+            Position { offset: 0, packing: self.declared_packing(self.options.std430_bytes) },
+            &mut |lowerer, offset, scalar| {
+                let mut load = |offset| {
+                    let word = lowerer.word_at(words, start, offset);
+                    lowerer.load(&Place::at(word))
+                };
+                let low = load(offset);
+                match scalar {
+                    Scalar::U32 => low,
+                    Scalar::U64 => {
+                        let halves = [low, load(offset + 4)];
+                        let pair = lowerer.builder.module.vector_type(Scalar::U32, 2);
+                        let pair = lowerer.builder.construct(pair, &halves);
+                        lowerer.builder.bitcast(pair, TypeId::U64)
+                    }
+                    _ => {
+                        let shift = lowerer.shift_at(start, offset);
+                        let bits = lowerer.arithmetic(Arith::Shr, &[low, shift]);
+                        lowerer.convert(bits, scalar)
+                    }
                 }
-                _ => {
-                    let shift = lowerer.shift_at(start, offset);
-                    let bits = lowerer.arithmetic(Arith::Shr, &[low, shift]);
-                    lowerer.convert(bits, scalar)
-                }
-            }
-        })
+            },
+        )
     }
 
     pub(crate) fn byte_store(&mut self, buffer: Value, start: Value, value: Value, alignment: Value) {

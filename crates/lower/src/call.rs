@@ -189,7 +189,7 @@ impl Lowerer<'_> {
         };
         if signature.params.iter().any(needs_constant)
             || args.iter().any(has_no_value)
-            || self.spirv_instruction(callee.def).is_some()
+            || self.intrinsic(callee.def).is_some()
         {
             return true;
         }
@@ -249,8 +249,8 @@ impl Lowerer<'_> {
             self.fail(Code::LIMIT, format!("this shader needs more than {MAX_INLINED_CALLS} calls inlined"));
             self.shared.instances.has_run_away = true;
         }
-        if let Some(attribute) = self.spirv_instruction(callee.def) {
-            return Place::Value(self.call_spirv_instruction(callee, attribute, args));
+        if let Some(attribute) = self.intrinsic(callee.def) {
+            return Place::Value(self.call_intrinsic(callee, attribute, args));
         }
         let Some(body) = self.body_of(callee).filter(|_| !self.shared.instances.has_run_away) else {
             return self.no_result(callee);

@@ -123,7 +123,8 @@ impl Lowerer<'_> {
     pub(crate) fn gives_place(&self, function: DefId) -> bool {
         use argotc_sema::DefKind::{Property, Subscript};
         let def = &self.program.defs[function];
-        def.name == sym::REF && matches!(self.program.defs[def.parent].kind, Property | Subscript) || self.program.referent(function).is_some()
+        def.name == sym::REF && matches!(self.program.defs[def.parent].kind, Property | Subscript)
+            || self.program.referent(function).is_some()
     }
 
     /// Whether the code that follows can never run.

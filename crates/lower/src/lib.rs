@@ -16,6 +16,7 @@ mod frame;
 mod global;
 mod instance;
 mod interface;
+mod intrinsic;
 mod jump;
 mod numeric;
 mod op;
@@ -138,7 +139,12 @@ impl Lowerer<'_> {
     }
 
     fn error(&mut self, diagnostic: Diagnostic) {
-        let repeats = |other: &Diagnostic| other.span == diagnostic.span && other.code == diagnostic.code;
+        let repeats = |other: &Diagnostic| {
+            other.code == diagnostic.code
+                && other.span.end > diagnostic.span.start
+                && other.span.start < diagnostic.span.end
+                || *other == diagnostic
+        };
         if !self.shared.diagnostics.iter().any(repeats) {
             self.shared.diagnostics.push(diagnostic);
         }

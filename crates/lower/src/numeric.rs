@@ -92,7 +92,8 @@ impl Lowerer<'_> {
         }
         // As in slangc, a constant that is shifted by its width or more loses all its bits.
         if let (Arith::Shl | Arith::Shr, &[value, amount]) = (op, operands)
-            && let Some(((scalar, bits), (_, amount))) = self.builder.module.as_bits(value).zip(self.builder.module.as_bits(amount))
+            && let Some(((scalar, bits), (_, amount))) =
+                self.builder.module.as_bits(value).zip(self.builder.module.as_bits(amount))
             && amount >= scalar.bits().into()
         {
             let fills = op == Arith::Shr && scalar.is_signed() && scalar.extend(bits) < 0;

@@ -42,7 +42,9 @@ impl Lowerer<'_> {
             StmtKind::Expr(expr) => self.evaluate(expr),
             StmtKind::Let(local, Some(value)) => self.bind(*local, value),
             StmtKind::Let(local, None) => self.declare_unset(*local),
-            StmtKind::Block(Some(label), body) if contains(body, &|it| matches!(it, StmtKind::Break(it) if it == label)) => {
+            StmtKind::Block(Some(label), body)
+                if contains(body, &|it| matches!(it, StmtKind::Break(it) if it == label)) =>
+            {
                 let block = self.begin(statement, Control::Block, &[]);
                 self.labelled(*label, block, Value::NONE, body);
                 self.builder.end();

@@ -257,9 +257,13 @@ impl Lowerer<'_> {
         match module[ty] {
             ir::Type::Opaque(Opaque::RayQuery | Opaque::HitObject) => Holds::HANDLE | Holds::UNLOADABLE,
             ir::Type::Opaque(Opaque::String) => Holds::HANDLE | Holds::STRING,
-            ir::Type::Image(_) | ir::Type::SampledImage(_) | ir::Type::Sampler { .. } | ir::Type::Opaque(_) => Holds::HANDLE,
+            ir::Type::Image(_) | ir::Type::SampledImage(_) | ir::Type::Sampler { .. } | ir::Type::Opaque(_) => {
+                Holds::HANDLE
+            }
             ir::Type::Pointer { space, .. } if space != ir::Space::Device => Holds::HANDLE,
-            ir::Type::Array { element, length: Value::NONE, .. } => self.holds(element) | Holds::ARRAY | Holds::UNLOADABLE,
+            ir::Type::Array { element, length: Value::NONE, .. } => {
+                self.holds(element) | Holds::ARRAY | Holds::UNLOADABLE
+            }
             ir::Type::Array { element, .. } => self.holds(element) | Holds::ARRAY,
             ir::Type::Struct(id) => {
                 let cache = &self.shared.types.struct_contents;

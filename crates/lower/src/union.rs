@@ -200,7 +200,9 @@ impl Lowerer<'_> {
         match self.program.types[ty] {
             argotc_sema::Type::Array { element, length } => length.is_some() && self.is_plain_data(element, depth + 1),
             argotc_sema::Type::Nominal(named) if self.program.defs[named.def].kind != DefKind::Struct => true,
-            argotc_sema::Type::Nominal(named) if self.program.attribute(named.def, sym::NON_COPYABLE).is_some() => false,
+            argotc_sema::Type::Nominal(named) if self.program.attribute(named.def, sym::NON_COPYABLE).is_some() => {
+                false
+            }
             // A type that contains itself is reported elsewhere.
             _ => depth > 32 || self.fields(ty).stored.iter().all(|field| self.is_plain_data(field.ty, depth + 1)),
         }
@@ -275,7 +277,8 @@ impl Lowerer<'_> {
             return None;
         }
         let content = self.program.substitute(content.get()?, function.args);
-        let is_concrete = !self.program.is_interface(content) && !self.program.types.mentions(content, Mentions::OPENED);
+        let is_concrete =
+            !self.program.is_interface(content) && !self.program.types.mentions(content, Mentions::OPENED);
         is_concrete.then(|| self.wrapper(result, content))
     }
 
@@ -446,7 +449,12 @@ impl Lowerer<'_> {
         }
         self.for_each_type(Content::Tagged(tag), interface, ty, &mut |lowerer, content| {
             let stored = lowerer.part_type(content);
-            let value = lowerer.reinterpret(data, stored);
+            // A member that has no bits is reported at its declaration.
+            let value = if lowerer.holds_handle(stored) {
+                lowerer.undefined(stored)
+            } else {
+                lowerer.reinterpret(data, stored)
+            };
             lowerer.erase(value, content, interface)
         })
     }

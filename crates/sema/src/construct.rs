@@ -270,9 +270,12 @@ impl Program {
     fn is_c_style_throughout(&mut self, ty: Ty) -> bool {
         match (self.types[ty], self.plain_struct(ty)) {
             (Type::Array { element, .. }, _) => self.is_c_style_throughout(element),
+            (_, Some(named)) if self.facts[named.def].is_c_style_throughout => true,
             (_, Some(named)) => {
                 let all = |this: &mut Program| this.fields(named).iter().all(|it| this.is_c_style_throughout(it.ty));
-                self.is_c_style(ty) && self.nested(self.defs[named.def].span, all) == Some(true)
+                let holds = self.is_c_style(ty) && self.nested(self.defs[named.def].span, all) == Some(true);
+                self.facts[named.def].is_c_style_throughout = holds && named.args.is_empty();
+                holds
             }
             _ => !self.is_interface(ty) && self.opaque_kind(ty).is_none() && !self.is_abstract(ty),
         }

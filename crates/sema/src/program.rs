@@ -60,6 +60,8 @@ pub(crate) struct Facts {
     pub position: u32,
     pub has_constant_field: bool,
     pub has_implicit_constructors: bool,
+    /// For a struct without generic parameters, whether it is known to be C-style at every depth.
+    pub is_c_style_throughout: bool,
     /// For a struct, whether it is known not to hold itself.
     pub is_finite: bool,
     /// A lambda, or a local constant, which needs the locals around it.
