@@ -103,6 +103,13 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "needs a C++ compiler"]
+    fn every_program_without_textures_gives_its_values_on_the_cpu() {
+        let has_no_texture = |file: &PathBuf| !std::fs::read_to_string(file).unwrap().contains("Texture");
+        check_all("cpu", all_files().unwrap().into_iter().filter(has_no_texture).collect()).unwrap();
+    }
+
+    #[test]
     #[ignore = "needs clang"]
     fn every_program_gives_its_values_on_metal() {
         check_all("metal", all_files().unwrap()).unwrap();

@@ -6,6 +6,7 @@ use crate::toolchain::{self, Artifact};
 use argotc_base::{Code, Diagnostic, SourceMap, Span};
 use argotc_ir::Module;
 use argotc_spirv::{Binary, DebugInfo, Ids};
+use argotc_text::cpp::Flavor;
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
@@ -30,6 +31,8 @@ impl Job<'_> {
             Format::Hlsl => return self.hlsl(module),
             Format::Metal => return self.metal(module),
             Format::Ptx => return self.ptx(module),
+            Format::Cpp => return self.cpp(module, Flavor::Cpu),
+            Format::Cuda => return self.cpp(module, Flavor::Cuda),
             Format::Ir => self.ir(module)?.into(),
             Format::Spirv => self.vulkan(module, warnings)?.to_bytes(),
             Format::SpirvAsm => argotc_spirv::disassemble(&self.vulkan(module, warnings)?, Ids::Names)?.into(),
@@ -53,6 +56,12 @@ impl Job<'_> {
 
     pub fn run_passes(&self, module: &mut Module, profile: &argotc_passes::Profile) -> Result<()> {
         Ok(argotc_passes::run(module, profile, argotc_passes::Options { optimize: self.settings.optimize })?)
+    }
+
+    fn cpp(&self, mut module: Module, flavor: Flavor) -> Result<Artifact> {
+        self.run_passes(&mut module, if flavor == Flavor::Cpu { &argotc_passes::CPU } else { &argotc_passes::CUDA })?;
+        let bytes = argotc_text::cpp::print(&module, flavor, self.text_options())?.into();
+        Ok(Artifact { bytes, options: vec![if self.settings.optimize { "-O3" } else { "-O0" }.into()] })
     }
 
     fn ptx(&self, mut module: Module) -> Result<Artifact> {

@@ -37,6 +37,15 @@ const METAL: Tool = Tool {
     installation: "install Xcode and run `xcodebuild -downloadComponent MetalToolchain`, or on Windows install the Metal Developer Tools",
 };
 
+const CPP: Tool = Tool {
+    program: "c++",
+    family: "c++",
+    launcher: None,
+    arguments: "-std=c++17 -w -shared -fPIC -fno-strict-aliasing -fno-math-errno -fno-trapping-math {in} -o {out}",
+    reads: "cpp",
+    installation: "install GCC or Clang",
+};
+
 const PTXAS: Tool = Tool {
     program: "ptxas",
     family: "ptxas",
@@ -76,6 +85,7 @@ pub const SPIRV_VAL: Tool = Tool {
 /// The graph of formats: what a format is made from, and by which tool.
 pub fn maker_of(format: Format) -> Option<(Format, Tool)> {
     Some(match format {
+        Format::SharedLib => (Format::Cpp, CPP),
         Format::Cubin => (Format::Ptx, PTXAS),
         Format::Dxil => (Format::Hlsl, DXC),
         Format::DxilAsm => (Format::Hlsl, Tool { arguments: "{in} {options} -Fc {out}", ..DXC }),

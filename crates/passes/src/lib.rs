@@ -5,6 +5,7 @@
 
 mod autodiff;
 mod counting;
+mod cpu;
 mod exits;
 mod expand;
 mod handles;
@@ -24,6 +25,7 @@ mod views;
 mod vulkan;
 
 pub use autodiff::DIFFERENTIATE;
+pub use cpu::{CPU, CUDA};
 pub use exits::EXITS;
 pub use expand::EXPAND;
 pub use handles::HANDLES;

@@ -1,7 +1,7 @@
 //! The passes for Vulkan's SPIR-V.
 
 use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Profile, TIDY, VIEWS};
-use argotc_ir::{Bits, Linear, Math, Op, Scalar, Type};
+use argotc_ir::{Arith, Bits, Linear, Math, Op, Scalar, Type};
 
 pub const VULKAN: Profile =
     Profile { passes: &[OPTIMIZE, HANDLES, VIEWS, EXPAND, EXITS, TIDY], lacks, has_matrix: |_| true };
@@ -11,6 +11,8 @@ fn lacks(op: Op, ty: Type) -> bool {
     let (Type::Scalar(element) | Type::Vector { element, .. }) = ty else { return false };
     match op {
         Op::Bits(op) => op != Bits::MulHigh && element.bits() != 32,
+        // Vulkan leaves these undefined for negative operands, and NVIDIA's driver does give other values.
+        Op::Arith(Arith::Rem | Arith::Mod) if element.is_signed() => true,
         Op::Linear(Linear::Dot) if element.is_integer() => true,
         Op::Arith(_) | Op::Compare(_) | Op::Math(_) | Op::Linear(_)
             if matches!(element, Scalar::BF16 | Scalar::F8E4M3 | Scalar::F8E5M2) =>

@@ -6,6 +6,9 @@ use crate::operand::{Class, Operand, Parts};
 use crate::writer::{Held, Writer};
 use argotc_ir::{Control, InstFlags, InstId, Op, Structure, Value};
 
+/// In bytes of text.
+const MAX_REPEATED_TEST: usize = 400;
+
 #[derive(Default)]
 pub struct Construct {
     /// `None` for the function's body.
@@ -15,6 +18,10 @@ pub struct Construct {
     next: u32,
     /// A loop's first instruction.
     head: u32,
+    /// Where a loop's text starts, until its first branch.
+    head_start: Option<usize>,
+    /// A copy of the test that a loop starts with, to end each round.
+    repeated_test: Option<String>,
     /// The labels of a switch's later cases, the last first.
     cases: Vec<u32>,
     /// What a switch gives the parameters of its cases.
@@ -94,6 +101,7 @@ impl Writer<'_> {
                 let condition = self.scalar(operands[0])?;
                 self.split_lanes(condition);
                 ins!(self, "@!{condition} bra $L{next}");
+                self.note_loop_test(head);
             }
             Control::Loop => {
                 self.carry(&operands, id)?;
@@ -101,12 +109,25 @@ impl Writer<'_> {
                 self.place_label(head);
                 if self.body.flags.contains(InstFlags::DONT_UNROLL) {
                     ins!(self, ".pragma \"nounroll\"");
+                } else {
+                    self.innermost().head_start = Some(self.body.text.len());
                 }
             }
             Control::Switch => self.dispatch(id, &operands, structure)?,
             _ => {}
         }
         Ok(())
+    }
+
+    /// The assembler unrolls only loops that test at the bottom. Registers can be written again, so the text up
+    /// to a loop's first branch can simply stand there too. `passed` is a free label.
+    fn note_loop_test(&mut self, passed: u32) {
+        let [.., outer, _] = &mut self.body.constructs[..] else { return };
+        let Some(test) = outer.head_start.take().map(|start| &self.body.text[start..]) else { return };
+        if test.len() <= MAX_REPEATED_TEST && !test.contains(':') && !test.contains("sync") {
+            outer.repeated_test = Some(format!("{test}\tbra $L{passed};\n"));
+            self.place_label(passed);
+        }
     }
 
     fn dispatch(&mut self, switch: InstId, operands: &[Value], structure: &Structure) -> Result {
@@ -183,7 +204,10 @@ impl Writer<'_> {
             }
             Control::Repeat => {
                 self.carry(&operands[1..], opener)?;
-                ins!(self, "bra $L{head}");
+                match self.innermost().repeated_test.take() {
+                    Some(test) => self.body.text += &test,
+                    None => ins!(self, "bra $L{head}"),
+                }
             }
             Control::Fallthrough => {
                 let targets = self.innermost().case_values.clone();

@@ -32,7 +32,8 @@ impl Writer<'_> {
 
     pub fn kernel(&mut self, entry: &EntryPoint) -> Result<String> {
         self.begin(entry.function);
-        let name = self.module.names[entry.name].to_owned();
+        // slangc's PTX comes from C++, where `main` is taken.
+        let name = Some(&self.module.names[entry.name]).filter(|&name| name != "main").unwrap_or("main_0").to_owned();
         if !name.starts_with(|first: char| !first.is_ascii_digit())
             || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         {

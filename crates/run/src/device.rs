@@ -31,6 +31,11 @@ impl Kernel<'_> {
         &self.module.names[self.entry.name]
     }
 
+    /// Its name in code that a C++ compiler has seen, where `main` is taken.
+    pub fn c_name(&self) -> &str {
+        if self.name() == "main" { "main_0" } else { self.name() }
+    }
+
     pub fn workgroup_size(&self, arguments: &Arguments) -> Result<[u32; 3]> {
         let mut constants = Constants::new(self.module, &arguments.specializations);
         let [x, y, z] = self.entry.workgroup_size.map(|size| constants.length(size));

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod constants;
+mod cpu;
 mod cuda;
 mod device;
 mod linking;
@@ -19,6 +20,7 @@ mod texture;
 mod vulkan;
 
 pub use arguments::{Arguments, Link, Parameter, Specialization};
+pub use cpu::Cpu;
 pub use cuda::{Cuda, Driver as CudaDriver};
 pub use device::{Device, Kernel, Report, Result, error, failure};
 pub use npy::NumberArray;

@@ -3,6 +3,13 @@
 use crate::{Arguments, Resource, ResourceKind, Sampler};
 use std::borrow::Cow;
 
+impl Resource {
+    /// The padding after a buffer's last element may not be among its bytes.
+    pub(crate) fn padded_size(&self) -> usize {
+        self.bytes.len() + self.shape.tail().map_or(0, |(_, stride, _)| stride)
+    }
+}
+
 impl Arguments {
     /// Each resource's bytes with its links filled in from `handles`, which has one for each resource.
     /// The address of a buffer of elements is followed by their count, or by its size if it is addressed by byte.

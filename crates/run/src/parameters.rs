@@ -140,17 +140,21 @@ impl Maker<'_> {
         self.made.resources.push(resource);
         let mut references = Vec::new();
         find_references(&shape, &path, 0, &mut references);
-        for (name, offset, ty) in references {
+        for &(ref name, offset, ty) in &references {
             if depth > 16 || self.made.resources.len() > MAX_ELEMENTS as usize {
                 return error(format!("the parameter `{name}` is nested too deeply, or among too many"));
             }
             let (ty, space) = self.module.pointee(ty).unwrap_or((ty, Space::Handle));
+            // An append buffer's elements go by its own name.
+            let is_counted =
+                |own: &&str| references.iter().any(|(other, ..)| other.strip_suffix(".counter") == Some(own));
+            let name = name.strip_suffix(".elements").filter(is_counted).unwrap_or(name);
             self.made.links.push(Link { owner, offset, target: self.made.resources.len() });
             let flags = self.module.struct_of(ty).map(|block| block.flags).unwrap_or_default();
             let mut target = Resource {
                 is_used,
                 is_byte_addressed: flags.contains(GlobalFlags::BYTE_ADDRESS),
-                ..self.resource(&name, ty, space)?
+                ..self.resource(name, ty, space)?
             };
             target.is_writable &= !flags.contains(GlobalFlags::READ_ONLY);
             self.add(target, depth + 1)?;

@@ -7,6 +7,7 @@
 
 mod constant;
 mod control_flow;
+pub mod cpp;
 mod dialect;
 mod expression;
 pub mod hlsl;

@@ -115,8 +115,23 @@ pub fn convert(from: &Arguments, to: &mut Arguments) -> Result {
         let target = &mut to.resources[whole.resource];
         target.sampler = source.sampler;
         if let Some(texture) = source.texture {
-            message(target.set_texture(texture))?;
-            target.bytes.clone_from(&source.bytes);
+            // A CUDA surface is raw bytes, so it must have the format that the source declares.
+            let is_raw =
+                [source, &*target].iter().any(|it| it.kind == ResourceKind::StorageImage && it.place == Place::Unbound);
+            let format = target.texture.filter(|_| is_raw).map_or(texture.format, |own| own.format);
+            message(target.set_texture(argotc_run::Texture { format, ..texture }))?;
+            let texels = source.bytes.chunks(texture.format.size()).zip(target.bytes.chunks_mut(format.size()));
+            for (read, written) in texels {
+                let channels = read
+                    .chunks(texture.format.scalar.bytes() as usize)
+                    .zip(written.chunks_mut(format.scalar.bytes() as usize));
+                for (read, written) in channels {
+                    match format.encode(texture.format.decode(Typed::read(texture.format.scalar, read))) {
+                        Some(channel) if format != texture.format => channel.write(written),
+                        _ => written.iter_mut().zip(read).for_each(|(byte, &old)| *byte = old),
+                    }
+                }
+            }
             continue;
         }
         let is_pointed_to = matches!(target.place, Place::Unbound) && target.kind == ResourceKind::DeviceMemory;

@@ -152,4 +152,23 @@ mod tests {
     fn the_examples_give_the_right_values_in_the_interpreter() {
         super::run(&[]).unwrap();
     }
+
+    #[test]
+    #[ignore = "needs a C++ compiler"]
+    fn the_examples_without_matrices_give_the_right_values_on_the_cpu() {
+        super::run(
+            &["--device", "cpu", "saxpy", "reduction", "prefix_sum", "histogram", "blur", "nbody"].map(String::from),
+        )
+        .unwrap();
+    }
+
+    #[test]
+    #[ignore = "needs nvcc"]
+    fn nvcc_accepts_the_examples_without_wave_operations() {
+        for name in ["saxpy", "histogram", "blur"] {
+            let module = argotc::Module::from_file(super::source(name), &argotc::Options::new()).unwrap();
+            let source = module.compile(&argotc::Request::new(argotc::Format::Cuda)).unwrap();
+            assert!(crate::devices::nvcc(source.bytes(), 90).unwrap().starts_with(b"\x7fELF"));
+        }
+    }
 }

@@ -60,7 +60,7 @@ fn dispatch(
     repeats: u32,
 ) -> Result<Report> {
     let (module, mut function) = (driver.load(kernel.code)?, 0);
-    let name = CString::new(kernel.name()).map_err(|_| failure("a kernel's name cannot hold a zero byte"))?;
+    let name = CString::new(kernel.c_name()).map_err(|_| failure("a kernel's name cannot hold a zero byte"))?;
     call!(driver, cuModuleGetFunction(&mut function => *mut Handle, module => Handle, name.as_ptr() => *const c_char))?;
 
     let mut images = Vec::new();
@@ -74,8 +74,7 @@ fn dispatch(
                 image.object
             }
             _ if resource.name == "$globals" => global_parameters(driver, module)?,
-            // The padding after a buffer's last element is not among its bytes.
-            _ => driver.allocate(resource.bytes.len() + resource.shape.tail().map_or(0, |(_, stride, _)| stride))?,
+            _ => driver.allocate(resource.padded_size())?,
         });
     }
     let linked = arguments.linked_bytes(&handles);

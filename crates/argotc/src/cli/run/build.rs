@@ -41,6 +41,7 @@ impl Build {
         compilation.load(settings, &Disk)?;
         let format =
             Format::ALL.iter().copied().find(|format| format.target() == device.target()).unwrap_or(Format::Spirv);
+        let format = if format == Format::Cpp { Format::SharedLib } else { format };
         let profile = settings.targets.first().map(|target| target.profile.clone()).unwrap_or_default();
         let target = TargetRequest { format, profile };
         // A parameter can be set although the code does not use it.

@@ -1,0 +1,47 @@
+//! The passes for C++ and CUDA source. Both compute with scalars, and leave vectorising to the next compiler.
+
+mod segments;
+mod threads;
+mod waves;
+
+use crate::subgroups::SUBGROUPS;
+use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY};
+use argotc_ir::{Arith, Bits, Data, Math, Op, Scalar, Type};
+
+pub const CPU: Profile = Profile {
+    passes: &[threads::INLINE_PER_THREAD, OPTIMIZE, SUBGROUPS, threads::THREADS, EXPAND, STORAGE, TIDY, EXITS, TIDY],
+    lacks,
+    has_matrix: |_| false,
+};
+
+pub const CUDA: Profile = Profile { passes: &[OPTIMIZE, EXPAND, STORAGE, TIDY, EXITS, TIDY], ..CPU };
+
+fn lacks(op: Op, ty: Type) -> bool {
+    use Math::*;
+    let (Type::Scalar(element) | Type::Vector { element, .. } | Type::Matrix { element, .. }) = ty else {
+        return false;
+    };
+    let is_vector = matches!(ty, Type::Vector { .. });
+    match op {
+        Op::Linear(_) | Op::Pack(_) | Op::Arith(Arith::Mod) => true,
+        Op::Data(op) => is_vector && matches!(op, Data::Convert | Data::Select),
+        Op::Arith(_) | Op::Compare(_) | Op::Math(_) | Op::Bits(_)
+            if is_vector || (element.is_float() && element.bits() < 32) =>
+        {
+            true
+        }
+        Op::Bits(op) => {
+            element.bits() < 32 || matches!(op, Bits::BitFieldExtract | Bits::BitFieldInsert | Bits::MulHigh)
+        }
+        Op::Compare(op) => matches!(op, argotc_ir::Compare::IsNan | argotc_ir::Compare::IsInf),
+        Op::Math(op) => {
+            element == Scalar::Bool
+                || element.is_integer()
+                || matches!(
+                    op,
+                    Sign | Clamp | Round | Fract | Lerp | Step | Smoothstep | Ldexp | FrexpMantissa | FrexpExponent
+                )
+        }
+        _ => false,
+    }
+}
