@@ -104,9 +104,8 @@ mod tests {
 
     #[test]
     #[ignore = "needs a C++ compiler"]
-    fn every_program_without_textures_gives_its_values_on_the_cpu() {
-        let has_no_texture = |file: &PathBuf| !std::fs::read_to_string(file).unwrap().contains("Texture");
-        check_all("cpu", all_files().unwrap().into_iter().filter(has_no_texture).collect()).unwrap();
+    fn every_program_gives_its_values_on_the_cpu() {
+        check_all("cpu", all_files().unwrap()).unwrap();
     }
 
     #[test]

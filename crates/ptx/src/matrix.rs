@@ -247,7 +247,7 @@ impl Writer<'_> {
             (x, y, c)
                 if is_byte(x)
                     && is_byte(y)
-                    && depth % 2 == 0
+                    && depth.is_multiple_of(2)
                     && (c == Scalar::I32 || (c == Scalar::U32 && !saturates)) =>
             {
                 Some(format!("{}s32.{}.{}.s32", if saturates { "satfinite." } else { "" }, byte_type(x), byte_type(y)))
@@ -255,7 +255,7 @@ impl Writer<'_> {
             _ => None,
         };
         let Some(types) = types else { return self.multiply_by_shuffles(&a, &b, sum, result, saturates) };
-        let step = if depth % 2 == 0 && self.architecture >= 80 { 2 } else { 1 };
+        let step = if depth.is_multiple_of(2) && self.architecture >= 80 { 2 } else { 1 };
         // A word holds a lane's elements of one tile, or of two if they are bytes.
         let tiles_in_word = 2 / a.0.element.bytes();
         for inner in (0..depth).step_by(step as usize) {

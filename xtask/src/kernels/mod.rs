@@ -166,7 +166,7 @@ mod tests {
     #[ignore = "needs nvcc"]
     fn nvcc_accepts_the_examples_without_wave_operations() {
         for name in ["saxpy", "histogram", "blur"] {
-            let module = argotc::Module::from_file(super::source(name), &argotc::Options::new()).unwrap();
+            let module = argotc::Module::load(super::source(name), &argotc::Options::new()).unwrap();
             let source = module.compile(&argotc::Request::new(argotc::Format::Cuda)).unwrap();
             assert!(crate::devices::nvcc(source.bytes(), 90).unwrap().starts_with(b"\x7fELF"));
         }

@@ -9,7 +9,7 @@ use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY};
 use argotc_ir::{Arith, Bits, Data, Math, Op, Scalar, Type};
 
 pub const CPU: Profile = Profile {
-    passes: &[threads::INLINE_PER_THREAD, OPTIMIZE, SUBGROUPS, threads::THREADS, EXPAND, STORAGE, TIDY, EXITS, TIDY],
+    passes: &[OPTIMIZE, threads::INLINE_PER_THREAD, SUBGROUPS, threads::THREADS, EXPAND, STORAGE, TIDY, EXITS, TIDY],
     lacks,
     has_matrix: |_| false,
 };

@@ -8,14 +8,14 @@
 use super::segments::{Fact, analyze, is_meeting};
 use super::waves::{self, WAVE_SIZE};
 use crate::counting::Counting;
-use crate::{Context, Pass};
+use crate::{Context, OPTIMIZE, Pass};
 use argotc_base::{Diagnostic, FxHashMap, FxHashSet, IdVec, Stage};
 use argotc_ir::{
     Arith, Builtin, Compare, Control, Function, FunctionFlags, Global, GlobalFlags, GlobalId, InstId, Memory, Module,
     Op, Operands, Rewriter, Scalar, Space, Structure, TypeId, Value,
 };
 
-/// Goes before [`OPTIMIZE`](crate::OPTIMIZE), and has it bring all that differs by thread into the entry points.
+/// Brings all that differs by thread into the entry points. It follows [`OPTIMIZE`], which writes the derivatives.
 pub const INLINE_PER_THREAD: Pass = Pass { name: "inline-per-thread", run: inline };
 pub const THREADS: Pass = Pass { name: "threads", run };
 
@@ -29,7 +29,7 @@ fn is_per_thread(global: &Global) -> bool {
             && !matches!(global.builtin, Some(Builtin::WorkgroupId | Builtin::NumWorkgroups)))
 }
 
-fn inline(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
+fn inline(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
     let mut is_forced = vec![false; module.functions.len()];
     for id in module.live_functions() {
         let function = &module.functions[id];
@@ -42,7 +42,8 @@ fn inline(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
             module.functions[id].flags = FunctionFlags::FORCE_INLINE;
         }
     }
-    Ok(())
+    module.entry_points.iter().for_each(|entry| is_forced[entry.function.0 as usize] = false);
+    if is_forced.contains(&true) { (OPTIMIZE.run)(module, context) } else { Ok(()) }
 }
 
 fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {

@@ -107,7 +107,7 @@ impl Image {
         let [width, height, depth] = texture.extent.map(|extent| extent as usize);
         let depth =
             if is_layered || is_cube { texture.layers as usize } else { depth * usize::from(texture.dim == Dim::D3) };
-        let flags = LAYERED * u32::from(is_layered) | CUBE * u32::from(is_cube) | SURFACE * u32::from(is_surface);
+        let flags = LAYERED * u32::from(is_layered) + CUBE * u32::from(is_cube) + SURFACE * u32::from(is_surface);
         let shape = ArrayDescription {
             extent: [width, height * usize::from(texture.dim != Dim::D1), depth],
             format,
@@ -139,7 +139,7 @@ impl Image {
         let is_integer = texture.format.scalar.is_integer() && !texture.format.normalized;
         let filter = u32::from(sampler.linear && !is_integer && texture.dim != Dim::Buffer);
         let flags =
-            READ_AS_INTEGER * u32::from(is_integer) | NORMALIZED_COORDINATES * u32::from(texture.dim != Dim::Buffer);
+            READ_AS_INTEGER * u32::from(is_integer) + NORMALIZED_COORDINATES * u32::from(texture.dim != Dim::Buffer);
         let sampler = SamplerDescription {
             filter,
             level_filter: filter,
