@@ -42,3 +42,28 @@ pub fn bind_registers(arguments: &mut Arguments) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    fn words(words: &[&str], files: &[&str]) -> Vec<String> {
+        let paths = files.iter().map(|file| crate::root().join(file).to_string_lossy().into_owned());
+        words.iter().map(|&word| word.to_owned()).chain(paths).collect()
+    }
+
+    #[test]
+    #[ignore = "needs DXC, a Vulkan device and the validation layer"]
+    fn pictures_are_right_by_way_of_hlsl() {
+        crate::draw::run(&words(&["--target", "hlsl"], &[])).unwrap();
+        let pipelines = ["tests/draw/stages/geometry.slang", "tests/draw/stages/tessellation.slang"];
+        crate::stages::run(&words(&["--target", "hlsl"], &pipelines)).unwrap();
+    }
+
+    #[test]
+    #[ignore = "needs DXC and a Vulkan device"]
+    fn the_pitfalls_give_their_values_by_way_of_hlsl() {
+        let folder = std::fs::read_dir(crate::root().join("tests/pitfalls")).unwrap();
+        let files: Vec<String> = folder.map(|entry| entry.unwrap().path().to_string_lossy().into_owned()).collect();
+        let programs: Vec<&str> = files.iter().map(String::as_str).filter(|file| file.ends_with(".slang")).collect();
+        crate::programs::run(&words(&["--device", "hlsl"], &programs)).unwrap();
+    }
+}

@@ -130,9 +130,14 @@ impl Printer<'_> {
         }
     }
 
+    fn start_construct(&mut self, id: InstId) {
+        self.start_statement();
+        self.push(self.dialect.hint(self.current.function[id].flags).unwrap_or_default());
+    }
+
     fn if_else(&mut self, mut id: InstId) {
         let function = self.current.function;
-        self.start_statement();
+        self.start_construct(id);
         loop {
             let falls = Some((Control::Exit, id));
             let (first, second) = (self.after(id), self.after(self.current.plan.structure.next_marker(id)));
@@ -182,7 +187,7 @@ impl Printer<'_> {
         let function = self.current.function;
         let mut case = self.current.plan.structure.next_marker(id);
         self.declare_params(case, &function.operands(id)[1..]);
-        self.start_statement();
+        self.start_construct(id);
         self.template("switch ($0) {\n", self.operation_of(id));
         while function[case].op == Control::Case.into() {
             self.indent();
@@ -251,7 +256,7 @@ impl Printer<'_> {
             self.indent();
             emit!(self, "{ty} _{}_{name} = true;\n", id.0);
         }
-        self.start_statement();
+        self.start_construct(id);
         let is_while = !needs_flag && steps.as_ref().is_none_or(|steps| steps.is_empty());
         self.push(if is_while { "while (" } else { "for (; " });
         match (guard, &test) {

@@ -65,6 +65,11 @@ pub(crate) trait Dialect {
     /// Prints an instruction that takes several statements, and says whether it did. See [`Printer::define`].
     fn statements(&self, printer: &mut Printer, id: InstId) -> bool;
 
+    /// What stands before an `if`, a loop or a `switch` that has these flags.
+    fn hint(&self, _flags: argotc_ir::InstFlags) -> Option<&'static str> {
+        None
+    }
+
     /// Whether an instruction cannot stand inside an expression.
     fn needs_statement(&self, _module: &Module, _function: &Function, _id: InstId) -> bool {
         false

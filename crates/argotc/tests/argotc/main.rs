@@ -2,6 +2,7 @@
 
 mod command_line;
 mod diagnostics;
+mod hlsl;
 mod interface;
 mod library;
 mod metal;

@@ -49,7 +49,7 @@ impl Lowerer<'_> {
         layout
     }
 
-    fn describe_for_code(&mut self, ty: Ty) -> Arc<layout::Type> {
+    pub(super) fn describe_for_code(&mut self, ty: Ty) -> Arc<layout::Type> {
         loop {
             let described = self.interface.describer.describe(self.program, ty);
             let unmeasured = std::mem::take(&mut self.interface.describer.unmeasured);

@@ -55,8 +55,16 @@ impl Lowerer<'_> {
                     self.unsupported("a descriptor heap on this profile");
                     return Some(self.no_place(result));
                 };
-                let binding = Binding { class: BindingClass::Descriptor, set, index: binding };
-                self.typed_descriptor(binding, &[Value::NONE], &[index], result, GlobalFlags::HEAP)
+                let mut binding = Binding { class: BindingClass::Descriptor, set, index: binding };
+                let mut flags = GlobalFlags::HEAP;
+                // Its heap has no bindings, and a buffer's kind is part of its descriptor.
+                if self.is_direct3d()
+                    && let argotc_layout::Type::Resource(resource) = &*self.describe_for_code(result)
+                {
+                    flags |= super::uniforms::resource_flags(resource);
+                    binding.index = flags.bits();
+                }
+                self.typed_descriptor(binding, &[Value::NONE], &[index], result, flags)
             }
             ("descriptor_as", [(Place::Split(resource), _)])
                 if let Shape::Untyped(binding, lengths) = &resource.node.shape =>

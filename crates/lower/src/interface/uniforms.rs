@@ -413,7 +413,7 @@ impl Lowerer<'_> {
     }
 }
 
-fn resource_flags(resource: &Resource) -> GlobalFlags {
+pub(super) fn resource_flags(resource: &Resource) -> GlobalFlags {
     let access = match resource.access {
         Access::Read if resource.is_buffer() => GlobalFlags::READ_ONLY,
         Access::Write => GlobalFlags::WRITE_ONLY,

@@ -325,7 +325,7 @@ impl Lowerer<'_> {
             Builtin::Layer | Builtin::ViewportIndex => !is_input || self.stage == Stage::Fragment,
             _ => true,
         };
-        if !exists {
+        if !exists && (!self.is_direct3d() || path.vertices.is_some()) {
             let name = path.semantic.as_ref().map_or("", |semantic| &semantic.name);
             self.error(Diagnostic::unsupported(path.span, format!("passing `{name}` between stages")));
         }

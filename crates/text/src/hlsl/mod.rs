@@ -163,6 +163,16 @@ impl Dialect for Hlsl<'_> {
         self.spell_operation(printer, operation)
     }
 
+    /// `[unroll]` is left out, because HLSL's fails where the bound is not known, and the source's does not.
+    fn hint(&self, flags: InstFlags) -> Option<&'static str> {
+        let hints = [
+            (InstFlags::DONT_UNROLL, "[loop] "),
+            (InstFlags::FLATTEN, "[flatten] "),
+            (InstFlags::DONT_FLATTEN, "[branch] "),
+        ];
+        hints.into_iter().find(|&(flag, _)| flags.contains(flag)).map(|(_, hint)| hint)
+    }
+
     fn needs_statement(&self, module: &Module, function: &Function, id: InstId) -> bool {
         match function[id].op {
             Op::Data(Data::Construct) => is_aggregate(module[function[id].ty]),

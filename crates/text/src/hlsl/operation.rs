@@ -107,6 +107,11 @@ impl Hlsl<'_> {
                     .call(["QuadReadAcrossX", "QuadReadAcrossY", "QuadReadAcrossDiagonal"][direction], &operands[..1])
             }
             Op::Data(Data::Construct) if module.lanes(ty).is_some() && operands.iter().all(|&it| it == operands[0]) => {
+                // DXC's SPIR-V writer fails on indexing a scalar that was cast to a vector.
+                if operands[0].is_constant() {
+                    printer.type_id(ty);
+                    return printer.call("", operands);
+                }
                 printer.template("($T)", operation);
                 printer.value(operands[0], Precedence::Literal);
                 Precedence::Unary

@@ -73,7 +73,11 @@ impl Hlsl<'_> {
                 let earlier = function.ids().rev().skip_while(|&id| Some(id) != here);
                 let mut globals = earlier.filter_map(|id| function.operand(id, 0).as_global());
                 match globals.find(|&id| self.module.globals[id].space == Space::HitAttribute) {
-                    None => printer.template(", (BuiltInTriangleIntersectionAttributes)0)", operation),
+                    None => {
+                        printer.push(", (");
+                        printer.helper("NoAttributes", "struct @ { float2 unused; };\n");
+                        printer.template(")0)", operation)
+                    }
                     attributes => self.last_payload(printer, attributes),
                 }
             }

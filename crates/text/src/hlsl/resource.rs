@@ -141,18 +141,24 @@ impl Hlsl<'_> {
 
     fn declare_resource(&self, printer: &mut Printer, id: GlobalId, kind: Kind) {
         let (module, global) = (self.module, &self.module.globals[id]);
-        let Some(binding) = global.binding.filter(|_| !global.flags.contains(GlobalFlags::HEAP)) else {
-            return printer.unsupported("a resource without a register");
+        let Some(binding) = global.binding else {
+            return printer.unsupported(format_args!("`{}`, which has no register,", &module.names[global.name]));
         };
         let (element, name) = (innermost(module, global.ty), printer.global_symbol(id));
+        let is_heap = global.flags.contains(GlobalFlags::HEAP);
         let (letter, is_writable) = match binding.class {
+            _ if is_heap => match module[element] {
+                Type::Image(image) => ('t', super::types::is_writable(image)),
+                _ if global.space == Space::Uniform => ('b', false),
+                _ => ('t', global.space == Space::Storage && !global.flags.contains(GlobalFlags::READ_ONLY)),
+            },
             BindingClass::Buffer => ('b', false),
             BindingClass::Sampler => ('s', false),
             BindingClass::Unordered => ('u', true),
             _ => ('t', false),
         };
         let mut register = format!(" : register({letter}{}", binding.index);
-        if binding.set > 0 {
+        if binding.set > 0 && !is_heap {
             self.require(printer, (5, 1), "a register space");
             register += &format!(", space{}", binding.set);
         }
@@ -195,6 +201,12 @@ impl Hlsl<'_> {
         }
         printer.push(" ");
         printer.push_symbol(name);
+        // A heap's element takes its type from where it goes, so a function stands for the array.
+        if is_heap {
+            self.require(printer, (6, 6), "a descriptor heap");
+            let heap = if matches!(module[element], Type::Sampler { .. }) { "Sampler" } else { "Resource" };
+            return emit!(printer, "(uint index) {{ return {heap}DescriptorHeap[index]; }}\n");
+        }
         let mut ty = global.ty;
         while let Type::Array { element, length, .. } = module[ty] {
             if length.is_none() {
@@ -240,6 +252,10 @@ impl Hlsl<'_> {
             match self.buffer_kind(printer, whole).filter(|_| self.is_block(printer.pointee(whole))) {
                 Some(Kind::Structured(_)) => return self.spell_place(printer, whole),
                 Some(Kind::Bytes | Kind::Counter(_)) => printer.unsupported("this use of a buffer's memory"),
+                _ if whole.as_global().is_some_and(|id| self.module.globals[id].flags.contains(GlobalFlags::HEAP)) => {
+                    self.spell_place(printer, whole);
+                    printer.call("", &[index]);
+                }
                 _ if self.mesh_output(printer, whole, index) => {}
                 _ => return printer.c_place(pointer),
             }
