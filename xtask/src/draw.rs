@@ -133,6 +133,12 @@ fn check_for(device: &dyn Device, vertex: &[u8], fragment: &[u8]) -> Result {
 #[cfg(test)]
 mod tests {
     #[test]
+    #[ignore = "needs glslang, a Vulkan device and the validation layer"]
+    fn the_mesh_is_drawn_by_way_of_glsl() {
+        super::run(&["--target".into(), "glsl".into()]).unwrap();
+    }
+
+    #[test]
     #[ignore = "needs a Vulkan device and the validation layer"]
     fn the_mesh_is_drawn_from_our_spirv() {
         super::run(&[]).unwrap();

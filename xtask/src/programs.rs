@@ -109,6 +109,14 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "needs glslang and a Vulkan device"]
+    fn every_pitfall_gives_its_values_by_way_of_glsl() {
+        let mut files = all_files().unwrap();
+        files.retain(|file| file.starts_with(root().join("tests/pitfalls")));
+        check_all("glsl", files).unwrap();
+    }
+
+    #[test]
     #[ignore = "needs clang"]
     fn every_program_gives_its_values_on_metal() {
         check_all("metal", all_files().unwrap()).unwrap();

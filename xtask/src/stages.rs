@@ -67,6 +67,12 @@ fn check(device: &mut Translated, file: &Path, level: &str) -> Result {
 #[cfg(test)]
 mod tests {
     #[test]
+    #[ignore = "needs glslang, a Vulkan device with mesh shaders, and the validation layer"]
+    fn every_stage_passes_its_values_on_by_way_of_glsl() {
+        super::run(&["--target".into(), "glsl".into()]).unwrap();
+    }
+
+    #[test]
     #[ignore = "needs a Vulkan device with mesh shaders, and the validation layer"]
     fn every_stage_passes_its_values_on() {
         super::run(&[]).unwrap();

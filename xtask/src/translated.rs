@@ -29,7 +29,8 @@ impl Translated {
             other => return Err(format!("no outside compiler turns {} into SPIR-V", other.name()).into()),
         };
         let (folder, input) = (tempfile::tempdir()?, format!("shader.{extension}"));
-        std::fs::write(folder.path().join(&input), code)?;
+        // naga has subgroups, and refuses the directive that WebGPU wants for them.
+        std::fs::write(folder.path().join(&input), String::from_utf8_lossy(code).replace("enable subgroups;", ""))?;
         let mut command = Command::new(program);
         command.args(arguments.replace("{in}", &input).split(' ')).current_dir(folder.path());
         let output = command.output().map_err(|error| format!("{program}: {error}"))?;

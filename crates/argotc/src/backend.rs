@@ -33,6 +33,8 @@ impl Job<'_> {
             Format::Ptx => return self.ptx(module),
             Format::Cpp => return self.cpp(module, Flavor::Cpu),
             Format::Cuda => return self.cpp(module, Flavor::Cuda),
+            Format::Glsl => self.glsl(module, self.target.profile.flavor, warnings)?.into(),
+            Format::Wgsl => self.wgsl(module)?.into(),
             Format::Ir => self.ir(module)?.into(),
             Format::Spirv => self.vulkan(module, warnings)?.to_bytes(),
             Format::SpirvAsm => argotc_spirv::disassemble(&self.vulkan(module, warnings)?, Ids::Names)?.into(),
@@ -64,6 +66,11 @@ impl Job<'_> {
         Ok(Artifact { bytes, options: vec![if self.settings.optimize { "-O3" } else { "-O0" }.into()] })
     }
 
+    fn wgsl(&self, mut module: Module) -> Result<String> {
+        self.run_passes(&mut module, &argotc_passes::WGSL)?;
+        Ok(argotc_text::wgsl::print(&module)?)
+    }
+
     fn ptx(&self, mut module: Module) -> Result<Artifact> {
         self.run_passes(&mut module, &argotc_passes::PTX)?;
         let asked = self.target.profile.version("cuda_sm").map(|(major, minor)| major * 10 + minor);
@@ -74,6 +81,9 @@ impl Job<'_> {
     }
 
     fn vulkan(&self, mut module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Binary> {
+        if self.settings.spirv_via_glsl {
+            return self.spirv_via_glsl(module, warnings);
+        }
         self.run_passes(&mut module, &argotc_passes::VULKAN)?;
         let has = |names: &[&str]| self.target.profile.names().any(|name| names.contains(&name));
         let asked = self.target.profile.version("spirv").map(|(_, minor)| minor as u8);

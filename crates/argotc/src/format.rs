@@ -62,7 +62,7 @@ formats! {
     Dxbc: Hlsl, "dxbc", ["dxbc"];
     /// The listing of DXBC.
     DxbcAsm: Hlsl, "dxbc-asm" | "dxbc-assembly", ["dxbc-asm"];
-    /// GLSL for Vulkan.
+    /// GLSL for Vulkan, OpenGL or OpenGL ES.
     Glsl: Glsl, "glsl", ["glsl", "vert", "frag", "geom", "tesc", "tese", "comp", "mesh", "task"];
     /// WGSL.
     Wgsl: Wgsl, "wgsl", ["wgsl"];

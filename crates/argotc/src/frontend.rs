@@ -18,7 +18,7 @@ pub struct Source {
 }
 
 fn interface_options(code: &CodeSettings, target: Option<&TargetRequest>) -> InterfaceOptions {
-    let language = target.map_or(Target::Spirv, |target| target.format.target());
+    let language = target.map_or(Target::Spirv, |target| target.language(code));
     let shader_model = target.and_then(|target| target.profile.version("sm"));
     let has_wide_handles =
         target.is_some_and(|target| target.profile.names().any(|name| name == "spvBindlessTextureNV"));
@@ -158,7 +158,7 @@ impl Compilation {
         };
         if let Some(target) = target {
             let destination = Destination {
-                target: target.format.target(),
+                target: target.language(code),
                 capabilities: target.profile.names().collect(),
                 checks_capabilities: code.capability_check != CapabilityCheck::Ignore,
                 is_restrictive: code.capability_check == CapabilityCheck::Restrictive,
@@ -197,7 +197,7 @@ impl Compilation {
             conformances.push(Conformance { ty, interface, id: written.id });
         }
         let options = argotc_lower::Options {
-            target: target.format.target(),
+            target: target.language(code),
             capabilities: target.profile.names().map(String::from).collect(),
             conformances,
             std430_bytes: code.std430_bytes,

@@ -25,6 +25,7 @@ mod compilation;
 mod flags;
 mod format;
 mod frontend;
+mod glsl;
 mod guard;
 mod hlsl;
 mod metal;

@@ -69,6 +69,7 @@ pub struct Profile {
     /// With no stage in it: `ps_5_0` is `sm_5_0`.
     pub name: Option<String>,
     pub capabilities: Vec<String>,
+    pub flavor: argotc_text::glsl::Flavor,
 }
 
 #[derive(Clone, Debug)]
@@ -135,6 +136,7 @@ pub struct CodeSettings {
     pub spirv_environment: Option<String>,
     pub embed_source: bool,
     pub spirv_reflect: bool,
+    pub spirv_via_glsl: bool,
     pub heap_strides: argotc_spirv::HeapStrides,
     /// `-<tool>-path`, by the tool's name.
     pub tool_paths: Vec<(String, PathBuf)>,
@@ -165,10 +167,19 @@ impl Default for CodeSettings {
             spirv_environment: None,
             embed_source: false,
             spirv_reflect: false,
+            spirv_via_glsl: false,
             heap_strides: Default::default(),
             tool_paths: Vec::new(),
             tool_arguments: Vec::new(),
         }
+    }
+}
+
+impl TargetRequest {
+    /// The language that code is written in, before any outside tool.
+    pub fn language(&self, code: &CodeSettings) -> Target {
+        let is_via_glsl = code.spirv_via_glsl && matches!(self.format, Format::Spirv | Format::SpirvAsm);
+        if is_via_glsl { Target::Glsl } else { self.format.target() }
     }
 }
 

@@ -73,6 +73,15 @@ const FXC: Tool = Tool {
     installation: "install the Windows SDK",
 };
 
+pub const GLSLANG: Tool = Tool {
+    program: "glslang",
+    family: "glslang",
+    launcher: None,
+    arguments: "--quiet {in} -o {out}",
+    reads: "glsl",
+    installation: "install glslang or the Vulkan SDK, or leave out `-emit-spirv-via-glsl`",
+};
+
 pub const SPIRV_VAL: Tool = Tool {
     program: "spirv-val",
     family: "spirv-val",
@@ -199,7 +208,7 @@ impl Tool {
                 Span::NONE,
                 format!("`{}` failed with {}", self.program, output.status),
             );
-            printed.lines().fold(error, Diagnostic::with_note)
+            printed.lines().chain(String::from_utf8_lossy(&output.stdout).lines()).fold(error, Diagnostic::with_note)
         })))
     }
 

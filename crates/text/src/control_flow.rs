@@ -43,7 +43,7 @@ impl Printer<'_> {
 
     /// Prints from `id` to the terminator, one level deeper. Control goes by itself to where `falls` jumps.
     fn region(&mut self, mut id: InstId, falls: Option<(Control, InstId)>) {
-        if self.depth == MAX_NESTING {
+        if self.depth >= MAX_NESTING {
             let message =
                 format!("control flow nests more than {MAX_NESTING} deep, which {} cannot", self.dialect.name());
             return self.fail(Diagnostic::error(Code::LIMIT, self.span, message));
@@ -191,15 +191,39 @@ impl Printer<'_> {
         self.template("switch ($0) {\n", self.operation_of(id));
         while function[case].op == Control::Case.into() {
             self.indent();
-            for &label in function.operands(case) {
-                self.push(if label.is_none() { "default" } else { "case " });
-                label.present().into_iter().for_each(|label| self.argument(label));
-                self.push(": ");
-            }
+            self.labels(function.operands(case));
             self.push("{\n");
             self.region(self.after(case), None);
             self.line("}");
             case = self.current.plan.structure.next_marker(case);
+        }
+        self.line("}");
+    }
+
+    fn labels(&mut self, labels: &[Value]) {
+        if !self.dialect.has_c_statements() {
+            let is_default = labels.contains(&Value::NONE);
+            self.push(if is_default { "default" } else { "case " });
+            self.arguments(if is_default { &[] } else { labels });
+            return self.push(": ");
+        }
+        for &label in labels {
+            self.push(if label.is_none() { "default" } else { "case " });
+            label.present().into_iter().for_each(|label| self.argument(label));
+            self.push(": ");
+        }
+    }
+
+    /// WGSL's `loop`, which has the IR's shape.
+    fn loop_with_continuing(&mut self, id: InstId, continuing: InstId) {
+        self.line("loop {");
+        self.region(self.after(id), Some((Control::Continue, id)));
+        if !self.only_jumps(self.after(continuing), Control::Repeat, id) {
+            self.depth += 1;
+            self.line("continuing {");
+            self.region(self.after(continuing), None);
+            self.line("}");
+            self.depth -= 1;
         }
         self.line("}");
     }
@@ -243,6 +267,9 @@ impl Printer<'_> {
         let continuing = self.current.plan.structure.next_marker(id);
         self.declare_params(id, function.operands(id));
         self.declare_params(continuing, &[]);
+        if !self.dialect.has_c_statements() {
+            return self.loop_with_continuing(id, continuing);
+        }
         let first_printed = self.next_printed(self.after(continuing));
         let steps = (function[first_printed].op == Control::Repeat.into()).then(|| self.moves(first_printed));
         let steps = steps.filter(|steps| steps.iter().all(|step| !step.is_early));

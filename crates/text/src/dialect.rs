@@ -18,6 +18,11 @@ pub(crate) trait Dialect {
     /// Spells a vector, or a scalar if `count` is 1.
     fn lanes(&self, printer: &mut Printer, element: Scalar, count: u32);
 
+    /// Whether a struct has a definition of its own, rather than being spelled where it is used.
+    fn defines(&self, _record: &argotc_ir::Struct) -> bool {
+        true
+    }
+
     /// The members of a struct, one a line, named by [`Printer::field_name`].
     fn members(&self, printer: &mut Printer, ty: TypeId, id: StructId) {
         printer.plain_members(ty, id);
@@ -89,6 +94,16 @@ pub(crate) trait Dialect {
 
     /// The parameter for a global that is passed, named by [`Printer::global_name`].
     fn global_parameter(&self, printer: &mut Printer, global: GlobalId);
+
+    /// Prints all of the current function that precedes its body, and says whether it did.
+    fn function_head(&self, _printer: &mut Printer, _name: argotc_base::Symbol) -> bool {
+        false
+    }
+
+    /// Whether loops and the labels of cases are C's, rather than WGSL's.
+    fn has_c_statements(&self) -> bool {
+        true
+    }
 
     /// What stands before a function's result type.
     fn function_prefix(&self) -> &'static str;

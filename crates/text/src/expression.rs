@@ -190,6 +190,14 @@ impl<'m> Printer<'m> {
         }
     }
 
+    /// One more argument, if there is one.
+    pub fn further(&mut self, value: Option<Value>, element: Scalar) {
+        if let Some(value) = value {
+            self.push(", ");
+            self.converted(value, element);
+        }
+    }
+
     /// What selects a part of a `whole`.
     pub fn selector(&mut self, whole: TypeId, index: Value) {
         match (self.module[whole], self.module.as_u32(index).map(|known| known as usize)) {

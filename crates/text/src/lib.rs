@@ -11,6 +11,8 @@ pub mod cpp;
 mod dialect;
 mod expression;
 pub mod hlsl;
+pub mod glsl;
+mod handles;
 pub mod metal;
 mod names;
 mod padding;
@@ -19,6 +21,7 @@ mod printer;
 mod reach;
 mod statement;
 mod types;
+pub mod wgsl;
 
 /// What every dialect takes.
 #[derive(Clone, Copy, Default)]

@@ -146,6 +146,10 @@ impl Names {
     /// `wanted` if it is free, or else with a number added. No language reserves such a name.
     pub fn fresh(&mut self, wanted: &str, scope: Scope, is_reserved: &dyn Fn(&str) -> bool) -> Symbol {
         sanitize(wanted, &mut self.candidate);
+        // GLSL reserves this start, whatever follows.
+        if self.candidate.starts_with("gl_") && is_reserved(&self.candidate) {
+            self.candidate.remove(2);
+        }
         let base = self.strings.intern(&self.candidate);
         if !is_reserved(&self.candidate) && self.take(base, scope) {
             return base;

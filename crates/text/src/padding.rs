@@ -31,7 +31,16 @@ fn aligned_size(element: Scalar, count: u8) -> u32 {
     element.bytes() * u32::from(count).next_power_of_two()
 }
 
-fn in_memory_order(record: &Struct) -> Vec<usize> {
+/// Whether a type in memory has no bytes.
+pub(crate) fn holds_nothing(module: &Module, ty: TypeId) -> bool {
+    match module[ty] {
+        Type::Array { element, length, .. } => module.as_u32(length) == Some(0) || holds_nothing(module, element),
+        Type::Struct(id) => module.structs[id].fields.iter().all(|field| holds_nothing(module, field.ty)),
+        _ => false,
+    }
+}
+
+pub(crate) fn in_memory_order(record: &Struct) -> Vec<usize> {
     let mut order: Vec<usize> = (0..record.fields.len()).collect();
     order.sort_by_key(|&index| record.fields[index].offset);
     order

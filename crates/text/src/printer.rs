@@ -298,8 +298,17 @@ impl<'m> Printer<'m> {
 
     /// Prints the current function as a plain one.
     pub fn function_named(&mut self, id: FunctionId, name: Symbol) {
-        let (function, dialect) = (self.current.function, self.dialect);
         self.start_statement();
+        if !self.dialect.function_head(self, name) {
+            self.c_function_head(id, name);
+        }
+        self.push(" {\n");
+        self.body();
+        self.push("}\n");
+    }
+
+    fn c_function_head(&mut self, id: FunctionId, name: Symbol) {
+        let (function, dialect) = (self.current.function, self.dialect);
         self.push(dialect.function_prefix());
         dialect.declare(self, function.result, &|printer| printer.push_symbol(name));
         self.push("(");
@@ -315,8 +324,6 @@ impl<'m> Printer<'m> {
         self.passed_globals(id, function.parameters().len(), &|printer, global| {
             dialect.global_parameter(printer, global)
         });
-        self.push(") {\n");
-        self.body();
-        self.push("}\n");
+        self.push(")");
     }
 }

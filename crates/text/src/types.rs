@@ -67,7 +67,8 @@ impl Printer<'_> {
         if self.records[id].fields.is_some() {
             return;
         }
-        let (module, name) = (self.module, self.struct_symbol(id));
+        let module = self.module;
+        let name = self.dialect.defines(&module.structs[id]).then(|| self.struct_symbol(id));
         let fields = &module.structs[id].fields;
         // A member would hide a type of its name from the members after it.
         let inner = fields.iter().filter_map(|field| module.struct_of(innermost(module, field.ty)));
@@ -77,6 +78,7 @@ impl Printer<'_> {
         let is_reserved = |field: &str| dialect.is_reserved(field, true) || types.contains(field);
         let names = fields.iter().map(|field| self.names.fresh(&module.names[field.name], Scope::Member, &is_reserved));
         self.records[id].fields = Some(names.collect());
+        let Some(name) = name else { return };
         self.open_structs += 1;
         self.declare(&mut |printer| {
             printer.push("struct ");

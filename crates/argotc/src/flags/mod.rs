@@ -190,13 +190,18 @@ impl Reader {
             "as" => Some(Stage::Amplification),
             _ => None,
         };
+        let flavor = crate::glsl::flavor_named(name);
+        self.current_profile().flavor = flavor.unwrap_or_default();
         let plain = match family {
+            _ if flavor.is_some() => "GLSL_460".to_owned(),
             "glsl" => format!("GLSL_{version}"),
             _ if stage.is_some() || family == "lib" => format!("sm_{version}"),
             _ => name.to_owned(),
         };
         if !capability::names().any(|known| known == plain) {
-            return Err(format!("unknown profile `{name}`; examples are sm_6_6, ps_5_0, glsl_450 and spirv_1_5"));
+            return Err(format!(
+                "unknown profile `{name}`; examples are sm_6_6, ps_5_0, glsl_450, gl_430, gles_300 and spirv_1_5"
+            ));
         }
         self.current_profile().name = Some(plain);
         self.add_capabilities(capabilities)?;

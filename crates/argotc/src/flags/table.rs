@@ -122,12 +122,13 @@ options! {
     "Other tools" {
         "-validate-spirv" ("") "Check SPIR-V output with spirv-val, as `SLANG_RUN_SPIRV_VALIDATION=1` does." => r.settings.code.validate_spirv = Some(true);
         "-skip-spirv-validation" ("") "Do not, whatever that variable says." => r.settings.code.validate_spirv = Some(false);
+        "-emit-spirv-directly" ("") "Write SPIR-V directly. This is the default." => r.settings.code.spirv_via_glsl = false;
+        "-emit-spirv-via-glsl" ("") "Write GLSL, and have glslang turn it into SPIR-V." => r.settings.code.spirv_via_glsl = true;
         "-spirv-target-env" ("<environment>") "What spirv-val checks for. The default is `vulkan1.4`." => r.settings.code.spirv_environment = Some(r.text()?);
         "-<tool>-path" ("<path>") "Where a tool such as `dxc` or `metal` is. By default it is looked for on `PATH`." => r.text().and_then(|tool| r.path().map(|path| r.settings.code.tool_paths.push((tool, path))))?;
         "-X<tool>" ("<argument>") "Pass an argument to a tool. `-X<tool>... a b -X.` passes several." => r.tool_arguments()?;
     }
     no_effect {
-        "-emit-spirv-directly" | "-emit-spirv-via-glsl" ("") "SPIR-V is always written directly.";
         "-emit-cpu-via-cpp" | "-emit-cpu-via-llvm" ("") "CPU code is always C++.";
         "-whole-program" ("") "A target with one output holds all entry points.";
         "-experimental-feature" | "-enable-experimental-dynamic-dispatch" | "-enable-experimental-passes" | "-enable-effect-annotations" | "-enable-experimental-rich-diagnostics" ("") "Nothing needs switching on.";

@@ -8,5 +8,6 @@ mod library;
 mod metal;
 mod ptx;
 mod run;
+mod shading_languages;
 mod spirv;
 mod standard_library;

@@ -4,7 +4,7 @@ mod argument_buffers;
 mod bindings;
 mod buffer_sizes;
 mod discard;
-mod endings;
+pub(crate) mod endings;
 
 pub use bindings::{BUFFER_SIZES_SLOT, MetalBindings, MetalSlot, bind_for_metal};
 

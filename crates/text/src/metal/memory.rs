@@ -3,15 +3,8 @@
 use super::{Metal, Version};
 use crate::expression::{Operation, Precedence};
 use crate::printer::{Printer, emit};
-use argotc_ir::{Function, GlobalFlags, GlobalId, InstFlags, Memory, MemoryClasses, Op, Scope, Space, Type, Value};
-
-/// The global that `pointer` points into, if only `access` instructions lie between.
-pub fn root_global(function: &Function, mut pointer: Value) -> Option<GlobalId> {
-    while let Some(access) = function.defined_by(pointer, Memory::Access) {
-        pointer = function.operand(access, 0);
-    }
-    pointer.as_global()
-}
+pub(super) use crate::reach::root_global;
+use argotc_ir::{GlobalFlags, InstFlags, Memory, MemoryClasses, Op, Scope, Space, Type, Value};
 
 impl Metal<'_> {
     pub fn space_of(&self, printer: &Printer, pointer: Value) -> Space {

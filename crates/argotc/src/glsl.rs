@@ -1,0 +1,55 @@
+//! GLSL from IR, and SPIR-V by way of it.
+
+use crate::backend::Job;
+use crate::flags::glsl_extension;
+use crate::toolchain::{Artifact, GLSLANG};
+use argotc_base::{Code, Diagnostic, Stage};
+use argotc_ir::{Mode, Module};
+use argotc_spirv::Binary;
+use argotc_text::glsl::Flavor;
+
+const MODES_LOST: Code = Code(90410);
+
+/// The profiles that slangc does not have.
+pub fn flavor_named(profile: &str) -> Option<Flavor> {
+    match profile.split_once('_').and_then(|(family, version)| Some((family, version.parse().ok()?)))? {
+        ("gl", version @ (430 | 440 | 450 | 460)) => Some(Flavor::OpenGl(version)),
+        ("gles", version @ (300 | 310 | 320)) => Some(Flavor::Es(version)),
+        _ => None,
+    }
+}
+
+impl Job<'_> {
+    pub fn glsl(
+        &self,
+        mut module: Module,
+        flavor: Flavor,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<String, Box<Diagnostic>> {
+        for entry in module.entry_points.iter().filter(|entry| entry.stage == Stage::Hull) {
+            let unusual =
+                [Mode::SpacingFractionalEven, Mode::SpacingFractionalOdd, Mode::VertexOrderCw, Mode::PointMode];
+            if unusual.into_iter().any(|mode| entry.mode(mode).is_some()) {
+                let message = "GLSL takes the partitioning and the output topology from the domain stage";
+                let warning = Diagnostic::warning(MODES_LOST, module.functions[entry.function].span, message);
+                warnings
+                    .push(warning.with_help("give the domain shader the same `[partitioning]` and `[outputtopology]`"));
+            }
+        }
+        let profile = argotc_passes::glsl(&module, flavor != Flavor::Vulkan);
+        self.run_passes(&mut module, &profile)?;
+        Ok(argotc_text::glsl::print(&module, flavor, self.text_options())?)
+    }
+
+    pub fn spirv_via_glsl(&self, module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Binary, Box<Diagnostic>> {
+        let minor = self.target.profile.version("spirv").map_or(5, |(_, minor)| minor);
+        let mut options = vec!["-V".to_owned(), "--target-env".into(), format!("spirv1.{minor}")];
+        if let Some(entry) = module.entry_points.first() {
+            let words =
+                ["-S", glsl_extension(entry.stage), "--source-entrypoint", "main", "-e", &module.names[entry.name]];
+            options.extend(words.map(String::from));
+        }
+        let source = Artifact { bytes: self.glsl(module, Flavor::Vulkan, warnings)?.into(), options };
+        Binary::from_bytes(&GLSLANG.run(&source, self.settings, self.sources, warnings)?.bytes)
+    }
+}

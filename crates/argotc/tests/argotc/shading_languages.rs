@@ -1,0 +1,73 @@
+//! GLSL and WGSL: what they refuse, and what glslang makes of each profile. `xtask` runs their code.
+
+use argotc::{Format, Module, Options, Request};
+use std::process::Command;
+
+const MESH: &str = include_str!("../../../../tests/draw/mesh.slang");
+
+fn compile(source: &str, format: Format, flags: &[&str]) -> Result<Vec<u8>, String> {
+    let module = Module::from_source("test.slang", source, &Options::new()).unwrap();
+    let output = module.compile(&Request::new(format).flags(flags)).map_err(|error| error.to_string())?;
+    Ok(output.bytes().into())
+}
+
+fn kernel(declarations: &str, body: &str) -> String {
+    format!(
+        "RWStructuredBuffer<float> data; {declarations} [shader(\"compute\")] [numthreads(1, 1, 1)] void main() {{ {body} }}"
+    )
+}
+
+#[test]
+fn what_a_target_lacks_is_refused_by_name() {
+    let two_samplers = "Texture2D t; SamplerState a; SamplerState b;";
+    let sampled_twice = "data[0] = t.SampleLevel(a, 0, 0).x + t.SampleLevel(b, 0, 0).x;";
+    let clashing = "[vk::binding(8, 0)] StructuredBuffer<float> a; [vk::binding(0, 1)] StructuredBuffer<float> b;";
+    for (format, profile, source, expected) in [
+        (Format::Glsl, "gles_300", kernel("", "data[0] = 1;"), "the compute stage"),
+        (Format::Glsl, "gles_310", kernel("RWStructuredBuffer<double> d;", "d[0] = 1;"), "`double`"),
+        (Format::Glsl, "gl_430", kernel(two_samplers, sampled_twice), "several samplers"),
+        (Format::Glsl, "gl_430", kernel(clashing, "data[0] = a[0] + b[0];"), "binding 8"),
+        (Format::Glsl, "glsl_460", MESH.into(), "2 entry points"),
+        (Format::Wgsl, "sm_6_0", kernel("RWStructuredBuffer<uint64_t> d;", "d[0] = 1;"), "`u64`"),
+        (Format::Wgsl, "sm_6_0", kernel("Texture2D t[2];", "data[0] = t[int(data[1])][0].x;"), "array of resources"),
+    ] {
+        let error = compile(&source, format, &["-profile", profile]).map(|_| ()).unwrap_err();
+        assert!(error.contains(expected), "{profile}: {error}");
+    }
+}
+
+#[test]
+fn wgsl_has_atomic_types_padded_elements_and_no_fall_through() {
+    let declarations = "RWStructuredBuffer<uint> counts; cbuffer Weights { float weights[2]; }";
+    let body = "switch (counts[1]) { case 0: data[0] = weights[1]; case 1: InterlockedAdd(counts[0], 1); }";
+    let text = String::from_utf8(compile(&kernel(declarations, body), Format::Wgsl, &[]).unwrap()).unwrap();
+    for expected in
+        ["array<atomic<u32>>", "atomicLoad(&counts.elements[1])", "@size(16) value: f32", "weights[1].value"]
+    {
+        assert!(text.contains(expected), "{expected}: {text}");
+    }
+    assert!(!text.contains("case "), "{text}");
+}
+
+#[test]
+#[ignore = "needs glslang"]
+fn glslang_accepts_the_mesh_for_every_version_of_opengl() {
+    let folder = tempfile::tempdir().unwrap();
+    for profile in ["gl_430", "gl_460", "gles_300", "gles_310"] {
+        let files = [("vertexMain", "mesh.vert"), ("fragmentMain", "mesh.frag")].map(|(entry, name)| {
+            let text = compile(MESH, Format::Glsl, &["-entry", entry, "-profile", profile]).unwrap();
+            std::fs::write(folder.path().join(name), text).unwrap();
+            folder.path().join(name)
+        });
+        let output = Command::new("glslang").arg("-l").args(files).output().unwrap();
+        assert!(output.status.success(), "{profile}: {}", String::from_utf8_lossy(&output.stdout));
+    }
+}
+
+#[test]
+#[ignore = "needs glslang"]
+fn spirv_via_glsl_is_made_by_glslang() {
+    const GLSLANG: [u8; 2] = 8u16.to_le_bytes();
+    let spirv = compile(MESH, Format::Spirv, &["-entry", "vertexMain", "-emit-spirv-via-glsl"]).unwrap();
+    assert_eq!(spirv[10..12], GLSLANG, "the generator in the header");
+}

@@ -1,0 +1,63 @@
+//! The passes for GLSL.
+
+use crate::elementwise::split_transfers;
+use crate::switches::NARROW_SWITCHES;
+use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Pass, Profile, STORAGE, TIDY, VIEWS, VULKAN};
+use argotc_ir::{Arith, Bits, Data, Derivative, Image, Math, Module, Op, Pack, Scalar, Space, Type};
+
+/// Moves arrays to and from a stage's inputs and outputs by the element. GLSL gives many of them sizes of its own.
+const VARYINGS: Pass = Pass {
+    name: "varyings",
+    run: |module, context| {
+        split_transfers(module, context, |module, function, pointer| {
+            matches!(module.pointee(module.type_of(function, pointer)), Some((_, Space::Input | Space::Output)))
+        });
+        Ok(())
+    },
+};
+
+/// `is_portable` keeps to what OpenGL 4.3 and OpenGL ES 3.0 have.
+pub fn glsl(module: &Module, is_portable: bool) -> Profile {
+    // A struct cannot give its matrices orders of their own, so those of the other order become arrays.
+    let is_transposed = |ty: &Type| matches!(ty, Type::StoredMatrix { transposed: true, .. });
+    let has_transposed = module.types.items().values().iter().any(is_transposed);
+    Profile {
+        passes: &[OPTIMIZE, HANDLES, VIEWS, EXPAND, STORAGE, VARYINGS, TIDY, NARROW_SWITCHES, EXITS, TIDY],
+        lacks: if is_portable { portable_lacks } else { lacks },
+        has_matrix: if has_transposed { has_matrix::<true> } else { has_matrix::<false> },
+    }
+}
+
+fn has_matrix<const TRANSPOSED: bool>(ty: Type) -> bool {
+    match ty {
+        Type::StoredMatrix { transposed, .. } if transposed != TRANSPOSED => false,
+        Type::Matrix { element, rows, columns } | Type::StoredMatrix { element, rows, columns, .. } => {
+            matches!(element, Scalar::F16 | Scalar::F32 | Scalar::F64) && rows.min(columns) > 1
+        }
+        _ => false,
+    }
+}
+
+fn lacks(op: Op, ty: Type) -> bool {
+    match (op, ty) {
+        // `%` is undefined for negative operands.
+        (Op::Arith(Arith::Rem), Type::Scalar(element) | Type::Vector { element, .. }) => !element.is_unsigned(),
+        (Op::Arith(Arith::Mod), Type::Scalar(element) | Type::Vector { element, .. }) => !element.is_float(),
+        (Op::Arith(Arith::And | Arith::Or), Type::Vector { element: Scalar::Bool, .. }) => true,
+        (Op::Bits(Bits::MulHigh), Type::Scalar(element) | Type::Vector { element, .. }) => element.bits() != 32,
+        (Op::Linear(_), Type::Matrix { .. }) => !has_matrix::<true>(ty),
+        (Op::Image(Image::Gather), Type::Array { .. }) => true,
+        _ => (VULKAN.lacks)(op, ty),
+    }
+}
+
+fn portable_lacks(op: Op, ty: Type) -> bool {
+    match (op, ty) {
+        (Op::Math(Math::Fma), _) => true,
+        (Op::Derivative(op), _) => !matches!(op, Derivative::Ddx | Derivative::Ddy | Derivative::Fwidth),
+        (Op::Pack(Pack::PackUnorm4x8 | Pack::PackSnorm4x8 | Pack::UnpackUnorm4x8 | Pack::UnpackSnorm4x8), _) => true,
+        (Op::Data(Data::Select), Type::Vector { element, .. }) => !element.is_float(),
+        (Op::Data(Data::Select), Type::Array { .. } | Type::Struct(_)) => true,
+        _ => lacks(op, ty),
+    }
+}

@@ -1,0 +1,212 @@
+//! The WebGPU Shading Language. The module has been through the passes of `argotc_passes::WGSL`.
+
+mod entry_point;
+mod memory;
+mod operation;
+mod reserved;
+mod texture;
+mod types;
+
+use crate::dialect::Dialect;
+use crate::expression::{Operation, Precedence};
+use crate::handles;
+use crate::printer::{self, Printer, emit};
+use argotc_base::{Diagnostic, Symbol};
+use argotc_ir::{
+    Atomic, Binding, Data, EntryPoint, Function, GlobalId, Image, InstId, Memory, Module, Op, Scalar, Struct, StructId,
+    Type, TypeId, Value,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
+
+struct Wgsl<'m> {
+    module: &'m Module,
+    /// The images and the samplers that some operation compares with.
+    compared: FxHashSet<GlobalId>,
+    /// The images that some operation loads a texel from.
+    loaded: FxHashSet<GlobalId>,
+    state: RefCell<State>,
+}
+
+#[derive(Default)]
+struct State {
+    directives: Vec<&'static str>,
+    declared: FxHashSet<GlobalId>,
+    /// The sampler that was split from each combined image.
+    samplers: FxHashMap<GlobalId, Symbol>,
+}
+
+pub fn print(module: &Module) -> Result<String, Diagnostic> {
+    let functions: Vec<&Function> = module.live_functions().into_iter().map(|id| &module.functions[id]).collect();
+    let wgsl = Wgsl {
+        module,
+        compared: functions.iter().flat_map(|function| handles::compared(function)).collect(),
+        loaded: functions.iter().flat_map(|function| handles::loaded(function)).collect(),
+        state: RefCell::default(),
+    };
+    let body = printer::print(module, &wgsl, crate::Options::default(), "")?;
+    let directives: String = wgsl.state.into_inner().directives.iter().map(|it| format!("{it};\n")).collect();
+    Ok(directives + body.trim_start())
+}
+
+impl Wgsl<'_> {
+    fn directive(&self, text: &'static str) {
+        let directives = &mut self.state.borrow_mut().directives;
+        if !directives.contains(&text) {
+            directives.push(text);
+        }
+    }
+
+    /// The source languages let a derivative stand in any control flow.
+    fn takes_derivative(&self) {
+        self.directive("diagnostic(off, derivative_uniformity)");
+    }
+}
+
+fn bound(printer: &mut Printer, binding: Binding) {
+    emit!(printer, "@group({}) @binding({}) ", binding.set, binding.index);
+}
+
+impl Dialect for Wgsl<'_> {
+    fn name(&self) -> &'static str {
+        "WGSL"
+    }
+
+    fn is_reserved(&self, name: &str, is_member: bool) -> bool {
+        reserved::is_word_of_language(name) || (!is_member && reserved::is_in_library(name))
+    }
+
+    fn ty(&self, printer: &mut Printer, ty: TypeId) {
+        self.spell_type(printer, ty, false);
+    }
+
+    fn lanes(&self, printer: &mut Printer, element: Scalar, count: u32) {
+        self.spell_lanes(printer, element, count);
+    }
+
+    fn defines(&self, record: &Struct) -> bool {
+        record.layout.is_none()
+    }
+
+    fn members(&self, printer: &mut Printer, ty: TypeId, id: StructId) {
+        self.spell_members(printer, ty, id, false);
+    }
+
+    fn declare(&self, printer: &mut Printer, ty: TypeId, name: &dyn Fn(&mut Printer)) {
+        printer.push("var ");
+        name(printer);
+        printer.push(": ");
+        printer.type_id(ty);
+    }
+
+    /// Serves every parameter, since a pointer is spelled as any other type.
+    fn declare_reference(&self, printer: &mut Printer, ty: TypeId, name: &dyn Fn(&mut Printer)) {
+        name(printer);
+        printer.push(": ");
+        printer.type_id(ty);
+    }
+
+    fn function_head(&self, printer: &mut Printer, name: Symbol) -> bool {
+        let function = printer.current.function;
+        printer.push("fn ");
+        printer.push_symbol(name);
+        printer.push("(");
+        for (index, param) in function.parameters().enumerate() {
+            printer.push(if index > 0 { ", " } else { "" });
+            printer.choose_name(param);
+            self.declare_reference(printer, function[param].ty, &|printer| printer.variable(param));
+        }
+        printer.push(")");
+        if function.result != TypeId::VOID {
+            printer.push(" -> ");
+            printer.type_id(function.result);
+        }
+        true
+    }
+
+    fn has_c_statements(&self) -> bool {
+        false
+    }
+
+    fn literal(&self, printer: &mut Printer, scalar: Scalar, bits: u64) -> Precedence {
+        self.spell_literal(printer, scalar, bits)
+    }
+
+    fn brackets(&self, _: Type) -> [&'static str; 2] {
+        ["(", ")"]
+    }
+
+    fn zero(&self, printer: &mut Printer, ty: TypeId) {
+        printer.type_id(ty);
+        printer.push("()");
+    }
+
+    fn hoists(&self, module: &Module, ty: TypeId) -> bool {
+        matches!(module[ty], Type::Array { .. }) && module.part_count(ty) != Some(0)
+    }
+
+    fn declare_constant(&self, printer: &mut Printer, constant: Value, name: &str) {
+        self.constant_declaration(printer, constant, name);
+    }
+
+    fn operation(&self, printer: &mut Printer, operation: Operation) -> Precedence {
+        self.spell_operation(printer, operation)
+    }
+
+    fn statements(&self, printer: &mut Printer, id: InstId) -> bool {
+        let operation = printer.operation_of(id);
+        match operation.op {
+            // No variable can hold these, so each use spells them.
+            Op::Image(Image::Combine | Image::OfCombined) => {}
+            Op::Memory(Memory::NonUniform) if self.module.lanes(operation.ty).is_none() => {}
+            Op::Memory(Memory::Barrier) => self.barrier(printer, operation),
+            Op::Atomic(Atomic::CompareExchange) => self.compare_exchange(printer, id),
+            _ => return false,
+        }
+        true
+    }
+
+    fn repeats_operands(&self, module: &Module, function: &Function, id: InstId) -> bool {
+        let first = || module[module.type_of(function, function.operand(id, 0))];
+        match function[id].op {
+            Op::Data(Data::Shuffle) => matches!(first(), Type::Vector { count, .. }
+                if function.operands(id)[2..].iter().any(|lane| lane.as_index() >= Some(count.into()))),
+            Op::Image(Image::Combine | Image::OfCombined) | Op::Atomic(Atomic::CompareExchange) => true,
+            Op::Image(_) => matches!(first(), Type::Image(image) | Type::SampledImage(image) if image.arrayed),
+            _ => false,
+        }
+    }
+
+    fn place(&self, printer: &mut Printer, pointer: Value) -> Precedence {
+        self.spell_place(printer, pointer);
+        Precedence::Postfix
+    }
+
+    fn address(&self, printer: &mut Printer, pointer: Value) -> Precedence {
+        printer.push("&");
+        self.spell_place(printer, pointer);
+        Precedence::Unary
+    }
+
+    fn passes_global(&self, _: &Module, _: GlobalId) -> bool {
+        false
+    }
+
+    fn global_parameter(&self, _: &mut Printer, _: GlobalId) {}
+
+    fn function_prefix(&self) -> &'static str {
+        ""
+    }
+
+    fn entry_point(&self, printer: &mut Printer, entry: &EntryPoint) {
+        self.spell_entry_point(printer, entry);
+    }
+
+    fn has_c_integers(&self) -> bool {
+        false
+    }
+
+    fn loop_guard(&self) -> Option<&'static str> {
+        None
+    }
+}

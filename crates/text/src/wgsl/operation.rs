@@ -1,0 +1,148 @@
+//! The spelling of each operation.
+
+use super::Wgsl;
+use crate::dialect::Dialect;
+use crate::expression::{Operation, Precedence};
+use crate::printer::{Printer, emit};
+use argotc_ir::{
+    Arith, Bits, Compare, Control, Data, Derivative, Linear, Math, Op, Pack, Pipeline, Reduce, Scalar, ScanKind,
+    Subgroup,
+};
+
+/// A function's name, or a pattern for [`Printer::template`] if it has a `$` or `#`. Empty for what WGSL lacks
+/// or spells as C does. `second` is the second operand, if that is known.
+fn spelling(op: Op, element: Scalar, is_vector: bool, second: Option<u32>) -> &'static str {
+    match op {
+        Op::Arith(Arith::And) if is_vector && element == Scalar::Bool => "(#0 & #1)",
+        Op::Arith(Arith::Or) if is_vector && element == Scalar::Bool => "(#0 | #1)",
+        Op::Compare(op @ (Compare::Any | Compare::All)) => op.name(),
+        Op::Data(Data::Select) => "select($2, $1, $0)",
+        Op::Data(Data::Bitcast) => "bitcast<$T>($0)",
+        Op::Bits(op) => match op {
+            Bits::CountBits => "$T(countOneBits($0))",
+            Bits::FirstBitLow => "$T(firstTrailingBit($0))",
+            Bits::FirstBitHigh => "$T(firstLeadingBit($0))",
+            Bits::ReverseBits => "reverseBits",
+            Bits::BitFieldExtract => "extractBits",
+            Bits::BitFieldInsert => "insertBits",
+            Bits::MulHigh => "",
+        },
+        Op::Math(op) => match op {
+            Math::Sign if element.is_unsigned() => "min($0, $T(1))",
+            Math::RoundEven => "round",
+            Math::Rsqrt => "inverseSqrt",
+            Math::Lerp => "mix",
+            Math::FrexpMantissa => "frexp($0).fract",
+            Math::FrexpExponent => "frexp($0).exp",
+            _ => op.name(),
+        },
+        Op::Linear(Linear::FaceForward) => "faceForward",
+        Op::Linear(op) => op.name(),
+        Op::Pack(op) => match op {
+            Pack::PackHalf2x16 => "pack2x16float",
+            Pack::PackUnorm2x16 => "pack2x16unorm",
+            Pack::PackSnorm2x16 => "pack2x16snorm",
+            Pack::PackUnorm4x8 => "pack4x8unorm",
+            Pack::PackSnorm4x8 => "pack4x8snorm",
+            Pack::UnpackHalf2x16 => "unpack2x16float",
+            Pack::UnpackUnorm2x16 => "unpack2x16unorm",
+            Pack::UnpackSnorm2x16 => "unpack2x16snorm",
+            Pack::UnpackUnorm4x8 => "unpack4x8unorm",
+            Pack::UnpackSnorm4x8 => "unpack4x8snorm",
+        },
+        Op::Derivative(op) => match op {
+            Derivative::Ddx => "dpdx",
+            Derivative::Ddy => "dpdy",
+            Derivative::Fwidth => "fwidth",
+            Derivative::DdxCoarse => "dpdxCoarse",
+            Derivative::DdyCoarse => "dpdyCoarse",
+            Derivative::FwidthCoarse => "fwidthCoarse",
+            Derivative::DdxFine => "dpdxFine",
+            Derivative::DdyFine => "dpdyFine",
+            Derivative::FwidthFine => "fwidthFine",
+        },
+        Op::Subgroup(op) => match op {
+            Subgroup::Elect => "subgroupElect",
+            Subgroup::All => "subgroupAll",
+            Subgroup::Any => "subgroupAny",
+            Subgroup::Ballot => "subgroupBallot",
+            Subgroup::BallotCount if second == Some(ScanKind::Reduce as u32) => "dot(countOneBits($0), vec4u(1u))",
+            _ if element == Scalar::Bool => "",
+            Subgroup::BroadcastFirst => "subgroupBroadcastFirst",
+            Subgroup::Broadcast | Subgroup::Shuffle => "subgroupShuffle",
+            Subgroup::ShuffleXor => "subgroupShuffleXor",
+            Subgroup::ShuffleUp => "subgroupShuffleUp",
+            Subgroup::ShuffleDown => "subgroupShuffleDown",
+            Subgroup::QuadBroadcast if second.is_some() => "quadBroadcast",
+            Subgroup::QuadSwap if second == Some(0) => "quadSwapX($0)",
+            Subgroup::QuadSwap if second == Some(1) => "quadSwapY($0)",
+            Subgroup::QuadSwap => "quadSwapDiagonal($0)",
+            _ => "",
+        },
+        _ => "",
+    }
+}
+
+impl Wgsl<'_> {
+    pub fn spell_operation(&self, printer: &mut Printer, operation: Operation) -> Precedence {
+        let Operation { op, ty, operands, .. } = operation;
+        let first = operands.first().map_or(ty, |&first| printer.type_of(first));
+        let (element, count) = self.module.lanes(first).unwrap_or((Scalar::Bool, 1));
+        let second = operation.optional(1).and_then(|value| self.module.as_u32(value));
+        match op {
+            Op::Derivative(_) => self.takes_derivative(),
+            Op::Subgroup(_) | Op::Reduce(_) => self.directive("enable subgroups"),
+            _ => {}
+        }
+        match op {
+            Op::Memory(op) => self.memory_operation(printer, op, operation),
+            Op::Atomic(op) => self.atomic(printer, op, operation),
+            Op::Image(op) => self.texture_operation(printer, op, operation),
+            Op::Pipeline(Pipeline::Discard | Pipeline::Kill) => printer.template("discard", operation),
+            Op::Control(Control::Call) => {
+                operands[0].as_function().into_iter().for_each(|callee| printer.function_name(callee));
+                printer.call("", &operands[1..])
+            }
+            // `a < b, c > d` would be read as a template.
+            Op::Compare(Compare::Lt) => printer.c_operation(Operation {
+                op: Compare::Gt.into(),
+                operands: &[operands[1], operands[0]],
+                ..operation
+            }),
+            Op::Arith(op @ (Arith::Shl | Arith::Shr)) => {
+                printer.value(operands[0], Precedence::Unary);
+                printer.push(if op == Arith::Shl { " << " } else { " >> " });
+                match self.module.as_bits(operands[1]) {
+                    // A constant amount past the width would be an error.
+                    Some((_, amount)) => emit!(printer, "{}u", amount % 32),
+                    None => printer.bound(Precedence::Unary, |printer| printer.converted(operands[1], Scalar::U32)),
+                }
+                Precedence::Logical
+            }
+            Op::Arith(Arith::Neg) if element.is_unsigned() => printer.template("($T() - #0)", operation),
+            // A row of the IR is a column here.
+            Op::Linear(Linear::MatMul) => printer.c_operation(Operation {
+                op: Arith::Mul.into(),
+                operands: &[operands[1], operands[0]],
+                ..operation
+            }),
+            Op::Data(Data::Construct) if operands.is_empty() => {
+                self.zero(printer, ty);
+                Precedence::Postfix
+            }
+            Op::Reduce(op) if operation.optional(2).or(operation.optional(3)).is_none() && element != Scalar::Bool => {
+                let kind = second.unwrap_or(0);
+                if kind != ScanKind::Reduce as u32 && !matches!(op, Reduce::Add | Reduce::Mul) {
+                    printer.unsupported("a prefix operation other than a sum or a product");
+                }
+                emit!(printer, "subgroup{}", ["", "Inclusive", "Exclusive"][kind as usize]);
+                printer.call(["Add", "Mul", "Min", "Max", "And", "Or", "Xor"][op as usize], &operands[..1])
+            }
+            _ => match spelling(op, element, count > 1, second) {
+                "" => printer.c_operation(operation),
+                pattern if pattern.contains(['$', '#']) => printer.template(pattern, operation),
+                name => printer.call(name, operands),
+            },
+        }
+    }
+}
