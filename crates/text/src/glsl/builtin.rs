@@ -43,10 +43,10 @@ impl Glsl<'_> {
             (VertexIndex, Flavor::Vulkan) => ("gl_VertexIndex", "", 0),
             (VertexIndex, _) => ("gl_VertexID", "", 0),
             (InstanceIndex, Flavor::Vulkan) => ("gl_InstanceIndex", "", 0),
-            (InstanceIndex, Flavor::OpenGl(_)) => ("(gl_InstanceID + gl_BaseInstanceARB)", DRAW, 0),
+            (InstanceIndex, Flavor::OpenGl(440..)) => ("(gl_InstanceID + gl_BaseInstanceARB)", DRAW, 0),
             (InstanceIndex, _) => ("gl_InstanceID", "", 0),
-            // Its draws have no base instance, and before 3.2 no base vertex.
-            (BaseInstance, Flavor::Es(_)) | (BaseVertex, Flavor::Es(..320)) => ("0", "", 0),
+            // These versions do not tell the bases.
+            (BaseInstance | BaseVertex, Flavor::Es(_) | Flavor::OpenGl(..440)) => ("0", "", 0),
             (BaseVertex, Flavor::Vulkan) => ("gl_BaseVertex", "", 0),
             (BaseVertex, _) => ("gl_BaseVertexARB", DRAW, 0),
             (BaseInstance, Flavor::Vulkan) => ("gl_BaseInstance", "", 0),

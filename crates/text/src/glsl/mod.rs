@@ -123,6 +123,10 @@ impl Glsl<'_> {
         let is_everywhere = name.starts_with("KHR_shader_subgroup") || name == "EXT_texture_shadow_lod";
         match self.flavor {
             Flavor::Vulkan => true,
+            Flavor::OpenGl(..450) if name.starts_with("ARB_sparse") || name == "ARB_shader_viewport_layer_array" => {
+                false
+            }
+            Flavor::OpenGl(..440) if name == "ARB_shader_draw_parameters" => false,
             Flavor::OpenGl(_) => is_everywhere || name.starts_with("ARB_") || name == "EXT_shader_image_load_formatted",
             Flavor::Es(version) => is_everywhere && version >= 310,
         }

@@ -127,7 +127,11 @@ impl Glsl<'_> {
                 self.zero(printer, ty);
                 Precedence::Postfix
             }
-            Op::Data(Data::Bitcast) if [first, ty].iter().any(|&it| self.module.lanes(it).is_none() && self.module.pointee(it).is_none()) => {
+            Op::Data(Data::Bitcast)
+                if [first, ty]
+                    .iter()
+                    .any(|&it| self.module.lanes(it).is_none() && self.module.pointee(it).is_none()) =>
+            {
                 printer.c_operation(operation)
             }
             Op::Data(Data::Bitcast) => self.bitcast(printer, operation, first),

@@ -61,7 +61,8 @@ pub fn is_word_of_language(name: &str) -> bool {
 }
 
 pub fn is_in_library(name: &str) -> bool {
-    contains_word(LIBRARY, name) || ["subgroup", "coopMat", "imageAtomic", "memoryBarrier"].iter().any(|it| name.starts_with(it))
+    contains_word(LIBRARY, name)
+        || ["subgroup", "coopMat", "imageAtomic", "memoryBarrier"].iter().any(|it| name.starts_with(it))
 }
 
 #[cfg(test)]

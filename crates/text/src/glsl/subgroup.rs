@@ -57,7 +57,7 @@ impl Glsl<'_> {
                 self.extension(printer, "KHR_shader_subgroup_ballot");
                 self.extended_types(printer, operation);
                 return self.through_helper(printer, "partition", PARTITION, operation);
-            },
+            }
             QuadBroadcast if second.is_some() => "QuadBroadcast($0, $1)",
             QuadBroadcast => "Shuffle($0, (gl_SubgroupInvocationID & ~3u) + #1)",
             QuadSwap if second == Some(0) => "QuadSwapHorizontal($0)",
