@@ -12,6 +12,9 @@ impl Glsl<'_> {
         let Some((array, index)) = printer.as_access(pointer).filter(of_array) else {
             return printer.unsupported("a cooperative matrix behind a pointer");
         };
+        if self.module.lanes(printer.pointee(pointer)).is_none_or(|(_, count)| count == 3) {
+            printer.unsupported("a cooperative matrix in an array of structs or of three-element vectors");
+        }
         printer.push(", ");
         self.spell_place(printer, array, false);
         printer.further(Some(index), Scalar::U32);

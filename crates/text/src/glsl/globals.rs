@@ -142,7 +142,8 @@ impl Glsl<'_> {
                 flags |= GlobalFlags::WRITE_ONLY;
             }
             let is_known = name.starts_with("rgba") && !matches!(name, "rgba16" | "rgba16_snorm");
-            if !is_word && !(is_known && flags.intersects(GlobalFlags::READ_ONLY | GlobalFlags::WRITE_ONLY)) {
+            let is_one_way = flags.intersects(GlobalFlags::READ_ONLY | GlobalFlags::WRITE_ONLY);
+            if !(is_word || (is_known && is_one_way)) {
                 printer.unsupported(format_args!("this use of a storage image of the format `{name}`"));
             }
         }

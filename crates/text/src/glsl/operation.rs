@@ -88,6 +88,10 @@ impl Glsl<'_> {
             Op::Pipeline(op) => self.pipeline(printer, op, operation),
             Op::Subgroup(op) => self.subgroup(printer, op, operation),
             Op::Reduce(op) => self.reduce(printer, op, operation),
+            Op::Arith(Arith::Rem | Arith::Mod) if self.module.lanes(ty).is_none() => {
+                printer.unsupported("the remainder of a cooperative matrix");
+                Precedence::Postfix
+            }
             Op::Coop(op) => self.cooperative(printer, op, operation),
             Op::Ray(op) => self.ray(printer, op, operation),
             Op::RayQuery(op) => self.ray_query(printer, op, operation),

@@ -148,7 +148,7 @@ impl Wgsl<'_> {
                 };
                 let is_unsized = matches!(self.module[field.ty], Type::Array { length, .. } if length.is_none());
                 let end = field.offset.saturating_add(size);
-                if field.offset % alignment != 0 || end > next {
+                if !field.offset.is_multiple_of(alignment) || end > next {
                     printer.unsupported(MISPLACED);
                 } else if end.next_multiple_of(rounding) != next && !is_unsized {
                     emit!(printer, "@size({}) ", next - field.offset);
