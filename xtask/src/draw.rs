@@ -82,6 +82,9 @@ fn cast(x: f64, y: f64) -> [u8; 4] {
 }
 
 fn scene(device: &dyn Device) -> Result<Arguments> {
+    // GLSL has Vulkan's layout, and cannot hold both entry points at once.
+    let vulkan = Vulkan::default();
+    let device = if device.target() == argotc_base::Target::Glsl { &vulkan } else { device };
     let mut arguments = build_for(device, &[])?.arguments;
     let (albedo, sampler) = (message(arguments.find("material.albedo"))?, message(arguments.find("material.filter"))?);
     arguments.resources[sampler.resource].sampler.linear = false;

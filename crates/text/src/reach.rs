@@ -1,7 +1,7 @@
 //! The globals that each function uses, itself or through its callees.
 
 use argotc_base::IdVec;
-use argotc_ir::{Function, FunctionId, GlobalId, Memory, Module, Value};
+use argotc_ir::{Function, FunctionId, GlobalId, Image, Memory, Module, Op, Value, sample};
 
 /// `functions` has callees first. Each list is sorted.
 pub(crate) fn globals_reached(module: &Module, functions: &[FunctionId]) -> IdVec<FunctionId, Vec<GlobalId>> {
@@ -38,4 +38,16 @@ pub(crate) fn root_global(function: &Function, mut pointer: Value) -> Option<Glo
         pointer = function.operand(access, 0);
     }
     pointer.as_global()
+}
+
+/// Whether `root`, itself or through its callees, compares neighbouring lanes.
+pub(crate) fn takes_derivatives(module: &Module, root: FunctionId) -> bool {
+    module.callees_first([root]).into_iter().map(|id| &module.functions[id]).any(|function| {
+        function.ids().any(|id| match function[id].op {
+            Op::Image(Image::Sample) => {
+                [sample::LEVEL, sample::GRADIENT_X].iter().all(|&at| function.operand(id, at).is_none())
+            }
+            op => matches!(op, Op::Derivative(_) | Op::Image(Image::QueryLod)),
+        })
+    })
 }

@@ -37,6 +37,14 @@ fn what_a_target_lacks_is_refused_by_name() {
 }
 
 #[test]
+fn a_kernel_that_samples_gets_derivative_groups_in_glsl_and_an_error_in_wgsl() {
+    let source = kernel("Sampler2D t;", "data[0] = t.Sample(data[1]).x;").replace("(1, 1, 1)", "(2, 2, 1)");
+    let text = String::from_utf8(compile(&source, Format::Glsl, &[]).unwrap()).unwrap();
+    assert!(text.contains("derivative_group_quadsNV"), "{text}");
+    assert!(compile(&source, Format::Wgsl, &[]).unwrap_err().contains("outside a fragment shader"));
+}
+
+#[test]
 fn wgsl_has_atomic_types_padded_elements_and_no_fall_through() {
     let declarations = "RWStructuredBuffer<uint> counts; cbuffer Weights { float weights[2]; }";
     let body = "switch (counts[1]) { case 0: data[0] = weights[1]; case 1: InterlockedAdd(counts[0], 1); }";

@@ -3,6 +3,7 @@
 use super::{Flavor, Glsl, NEVER};
 use crate::dialect::Dialect;
 use crate::printer::Printer;
+use crate::reach::takes_derivatives;
 use argotc_base::{Diagnostic, Stage};
 use argotc_ir::{ConstantKind, EntryPoint, GlobalFlags, Mode, Primitive, Space};
 
@@ -46,7 +47,7 @@ impl Glsl<'_> {
             (Stage::Geometry | Stage::Mesh, _) => Some(primitive.name().to_owned()),
             _ => None,
         }));
-        for &(mode, count) in &entry.modes {
+        for (mode, count) in entry.modes.iter().copied().chain(self.implied_groups(entry).map(|mode| (mode, 0))) {
             let mut is_available = true;
             let mut input = |word: &str, extension| {
                 inputs.push(word.to_owned());
@@ -98,6 +99,15 @@ impl Glsl<'_> {
             }
         }
         Ok(text)
+    }
+
+    /// Without groups of lanes, GLSL would sample a workgroup's textures at level 0.
+    fn implied_groups(&self, entry: &EntryPoint) -> Option<Mode> {
+        let is_stated = entry.mode(Mode::DerivativeGroupQuads).or(entry.mode(Mode::DerivativeGroupLinear)).is_some();
+        let is_even = |&size: &argotc_ir::Value| self.module.default_u32(size).unwrap_or(2).is_multiple_of(2);
+        let has_quads = entry.workgroup_size[..2].iter().all(is_even);
+        (entry.stage.has_workgroups() && !is_stated && takes_derivatives(self.module, entry.function))
+            .then_some(if has_quads { Mode::DerivativeGroupQuads } else { Mode::DerivativeGroupLinear })
     }
 
     /// The qualifier for a size that is a specialisation constant of another integer type.

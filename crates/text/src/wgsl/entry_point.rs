@@ -3,6 +3,7 @@
 use super::Wgsl;
 use crate::names::Scope;
 use crate::printer::{Printer, emit, entry_point_name};
+use crate::reach::takes_derivatives;
 use argotc_base::Stage;
 use argotc_ir::{Builtin, EntryPoint, Global, GlobalFlags, GlobalId, Mode, Space, Type, TypeId};
 
@@ -106,11 +107,18 @@ impl Wgsl<'_> {
         if !matches!(entry.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
             printer.unsupported(format_args!("the {} stage", entry.stage.name()));
         }
+        if entry.stage != Stage::Fragment && takes_derivatives(self.module, entry.function) {
+            printer.unsupported("a derivative, or sampling without a level, outside a fragment shader");
+        }
         let is_promise = |mode| matches!(mode, Mode::DepthGreater | Mode::DepthLess | Mode::DepthUnchanged);
         if let Some((mode, _)) = entry.modes.iter().find(|&&(mode, _)| !is_promise(mode)) {
             printer.unsupported(format_args!("the execution mode `{}`", mode.name()));
         }
-        let mut bindings: Vec<_> = globals.iter().flat_map(|&id| [self.module.globals[id].binding, self.module.globals[id].sampler_binding]).flatten().collect();
+        let mut bindings: Vec<_> = globals
+            .iter()
+            .flat_map(|&id| [self.module.globals[id].binding, self.module.globals[id].sampler_binding])
+            .flatten()
+            .collect();
         bindings.sort_unstable();
         if bindings.windows(2).any(|pair| pair[0] == pair[1]) {
             printer.unsupported("giving one binding to two resources, a combined texture's sampler included,");
