@@ -58,6 +58,7 @@ fn what_hlsl_lacks_is_named() {
         ("RWStructuredBuffer<uint8_t> d;", "d[0] = 1;", "sm_6_8", "the type `u8`"),
         ("RWStructuredBuffer<half> d;", "d[0] = 1;", "sm_6_0", "needs shader model 6.2"),
         ("RWStructuredBuffer<int64_t> d;", "InterlockedAdd(d[0], 1);", "sm_6_5", "needs shader model 6.6"),
+        ("RWStructuredBuffer<float> d;", "d[0] = ddx(d[1]);", "sm_6_5", "needs shader model 6.6"),
         ("RWStructuredBuffer<double> d;", "InterlockedAdd(d[0], 1);", "sm_6_8", "an atomic on `f64`"),
     ] {
         let source = format!("{globals} {COMPUTE} {{ {body} }}");

@@ -92,6 +92,7 @@ impl Hlsl<'_> {
         match op {
             Op::Subgroup(Subgroup::QuadAll | Subgroup::QuadAny) => self.require(printer, (6, 7), "a vote in a quad"),
             Op::Subgroup(_) | Op::Reduce(_) => self.require(printer, (6, 0), "a wave operation"),
+            Op::Derivative(_) | Op::Image(Image::QueryLod) => self.require_derivatives(printer),
             _ => {}
         }
         match op {
@@ -142,6 +143,12 @@ impl Hlsl<'_> {
                 pattern if pattern.contains(['$', '#']) => printer.template(pattern, operation),
                 name => printer.call(name, operands),
             },
+        }
+    }
+
+    pub fn require_derivatives(&self, printer: &mut Printer) {
+        if self.module.entry_points.iter().all(|entry| entry.stage.has_workgroups()) {
+            self.require(printer, (6, 6), "a derivative outside a fragment shader");
         }
     }
 

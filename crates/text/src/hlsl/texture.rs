@@ -104,6 +104,9 @@ impl Hlsl<'_> {
                 }
             }
             (Image::QueryLod, _) => {
+                if self.module[printer.type_of(operands[1])] == (Type::Sampler { comparison: true }) {
+                    self.require(printer, (6, 8), "the level of detail for a comparison sampler");
+                }
                 let pattern = "float2(#0.CalculateLevelOfDetail($1, $2), #0.CalculateLevelOfDetailUnclamped($1, $2))";
                 printer.template(pattern, operation);
             }
@@ -126,6 +129,9 @@ impl Hlsl<'_> {
             _ if bias.is_some() => "Bias",
             _ => "",
         };
+        if level.or(gradient).is_none() {
+            self.require_derivatives(printer);
+        }
         match variant {
             _ if image.element.is_integer() => self.require(printer, (6, 7), "sampling a texture of integers"),
             "Level" if compare.is_some() => self.require(printer, (6, 7), "a comparison at a level other than 0"),
