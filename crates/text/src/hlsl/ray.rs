@@ -74,9 +74,12 @@ impl Hlsl<'_> {
                 let mut globals = earlier.filter_map(|id| function.operand(id, 0).as_global());
                 match globals.find(|&id| self.module.globals[id].space == Space::HitAttribute) {
                     None => {
-                        printer.push(", (");
-                        printer.helper("NoAttributes", "struct @ { float2 unused; };\n");
-                        printer.template(")0)", operation)
+                        printer.push(", ");
+                        printer.helper(
+                            "no_attributes",
+                            "struct _NoAttributes { float2 unused; };\nstatic _NoAttributes @;\n",
+                        );
+                        printer.template(")", operation)
                     }
                     attributes => self.last_payload(printer, attributes),
                 }
