@@ -7,6 +7,7 @@ mod autodiff;
 mod counting;
 mod cpu;
 mod elementwise;
+mod empty_parameters;
 mod exits;
 mod expand;
 mod glsl;

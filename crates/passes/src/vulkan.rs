@@ -1,10 +1,11 @@
 //! The passes for Vulkan's SPIR-V.
 
+use crate::empty_parameters::EMPTY_PARAMETERS;
 use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Profile, TIDY, VIEWS};
 use argotc_ir::{Arith, Bits, Linear, Math, Op, Scalar, Type};
 
 pub const VULKAN: Profile =
-    Profile { passes: &[OPTIMIZE, HANDLES, VIEWS, EXPAND, EXITS, TIDY], lacks, has_matrix: |_| true };
+    Profile { passes: &[EMPTY_PARAMETERS, OPTIMIZE, HANDLES, VIEWS, EXPAND, EXITS, TIDY], lacks, has_matrix: |_| true };
 
 fn lacks(op: Op, ty: Type) -> bool {
     use Math::*;
