@@ -100,8 +100,16 @@ impl Writer<'_> {
             Control::If => {
                 let condition = self.scalar(operands[0])?;
                 self.split_lanes(condition);
+                let first = InstId(id.0 + 1);
+                let only_leaves = self.body.function[first].op == Op::Control(Control::Exit)
+                    && self.operands(first)[..] == [id.into()];
+                if only_leaves && !lanes.is_tracked() {
+                    self.note_loop_test(&format!("\t@{condition} bra $L{end};\n\tbra $L{next};\n"));
+                }
                 ins!(self, "@!{condition} bra $L{next}");
-                self.note_loop_test(head);
+                if let [.., outer, _] = &mut self.body.constructs[..] {
+                    outer.head_start = None;
+                }
             }
             Control::Loop => {
                 self.carry(&operands, id)?;
@@ -120,13 +128,12 @@ impl Writer<'_> {
     }
 
     /// The assembler unrolls only loops that test at the bottom. Registers can be written again, so the text up
-    /// to a loop's first branch can simply stand there too. `passed` is a free label.
-    fn note_loop_test(&mut self, passed: u32) {
+    /// to a loop's first branch can simply stand there too. The first of the `branches` must lead straight to the body.
+    fn note_loop_test(&mut self, branches: &str) {
         let [.., outer, _] = &mut self.body.constructs[..] else { return };
-        let Some(test) = outer.head_start.take().map(|start| &self.body.text[start..]) else { return };
+        let Some(test) = outer.head_start.map(|start| &self.body.text[start..]) else { return };
         if test.len() <= MAX_REPEATED_TEST && !test.contains(':') && !test.contains("sync") {
-            outer.repeated_test = Some(format!("{test}\tbra $L{passed};\n"));
-            self.place_label(passed);
+            outer.repeated_test = Some(format!("{test}{branches}"));
         }
     }
 

@@ -34,6 +34,13 @@ pub struct Lanes {
     is_loop_body: bool,
 }
 
+impl Lanes {
+    /// Whether entering or leaving the construct takes a vote.
+    pub fn is_tracked(&self) -> bool {
+        self.tracks_inside || self.returning.is_some()
+    }
+}
+
 impl Writer<'_> {
     fn is_warp_op(&self, function: &argotc_ir::Function, id: InstId) -> bool {
         let first = function.operand(id, 0);

@@ -157,6 +157,11 @@ impl Maker<'_> {
                 ..self.resource(name, ty, space)?
             };
             target.is_writable &= !flags.contains(GlobalFlags::READ_ONLY);
+            // On CUDA and the CPU a count follows a buffer's address, and the shape knows only of the address.
+            let bytes = &mut self.made.resources[owner].bytes;
+            if target.kind == ResourceKind::StorageBuffer && shape.tail().is_none() {
+                bytes.resize(bytes.len().max(offset + 16), 0);
+            }
             self.add(target, depth + 1)?;
         }
         Ok(())

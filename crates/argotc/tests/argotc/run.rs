@@ -69,6 +69,17 @@ fn a_buffer_that_only_a_derivative_uses_is_bound() {
 }
 
 #[test]
+#[ignore = "needs a C++ compiler"]
+fn the_last_buffer_among_the_globals_has_its_count_on_the_cpu() {
+    let body = "uint count, stride; data.GetDimensions(count, stride); data[0] = base + count;";
+    let folder = kernel("uniform uint base; RWStructuredBuffer<uint> data;", 1, body);
+    assert_eq!(
+        folder.succeed("run a.slang --device cpu --set base=10 --set data=zeros:3 --print data").out,
+        "13 0 0\n"
+    );
+}
+
+#[test]
 fn buffers_pass_through_files() {
     let folder = kernel("RWStructuredBuffer<int3> data;", 2, "data[id] *= 2;");
     folder.succeed("run a.slang --set data=1,2,3,4,5,6 --save data=a.npy");

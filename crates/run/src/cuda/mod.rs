@@ -65,6 +65,7 @@ fn dispatch(
 
     let mut images = Vec::new();
     let mut handles = Vec::new();
+    let (globals, globals_size) = global_parameters(driver, module)?;
     for (index, resource) in arguments.resources.iter().enumerate() {
         handles.push(match resource.kind {
             ResourceKind::Sampler => 0,
@@ -73,18 +74,14 @@ fn dispatch(
                 images.push((index, image));
                 image.object
             }
-            _ if resource.name == "$globals" => global_parameters(driver, module)?,
+            _ if resource.name == "$globals" => globals,
             _ => driver.allocate(resource.padded_size())?,
         });
     }
     let linked = arguments.linked_bytes(&handles);
     let is_buffer = |index: usize| arguments.resources[index].texture.is_none() && handles[index] != 0;
     for (index, bytes) in linked.iter().enumerate().filter(|&(index, _)| is_buffer(index)) {
-        let declared = if arguments.resources[index].name == "$globals" {
-            arguments.resources[index].shape.size
-        } else {
-            bytes.len()
-        };
+        let declared = if handles[index] == globals { globals_size } else { bytes.len() };
         driver.upload(handles[index], &bytes[..declared.min(bytes.len())])?;
     }
 
@@ -118,10 +115,10 @@ fn dispatch(
     Ok(Report { time, ..Report::default() })
 }
 
-/// The address of the constant block that holds the global parameters, or 0 if the code uses none.
-fn global_parameters(driver: &Driver, module: Handle) -> Result<Handle> {
+/// The address and size of the constant block that holds the global parameters, or zeros if the code uses none.
+fn global_parameters(driver: &Driver, module: Handle) -> Result<(Handle, usize)> {
     let (mut address, mut size) = (0, 0);
     let name = c"SLANG_globalParams".as_ptr();
     let found = call!(driver, cuModuleGetGlobal_v2(&mut address => *mut Handle, &mut size => *mut usize, module => Handle, name => *const c_char));
-    Ok(found.map_or(0, |()| address))
+    Ok(found.map_or((0, 0), |()| (address, size)))
 }
