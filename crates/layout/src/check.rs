@@ -78,9 +78,11 @@ fn code_fault(layout: &TypeLayout, holder: Span, parameter: Span, in_arguments: 
     let holder = if let Type::Struct(definition) = &*layout.ty { definition.span.or(holder) } else { holder };
     match &layout.parts {
         Parts::Elements { element, .. } if matches!(*layout.ty, Type::Resource(_)) => {
-// On Metal a handle is reflected as its resource, so the layout alone does not tell.
-let Type::Resource(Resource { element: Some(declared), .. }) = &*layout.ty else { return None };
-if !element.has_resources || !declared.holds_resources() { return None; }
+            // On Metal a handle is reflected as its resource, so the layout alone does not tell.
+            let Type::Resource(Resource { element: Some(declared), .. }) = &*layout.ty else { return None };
+            if !element.has_resources || !declared.holds_resources() {
+                return None;
+            }
             let message = "the element of a structured buffer cannot hold a resource on this target";
             let diagnostic =
                 Diagnostic::error(Code(38204), holder, message).with_help("store a `DescriptorHandle` instead");

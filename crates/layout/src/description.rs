@@ -303,20 +303,22 @@ impl Type {
     }
 
     /// Whether it or one of its parts is opaque.
-pub fn holds_resources(&self) -> bool {
-  let mut seen = FxHashSet::default();
-  let mut pending = vec![self];
-  while let Some(ty) = pending.pop() {
-    match ty.innermost() {
-      Type::Struct(definition) if seen.insert(std::ptr::from_ref(definition)) => pending.extend(definition.fields.iter().map(|field| &*field.ty)),
-      ty if ty.is_opaque() => return true,
-      _ => {}
+    pub fn holds_resources(&self) -> bool {
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![self];
+        while let Some(ty) = pending.pop() {
+            match ty.innermost() {
+                Type::Struct(definition) if seen.insert(std::ptr::from_ref(definition)) => {
+                    pending.extend(definition.fields.iter().map(|field| &*field.ty))
+                }
+                ty if ty.is_opaque() => return true,
+                _ => {}
+            }
+        }
+        false
     }
-  }
-  false
-}
 
-/// Whether this is something that is bound, not stored.
+    /// Whether this is something that is bound, not stored.
     pub fn is_opaque(&self) -> bool {
         matches!(self, Type::Sampler | Type::Resource(_) | Type::Group(_) | Type::DynamicResource)
     }

@@ -53,7 +53,11 @@ impl Program {
     }
 
     pub(crate) fn finish_body(&mut self, statements: Vec<Stmt>) -> Arc<Body> {
-        Arc::new(Body { locals: std::mem::take(&mut self.cx.frame.locals), statements, opened: std::mem::take(&mut self.cx.frame.opened) })
+        Arc::new(Body {
+            locals: std::mem::take(&mut self.cx.frame.locals),
+            statements,
+            opened: std::mem::take(&mut self.cx.frame.opened),
+        })
     }
 
     pub(crate) fn bind_params(&mut self, signature: &Signature) {

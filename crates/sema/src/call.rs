@@ -84,7 +84,9 @@ impl Program {
             }
             passed.push(match (args.next(), param.def) {
                 (Some(arg), _) => self.pass(arg, wanted, param.direction),
-                (None, Some(def)) if is_memberwise && !self.has_initializer(def) => self.default_of(wanted, span, false),
+                (None, Some(def)) if is_memberwise && !self.has_initializer(def) => {
+                    self.default_of(wanted, span, false)
+                }
                 (None, Some(def)) => self.expr(ExprKind::Initializer(def.with(callee.args)), wanted, span),
                 (None, None) => Expr::error(span),
             });

@@ -74,7 +74,8 @@ impl Program {
         }
         for (custom, _, reverse_name) in ATTRIBUTES {
             self.file_named(function, custom);
-            if let Some(original) = self.attribute(function, reverse_name).and_then(|attribute| attribute.args.first()) {
+            if let Some(original) = self.attribute(function, reverse_name).and_then(|attribute| attribute.args.first())
+            {
                 self.file_for(function, original, custom);
             }
         }
@@ -83,11 +84,18 @@ impl Program {
     pub(crate) fn check_func_extensions(&mut self) {
         for (function, target) in self.tables.func_extensions.clone() {
             let (custom, args) = match self.syntax.ast[target].kind {
-                ast::ExprKind::Keyword { keyword: Keyword::FwdDiff, args } => (Custom::Derivative(DerivativeMode::Forward), args),
-                ast::ExprKind::Keyword { keyword: Keyword::BwdDiff, args } => (Custom::Derivative(DerivativeMode::Backward), args),
+                ast::ExprKind::Keyword { keyword: Keyword::FwdDiff, args } => {
+                    (Custom::Derivative(DerivativeMode::Forward), args)
+                }
+                ast::ExprKind::Keyword { keyword: Keyword::BwdDiff, args } => {
+                    (Custom::Derivative(DerivativeMode::Backward), args)
+                }
                 ast::ExprKind::Keyword { keyword: Keyword::Apply, args } => (Custom::Apply, args),
                 _ => {
-                    self.report(Diagnostic::unsupported(self.syntax.ast[target].span, "extending this kind of function"));
+                    self.report(Diagnostic::unsupported(
+                        self.syntax.ast[target].span,
+                        "extending this kind of function",
+                    ));
                     continue;
                 }
             };
@@ -159,7 +167,13 @@ impl Program {
 
     /// The overload that takes the first list of arguments that any does. Each list is for methods or for the others.
     /// Generic arguments that cannot be inferred are the parameters of `generic`.
-    fn choose_among(&mut self, overloads: &Overloads, shapes: &[(bool, Vec<Expr>)], generic: DefId, span: Span) -> Option<DefRef> {
+    fn choose_among(
+        &mut self,
+        overloads: &Overloads,
+        shapes: &[(bool, Vec<Expr>)],
+        generic: DefId,
+        span: Span,
+    ) -> Option<DefRef> {
         let own: TyVec = self.defs[generic].params().map(|param| self.types.intern(Type::Param(param))).collect();
         let mut first_failure = None;
         for (for_methods, args) in shapes {
@@ -167,7 +181,9 @@ impl Program {
             some.candidates.retain(|candidate| self.needs_instance(candidate.def) == *for_methods);
             match self.choose_overload(&some, args) {
                 Ok(chosen) => return Some(chosen.callee),
-                Err(failure) if !some.candidates.is_empty() => _ = first_failure.get_or_insert((some.clone(), args, failure)),
+                Err(failure) if !some.candidates.is_empty() => {
+                    _ = first_failure.get_or_insert((some.clone(), args, failure))
+                }
                 Err(_) => {}
             }
             some.written.get_or_insert(own.clone());

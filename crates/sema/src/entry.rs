@@ -26,27 +26,30 @@ impl Program {
         let mut imported: FxHashSet<ModuleId> =
             self.modules.values().iter().flat_map(|it| it.imports.iter().copied()).collect();
         let mut modules: Vec<ModuleId> = self.modules.ids().filter(|module| !imported.contains(module)).collect();
-let mut next = 0;
-while let Some(&module) = modules.get(next) {
-  modules.extend(self.modules[module].imports.iter().filter(|import| imported.remove(import)));
-  next += 1;
-}
-        modules.into_iter().flat_map(|module| self.parameters_of(module)).collect() }
+        let mut next = 0;
+        while let Some(&module) = modules.get(next) {
+            modules.extend(self.modules[module].imports.iter().filter(|import| imported.remove(import)));
+            next += 1;
+        }
+        modules.into_iter().flat_map(|module| self.parameters_of(module)).collect()
+    }
 
-/// As in slangc, a scope's own come before those of the namespaces and included files in it, level by level.
-fn parameters_of(&self, module: ModuleId) -> Vec<DefId> {
-    let mut parameters = self.top_level(module);
-    parameters.retain(|&def| self.is_shader_parameter(def));
-    parameters.sort_by_cached_key(|&def| {
-        let scopes = std::iter::successors(Some(def), |&inner| Some(self.container(self.defs[inner].parent)));
-        let mut path: Vec<DefId> = scopes.skip(1).take_while(|&scope| scope != DefId::ROOT).collect();
-        path.reverse();
-let mut outer = std::iter::successors(Some(def), |&inner| Some(self.defs[inner].parent)).take_while(|&it| it != DefId::ROOT);
-let file = outer.find_map(|scope| self.modules[module].files.iter().position(|&file| file == scope)).unwrap_or(0);
-(path.len() + file.min(1), file, path)
-    });
-    parameters
-}
+    /// As in slangc, a scope's own come before those of the namespaces and included files in it, level by level.
+    fn parameters_of(&self, module: ModuleId) -> Vec<DefId> {
+        let mut parameters = self.top_level(module);
+        parameters.retain(|&def| self.is_shader_parameter(def));
+        parameters.sort_by_cached_key(|&def| {
+            let scopes = std::iter::successors(Some(def), |&inner| Some(self.container(self.defs[inner].parent)));
+            let mut path: Vec<DefId> = scopes.skip(1).take_while(|&scope| scope != DefId::ROOT).collect();
+            path.reverse();
+            let mut outer = std::iter::successors(Some(def), |&inner| Some(self.defs[inner].parent))
+                .take_while(|&it| it != DefId::ROOT);
+            let file =
+                outer.find_map(|scope| self.modules[module].files.iter().position(|&file| file == scope)).unwrap_or(0);
+            (path.len() + file.min(1), file, path)
+        });
+        parameters
+    }
 
     pub fn marked_entry_points(&self, module: ModuleId) -> Vec<DefId> {
         let is_marked = |&def: &DefId| self.defs[def].kind == DefKind::Function && self.has_attribute(def, sym::SHADER);

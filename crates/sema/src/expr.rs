@@ -110,7 +110,8 @@ impl Program {
             Syntax::Cast { ty, operand } => {
                 let (ty, operand) = (self.ty(ty), self.value(operand));
                 // `(S)0` is HLSL's way to write `{}`.
-                if matches!(operand.kind, ExprKind::Int(0)) && self.is_c_style(ty) && !self.has_written_constructor(ty) {
+                if matches!(operand.kind, ExprKind::Int(0)) && self.is_c_style(ty) && !self.has_written_constructor(ty)
+                {
                     return self.default_of(ty, span, true);
                 }
                 return self.construct(ty, vec![operand], span);

@@ -337,9 +337,9 @@ impl Program {
                 for part in parts {
                     let key = WitnessKey { holder, requirement: part.with(args) };
                     match self.witness(key) {
-Some(witness) => self.check_differentiable_witness(part, witness.def),
-None => self.report_missing(key, span),
-}
+                        Some(witness) => self.check_differentiable_witness(part, witness.def),
+                        None => self.report_missing(key, span),
+                    }
                 }
             }
             self.check_required_constraints(named.def.with(args), span);

@@ -145,7 +145,8 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// The stage in `[shader("name")]`, where a capability that has only one stage will do.
 pub fn stage_named(name: &str) -> Option<Stage> {
     Stage::parse(name).or_else(|| {
-        let stages = Capabilities::default().get(name.trim_start_matches('_'))?.stages.into_iter().fold(0, |all, it| all | it);
+        let stages =
+            Capabilities::default().get(name.trim_start_matches('_'))?.stages.into_iter().fold(0, |all, it| all | it);
         (stages.count_ones() == 1).then(|| Stage::ALL[stages.trailing_zeros() as usize])
     })
 }

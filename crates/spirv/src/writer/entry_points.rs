@@ -28,7 +28,9 @@ impl Writer<'_> {
             let reached = module.callees_first([entry.function]);
             for &id in &reached {
                 // A function that samples is written again for a stage that samples differently.
-                if self.function_ids[id] == 0 || uses[id].derivatives.is_some() && written_with[id] != self.has_derivatives {
+                if self.function_ids[id] == 0
+                    || uses[id].derivatives.is_some() && written_with[id] != self.has_derivatives
+                {
                     uses[id] = self.function(id, (id == entry.function).then_some(&computed));
                     let in_callee = module.functions[id].callees().find_map(|callee| uses[callee].derivatives);
                     uses[id].derivatives = uses[id].derivatives.or(in_callee);

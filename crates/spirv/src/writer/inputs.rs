@@ -46,10 +46,12 @@ impl Writer<'_> {
             Op::Data(Data::Construct) if self.module.lanes(function[id].ty).is_some() => {
                 let mut index = 0;
                 while index < inputs.len() {
-                    if let Some((vector, count)) = self.leading_vector(&inputs[index..]) && count < inputs.len() {
-                            inputs.drain(index + 1..index + count);
-                            inputs[index] = vector;
-                        }
+                    if let Some((vector, count)) = self.leading_vector(&inputs[index..])
+                        && count < inputs.len()
+                    {
+                        inputs.drain(index + 1..index + count);
+                        inputs[index] = vector;
+                    }
                     index += 1;
                 }
             }

@@ -65,7 +65,10 @@ fn errors_point_at_their_token() {
         ("OpReturn %a", "%a", "OpReturn has too many operands"),
     ] {
         let error = assemble(text, 1).unwrap_err();
-        assert_eq!((&text[error.span.start as usize - 1..error.span.end as usize - 1], &*error.message), (token, message));
+        assert_eq!(
+            (&text[error.span.start as usize - 1..error.span.end as usize - 1], &*error.message),
+            (token, message)
+        );
     }
 }
 
