@@ -132,7 +132,10 @@ impl Module {
             let result = compilation.load(&settings, options.files.as_deref().unwrap_or(&Disk));
             outcome(result, &mut compilation).map(|((), warnings)| (compilation, warnings))
         };
-        let (compilation, warnings) = guard::on_large_stack(load).map_err(Error::internal)??;
+        // Reading SPIR-V's words does not recurse, and takes less time than mapping a stack.
+        let is_binary = path.extension().is_some_and(|extension| extension == "spv");
+        let loaded = if is_binary { guard::on_this_stack(load) } else { guard::on_large_stack(load) };
+        let (compilation, warnings) = loaded.map_err(Error::internal)??;
         Ok(Module { compilation, args: options.args.clone(), settings, warnings })
     }
 

@@ -11,13 +11,18 @@ fn message(panic: Box<dyn Any + Send>) -> String {
     text.unwrap_or("no message").to_owned()
 }
 
+/// For work that needs little stack. The error is a panic's message.
+pub fn on_this_stack<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(message)
+}
+
 /// Runs `work` on a stack of its own, whatever stack the caller has. The error is a panic's message.
 /// Starting a thread for that would take longer than translating a small module does.
 #[cfg(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
     let stack = corosensei::stack::DefaultStack::new(STACK_BYTES);
     let stack = stack.map_err(|error| format!("cannot reserve a stack: {error}"))?;
-    corosensei::on_stack(stack, || catch_unwind(AssertUnwindSafe(work)).map_err(message))
+    corosensei::on_stack(stack, || on_this_stack(work))
 }
 
 #[cfg(not(all(unix, any(target_arch = "x86_64", target_arch = "aarch64"))))]
@@ -30,7 +35,7 @@ pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Str
 
 /// The same for the main thread of a process. Where its stack can grow, that saves making another.
 pub fn on_main_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
-    if raise_stack_limit() { catch_unwind(AssertUnwindSafe(work)).map_err(message) } else { on_large_stack(work) }
+    if raise_stack_limit() { on_this_stack(work) } else { on_large_stack(work) }
 }
 
 #[cfg(target_os = "linux")]
