@@ -80,6 +80,15 @@ fn the_last_buffer_among_the_globals_has_its_count_on_the_cpu() {
 }
 
 #[test]
+#[ignore = "needs a C++ compiler"]
+fn vectors_of_booleans_are_loaded_and_stored_on_the_cpu() {
+    let body = "flags[1] = !flags[0]; data[0] = uint(flags[id + 1].x) + 2 * uint(flags[id + 1].y);";
+    let folder = kernel("RWStructuredBuffer<bool2> flags; RWStructuredBuffer<uint> data;", 1, body);
+    let line = "run a.slang --device cpu --set flags=true,false,true,false --set data=zeros:1 --print data";
+    assert_eq!(folder.succeed(line).out, "2\n");
+}
+
+#[test]
 fn buffers_pass_through_files() {
     let folder = kernel("RWStructuredBuffer<int3> data;", 2, "data[id] *= 2;");
     folder.succeed("run a.slang --set data=1,2,3,4,5,6 --save data=a.npy");

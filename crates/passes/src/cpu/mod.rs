@@ -9,12 +9,24 @@ use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY};
 use argotc_ir::{Arith, Bits, Data, Math, Op, Scalar, Type};
 
 pub const CPU: Profile = Profile {
-    passes: &[OPTIMIZE, threads::INLINE_PER_THREAD, SUBGROUPS, threads::THREADS, EXPAND, STORAGE, TIDY, EXITS, TIDY],
+    // STORAGE compares and converts vectors of booleans, which must be expanded too.
+    passes: &[
+        OPTIMIZE,
+        threads::INLINE_PER_THREAD,
+        SUBGROUPS,
+        threads::THREADS,
+        EXPAND,
+        STORAGE,
+        EXPAND,
+        TIDY,
+        EXITS,
+        TIDY,
+    ],
     lacks,
     has_matrix: |_| false,
 };
 
-pub const CUDA: Profile = Profile { passes: &[OPTIMIZE, EXPAND, STORAGE, TIDY, EXITS, TIDY], ..CPU };
+pub const CUDA: Profile = Profile { passes: &[OPTIMIZE, EXPAND, STORAGE, EXPAND, TIDY, EXITS, TIDY], ..CPU };
 
 fn lacks(op: Op, ty: Type) -> bool {
     use Math::*;
