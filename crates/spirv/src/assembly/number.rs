@@ -17,7 +17,8 @@ impl Format {
             (8, Some(fp_encoding::FLOAT8E4M3EXT)) => 4,
             (16, None) | (8, Some(fp_encoding::FLOAT8E5M2EXT)) => 5,
             (32, None) | (16, Some(fp_encoding::B_FLOAT16KHR)) => 8,
-            (64, None) => 11,
+            // No encoding has two words, and a raw `!` word could stand for only one of them.
+            (64, _) => 11,
             _ => return None,
         };
         Some(Format { exponent, fraction: bits - 1 - exponent })
@@ -160,6 +161,7 @@ mod tests {
             (Number::FLOAT, 0x7fc0_0000, "0x1.8p+128"),
             (Number::FLOAT, 0x0001_16c2, "0x1.16c2p-133"),
             (Number::FLOAT, 0x8000_0000, "-0"),
+            (Number::Float { bits: 64, encoding: Some(0) }, 4, "0x1p-1072"),
             (short, -32768i64 as u64, "-32768"),
         ] {
             assert_eq!((number.format(value).as_str(), number.parse(text)), (text, Some(value)));
