@@ -75,6 +75,7 @@ impl<'m> Verifier<'m> {
         scratch.types = module.types.clone();
         scratch.structs = module.structs.clone();
         scratch.constants = module.constants.clone();
+        scratch.asm = module.asm.clone();
         let types = vec![None; module.types.items().len()].into();
         let (constants, pointers, checked_functions) = Default::default();
         let entry_functions = module.entry_points.iter().map(|entry| entry.function).collect();

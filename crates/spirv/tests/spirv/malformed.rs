@@ -56,6 +56,14 @@ fn broken_meaning_names_the_instruction() {
 }
 
 #[test]
+fn a_type_that_only_spirv_has_can_be_named_in_an_error() {
+    let code = "%x = OpUndef %hit OpStore %slot0 %x OpReturn OpFunctionEnd";
+    let binary = assemble_kernel(&format!("\n;;\n%hit = OpTypeHitObjectNV\n;;\n{code}"));
+    let error = import(&binary, ImportOptions { for_spirv: true, ..ImportOptions::default() }).err().unwrap();
+    assert!(error.message.contains("and has `spirv<"), "{}", error.message);
+}
+
+#[test]
 fn mutated_modules_are_read_or_refused() {
     let mut state = 0x9e37_79b9_7f4a_7c15u64;
     let mut below = |limit: usize| {
