@@ -1,6 +1,5 @@
 // init: 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
 // expect: 2 4 2 4 11 9 6 9 4 4 4 4 1 2 2 1 0 1 0 3
-// not on cuda-source: it has no wave operations.
 // Checks: which lanes take part in wave operations after branches, `continue`, `break`, `switch` and `return`.
 
 RWStructuredBuffer<int> outputBuffer;

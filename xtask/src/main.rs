@@ -2,6 +2,7 @@
 
 mod cases;
 mod check_spirv;
+mod cuda_source;
 mod devices;
 mod direct3d;
 mod draw;

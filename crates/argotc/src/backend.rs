@@ -6,7 +6,7 @@ use crate::toolchain::{self, Artifact};
 use argotc_base::{Code, Diagnostic, SourceMap, Span};
 use argotc_ir::Module;
 use argotc_spirv::{Binary, DebugInfo, Ids};
-use argotc_text::cpp::Flavor;
+use argotc_text::cpp::{Flavor, Simd};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
@@ -31,8 +31,11 @@ impl Job<'_> {
             Format::Hlsl => return self.hlsl(module),
             Format::Metal => return self.metal(module),
             Format::Ptx => return self.ptx(module),
-            Format::Cpp => return self.cpp(module, Flavor::Cpu),
-            Format::Cuda => return self.cpp(module, Flavor::Cuda),
+            Format::Cpp => {
+                let is_asked = |simd: &Simd| self.target.profile.names().any(|name| name == simd.name());
+                return self.cpp(module, Flavor::Cpu(Simd::ALL.iter().copied().rfind(is_asked)));
+            }
+            Format::Cuda => return self.cpp(module, Flavor::Cuda { aligns_vectors: self.environment.is_none() }),
             Format::Glsl => self.glsl(module, self.target.profile.flavor, warnings)?.into(),
             Format::Wgsl => self.wgsl(module)?.into(),
             Format::Ir => self.ir(module)?.into(),
@@ -61,7 +64,10 @@ impl Job<'_> {
     }
 
     fn cpp(&self, mut module: Module, flavor: Flavor) -> Result<Artifact> {
-        self.run_passes(&mut module, if flavor == Flavor::Cpu { &argotc_passes::CPU } else { &argotc_passes::CUDA })?;
+        self.run_passes(
+            &mut module,
+            if matches!(flavor, Flavor::Cpu(_)) { &argotc_passes::CPU } else { &argotc_passes::CUDA },
+        )?;
         let bytes = argotc_text::cpp::print(&module, flavor, self.text_options())?.into();
         Ok(Artifact { bytes, options: vec![if self.settings.optimize { "-O3" } else { "-O0" }.into()] })
     }

@@ -5,7 +5,7 @@ use crate::settings::{CheckSettings, CodeSettings, Entry, Input, Settings, Targe
 use crate::spirv_input::SpirvInput;
 use crate::warnings::WarningPolicy;
 use crate::{Format, backend};
-use argotc_base::{Code, Diagnostic, FileId, SourceMap, Span, decode};
+use argotc_base::{Code, Diagnostic, FileId, SourceMap, Span, Target, decode};
 use argotc_layout::ProgramLayout;
 use argotc_sema::Program;
 use argotc_syntax::{FileSystem, PreprocessOptions, Syntax};
@@ -205,6 +205,11 @@ impl Compilation {
                 let mut module = select_entry_points(imported.module, entries).map_err(|error| self.fail(*error))?;
                 if target.format.target() == argotc_base::Target::Hlsl {
                     argotc_passes::bind_for_direct3d(&mut module).map_err(|error| self.fail(error))?;
+                }
+                if let language @ (Target::Cuda | Target::Ptx | Target::Cpp) = target.format.target() {
+                    let options = argotc_passes::Options { optimize: code.optimize };
+                    argotc_passes::gather_parameters(&mut module, language != Target::Cpp, options)
+                        .map_err(|error| self.fail(error))?;
                 }
                 Lowered { module, reflection: None, environment: Some(imported.options) }
             }

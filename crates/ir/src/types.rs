@@ -221,6 +221,15 @@ impl Module {
         self.intern_type(Type::Struct(id))
     }
 
+    /// An address and a count, which is how CUDA and the CPU hold an array that has no length.
+    pub fn slice_type(&mut self, element: TypeId, stride: u32) -> TypeId {
+        let ty = self.intern_type(Type::Array { element, length: Value::NONE, stride });
+        let (name, field) = (self.names.intern("Slice"), Field { name: self.names.intern("elements"), ty, offset: 0 });
+        let layout = Some(StructLayout { size: 0, alignment: 1, value: TypeId::VOID });
+        let block = self.add_struct(Struct { name, fields: vec![field], layout, is_block: true, ..Struct::default() });
+        self.pointer_type(block, Space::Storage)
+    }
+
     pub fn struct_of(&self, ty: TypeId) -> Option<&Struct> {
         if let Type::Struct(id) = self[ty] { Some(&self.structs[id]) } else { None }
     }

@@ -166,6 +166,14 @@ impl Lowerer<'_> {
     pub(crate) fn part(&mut self, place: Place, index: Value) -> Place {
         match place {
             Place::Value(value) => Place::Value(self.extract(value, index)),
+            // On CUDA and the CPU, a parameter that is an array without a length holds the address of its elements.
+            Place::Pointer(pointer, flags)
+                if self.builder.module.pointee(self.builder.pointee(pointer).0).is_some() =>
+            {
+                let slice = self.builder.load(pointer);
+                let elements = self.builder.access(slice, Value::index(0));
+                Place::Pointer(self.builder.access(elements, index), flags)
+            }
             Place::Pointer(pointer, flags) => Place::Pointer(self.builder.access(pointer, index), flags),
             Place::Buffer(pointer) => Place::Buffer(self.builder.access(pointer, index)),
             Place::Split(split) => self.split_part(&split, index),

@@ -27,6 +27,18 @@ fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// The value of a scalar built-in, which is declared if need be.
+pub(crate) fn input(builder: &mut Builder, builtin: Builtin) -> Value {
+    let module = &mut *builder.module;
+    let found = module.globals.iter().find(|(_, global)| global.builtin == Some(builtin)).map(|(id, _)| id);
+    let global = found.unwrap_or_else(|| {
+        let global = Global::new(module.names.intern(builtin.name()), Space::Input, TypeId::U32, builder.span);
+        module.add_global(Global { builtin: Some(builtin), ..global })
+    });
+    let value = builder.load(global.into());
+    builder.convert(value, Scalar::U32)
+}
+
 /// Within this, a set of lanes is a `u64`.
 struct Lanes<'a, 'm>(&'a mut Builder<'m>);
 
@@ -91,23 +103,12 @@ impl Lanes<'_, '_> {
         self.0.module.vector_type(Scalar::U32, count)
     }
 
-    fn input(&mut self, builtin: Builtin) -> Value {
-        let module = &mut *self.0.module;
-        let found = module.globals.iter().find(|(_, global)| global.builtin == Some(builtin)).map(|(id, _)| id);
-        let global = found.unwrap_or_else(|| {
-            let global = Global::new(module.names.intern(builtin.name()), Space::Input, TypeId::U32, self.0.span);
-            module.add_global(Global { builtin: Some(builtin), ..global })
-        });
-        let value = self.0.load(global.into());
-        self.0.convert(value, Scalar::U32)
-    }
-
     fn own(&mut self) -> Value {
-        self.input(Builtin::SubgroupLocalInvocationId)
+        input(self.0, Builtin::SubgroupLocalInvocationId)
     }
 
     fn size(&mut self) -> Value {
-        self.input(Builtin::SubgroupSize)
+        input(self.0, Builtin::SubgroupSize)
     }
 
     fn cluster_start(&mut self, cluster: Value) -> Value {

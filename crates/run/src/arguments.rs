@@ -172,7 +172,7 @@ impl Arguments {
     }
 
     pub(crate) fn array_element(&mut self, array: usize, element: u32) -> Result<usize> {
-        let ResourceArray { element: template, lengths, made } = &self.arrays[array];
+        let ResourceArray { element: template, lengths, made, table } = &self.arrays[array];
         if let Some(&resource) = made.get(&element) {
             return Ok(resource);
         }
@@ -186,6 +186,11 @@ impl Arguments {
         let mut resource = Resource { name: format!("{}{indices}", template.name), ..template.clone() };
         if let Place::Bound { element: at, .. } = &mut resource.place {
             *at = element;
+        }
+        if let Some((owner, stride)) = *table {
+            let (offset, bytes) = (element as usize * stride, &mut self.resources[owner].bytes);
+            bytes.resize(bytes.len().max(offset + stride), 0);
+            self.links.push(Link { owner, offset, target: self.resources.len() });
         }
         self.arrays[array].made.insert(element, self.resources.len());
         self.resources.push(resource);

@@ -61,6 +61,11 @@ pub trait Device {
         false
     }
 
+    /// The capabilities to compile for, where the code depends on the device and the flags describe none.
+    fn description(&self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     /// Whether a fault has left it unusable in this process.
     fn is_lost(&self) -> bool {
         false

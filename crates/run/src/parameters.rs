@@ -22,6 +22,8 @@ pub(crate) struct ResourceArray {
     pub lengths: Vec<Option<u32>>,
     /// The resource of each element that exists.
     pub made: FxHashMap<u32, usize>,
+    /// On CUDA and the CPU, the buffer that holds the elements, and their stride in it.
+    pub table: Option<(usize, usize)>,
 }
 
 impl Arguments {
@@ -104,7 +106,7 @@ impl Maker<'_> {
             return self.add(resource, 0);
         }
         let count = lengths.iter().fold(1u32, |count, length| count.saturating_mul(length.unwrap_or(1)));
-        self.made.arrays.push(ResourceArray { element: resource, lengths, made: FxHashMap::default() });
+        self.made.arrays.push(ResourceArray { element: resource, lengths, made: FxHashMap::default(), table: None });
         for element in 0..count {
             self.made.array_element(self.made.arrays.len() - 1, element)?;
         }
@@ -133,30 +135,41 @@ impl Maker<'_> {
         })
     }
 
+    /// What a pointer or a handle of this type leads to.
+    fn referent(&mut self, name: &str, ty: TypeId, is_used: bool) -> Result<Resource> {
+        let (ty, space) = self.module.pointee(ty).unwrap_or((ty, Space::Handle));
+        let flags = self.module.struct_of(ty).map(|block| block.flags).unwrap_or_default();
+        let is_byte_addressed = flags.contains(GlobalFlags::BYTE_ADDRESS);
+        let mut target = Resource { is_used, is_byte_addressed, ..self.resource(name, ty, space)? };
+        target.is_writable &= !flags.contains(GlobalFlags::READ_ONLY);
+        Ok(target)
+    }
+
     /// Adds a resource, and one for each pointer or handle in it.
     fn add(&mut self, resource: Resource, depth: u32) -> Result {
         let (owner, shape, is_used) = (self.made.resources.len(), resource.shape.clone(), resource.is_used);
         let path = if resource.name.starts_with('$') { String::new() } else { resource.name.clone() };
         self.made.resources.push(resource);
+        if let Some((0, stride, &Shape { form: Form::Reference(ty), .. })) = shape.tail()
+            && self.module.pointee(ty).is_none_or(|(_, space)| space != Space::Device)
+        {
+            let (element, made) = (self.referent(&path, ty, is_used)?, FxHashMap::default());
+            // It needs no contents if the kernel is to run with none of its elements.
+            self.made.resources[owner].is_used = false;
+            self.made.arrays.push(ResourceArray { element, lengths: vec![None], made, table: Some((owner, stride)) });
+        }
         let mut references = Vec::new();
         find_references(&shape, &path, 0, &mut references);
         for &(ref name, offset, ty) in &references {
             if depth > 16 || self.made.resources.len() > MAX_ELEMENTS as usize {
                 return error(format!("the parameter `{name}` is nested too deeply, or among too many"));
             }
-            let (ty, space) = self.module.pointee(ty).unwrap_or((ty, Space::Handle));
             // An append buffer's elements go by its own name.
             let is_counted =
                 |own: &&str| references.iter().any(|(other, ..)| other.strip_suffix(".counter") == Some(own));
             let name = name.strip_suffix(".elements").filter(is_counted).unwrap_or(name);
             self.made.links.push(Link { owner, offset, target: self.made.resources.len() });
-            let flags = self.module.struct_of(ty).map(|block| block.flags).unwrap_or_default();
-            let mut target = Resource {
-                is_used,
-                is_byte_addressed: flags.contains(GlobalFlags::BYTE_ADDRESS),
-                ..self.resource(name, ty, space)?
-            };
-            target.is_writable &= !flags.contains(GlobalFlags::READ_ONLY);
+            let target = self.referent(name, ty, is_used)?;
             // On CUDA and the CPU a count follows a buffer's address, and the shape knows only of the address.
             let bytes = &mut self.made.resources[owner].bytes;
             if target.kind == ResourceKind::StorageBuffer && shape.tail().is_none() {
@@ -200,9 +213,10 @@ fn image_resource(name: &str, image: ImageType, combined: bool) -> Result<Resour
         (_, ImageUsage::Sampled) => ResourceKind::SampledImage,
         _ => ResourceKind::StorageImage,
     };
-    let (ImageType { dim, arrayed, components, .. }, layers) = (image, if image.dim == Dim::Cube { 6 } else { 1 });
+    let (ImageType { dim, arrayed, components, element, .. }, layers) =
+        (image, if image.dim == Dim::Cube { 6 } else { 1 });
     let mut resource = Resource::new(name, kind, Shape::nothing());
     resource.sampler = Sampler { linear: image.element.is_float(), compare: image.depth };
-    resource.set_texture(Texture { dim, arrayed, extent: [1; 3], levels: 1, layers, format, components })?;
+    resource.set_texture(Texture { dim, arrayed, extent: [1; 3], levels: 1, layers, format, components, element })?;
     Ok(resource)
 }

@@ -14,6 +14,8 @@ pub struct Texture {
     pub format: TexelFormat,
     /// How many channels the source declared.
     pub components: u8,
+    /// What the kernel sees in a channel.
+    pub element: Scalar,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -62,6 +64,15 @@ impl TexelFormat {
         let lowest = if self.scalar.is_signed() { -1.0 } else { 0.0 };
         Number::Integer((number.to_f64().clamp(lowest, 1.0) * self.scale()).round_ties_even() as i128)
             .to_type(self.scalar)
+    }
+
+    /// An integer that the channel cannot hold wraps.
+    pub fn encode_wrapping(self, number: Number) -> Typed {
+        let whole = match number {
+            Number::Integer(integer) => integer as u64,
+            Number::Float(float) => float as i64 as u64,
+        };
+        self.encode(number).unwrap_or(Typed { scalar: self.scalar, bits: self.scalar.truncate(whole) })
     }
 }
 

@@ -37,7 +37,7 @@ impl Printer<'_> {
             }
             Some(ConstantKind::Undef) if matches!(module[ty], Type::Scalar(_)) => return literal(self, 0),
             Some(ConstantKind::Zero | ConstantKind::Undef) => self.dialect.zero(self, ty),
-            Some(ConstantKind::String(_)) => self.unsupported("a string"),
+            Some(&ConstantKind::String(text)) => self.dialect.string(self, &module.names[text]),
             Some(ConstantKind::Composite(parts)) if self.dialect.hoists(module, ty) => self.table(ty, parts),
             Some(ConstantKind::Composite(parts)) => {
                 let op = argotc_ir::Data::Construct.into();

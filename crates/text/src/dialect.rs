@@ -46,6 +46,11 @@ pub(crate) trait Dialect {
         if matches!(ty, Type::Vector { .. } | Type::Matrix { .. }) { ["(", ")"] } else { ["{", "}"] }
     }
 
+    /// A string as a value.
+    fn string(&self, printer: &mut Printer, _text: &str) {
+        printer.unsupported("a string");
+    }
+
     /// Whether one scalar fills a vector.
     fn splats(&self) -> bool {
         true

@@ -1,7 +1,5 @@
 // init: 4 0 0 0
 // expect: 4 0 12 1
-// not on cpu: it has no textures.
-// not on cuda-source: it has no textures.
 // Checks: the resources of a parameter block are reached, and measured, through its argument buffer.
 
 struct Scene

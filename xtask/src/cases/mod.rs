@@ -9,10 +9,11 @@ use crate::{Result, root};
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use worker::Worker;
 
 pub const USAGE: &str =
-    "[--device NAME] [--cases FOLDER] [--filter TEXT] [--flag FLAG] [--check | --record] [--verbose]";
+    "[--device NAME] [--cases FOLDER] [--filter TEXT] [--flag FLAG] [--jobs N] [--check | --record] [--verbose]";
 
 /// One line of the manifest.
 type Case = Value;
@@ -39,6 +40,7 @@ pub fn run(arguments: &[String]) -> Result {
     let device: String = options.value("--device")?.unwrap_or("reference".into());
     let folder: PathBuf = options.value("--cases")?.unwrap_or(root().join("../shared/cases"));
     let (filter, flag): (Option<String>, Option<String>) = (options.value("--filter")?, options.value("--flag")?);
+    let jobs: usize = options.value("--jobs")?.unwrap_or(1);
     let [check, record, verbose, is_worker] =
         ["--check", "--record", "--verbose", "--worker"].map(|name| options.flag(name));
     options.finish()?;
@@ -60,14 +62,23 @@ pub fn run(arguments: &[String]) -> Result {
         listed.first().map_or(Ok(()), |id| Err(format!("`{id}` is listed, and is not in the manifest")))?;
     }
     cases.retain(|case| filter.as_ref().is_none_or(|filter| text(case, "id").contains(filter)));
-    let (mut passing, mut worker) = (BTreeSet::new(), Worker::new(arguments));
-    for case in &cases {
-        match worker.run(case)? {
-            None => _ = passing.insert(format!("{}\n", text(case, "id"))),
-            Some(failure) if verbose || check => println!("FAIL {}: {failure}", text(case, "id")),
-            Some(_) => {}
+    let next = AtomicUsize::new(0);
+    let work = || -> std::result::Result<Vec<String>, String> {
+        let (mut passing, mut worker) = (Vec::new(), Worker::new(arguments));
+        while let Some(case) = cases.get(next.fetch_add(1, Ordering::Relaxed)) {
+            match worker.run(case).map_err(|error| error.to_string())? {
+                None => passing.push(format!("{}\n", text(case, "id"))),
+                Some(failure) if verbose || check => println!("FAIL {}: {failure}", text(case, "id")),
+                Some(_) => {}
+            }
         }
-    }
+        Ok(passing)
+    };
+    let shares = std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..jobs.max(1)).map(|_| scope.spawn(work)).collect();
+        threads.into_iter().map(|thread| thread.join().expect("a job ends")).collect::<std::result::Result<Vec<_>, _>>()
+    })?;
+    let passing: BTreeSet<String> = shares.into_iter().flatten().collect();
     println!("{device}: {} of {} cases pass", passing.len(), cases.len());
     if check && passing.len() < cases.len() {
         return Err("listed cases fail".into());

@@ -16,7 +16,8 @@ family! {
         StoreCoherent "store_coherent" Own(4, 4), UPDATES;
         /// `pointer, index`: the address of a part. A struct's field is named by `Value::index`.
         Access "access" Own(2, 2), PURE;
-        /// `pointer, count, stride`: the address that lies `count * stride` bytes further on.
+        /// `pointer, count, stride`: the address that lies `count * stride` bytes further on. For C++ and CUDA source
+        /// it may point to another type.
         Offset "offset" Own(3, 3), PURE;
         /// `pointer`: the `u32` length of the runtime array that ends this block.
         ArrayLength "array_length" Own(1, 1), PURE;

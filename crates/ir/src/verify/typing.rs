@@ -236,7 +236,11 @@ impl Typing<'_> {
                 let (whole, space) = self.pointer(0)?;
                 self.part(whole, 1).map(|part| self.module.pointer_type(part, space))
             }
-            Memory::Offset => self.pointer(0).and(self.integers(1..=2)).and(Ok(self.ty(0))),
+            Memory::Offset => {
+                let space = self.pointer(0)?.1;
+                let recast = self.declared.filter(|&ty| self.module.pointee(ty).is_some_and(|(_, own)| own == space));
+                self.integers(1..=2).and(Ok(recast.unwrap_or(self.ty(0))))
+            }
             Memory::ArrayLength => {
                 let last = self.module.struct_of(self.pointer(0)?.0).and_then(|block| block.fields.last());
                 let ends_open =

@@ -111,7 +111,12 @@ impl Lowerer<'_> {
             (layout::Type::Array(..), sema::Type::Array { element, .. }) => {
                 let element =
                     layout.element().map_or(TypeId::VOID, |inner| self.stored_as(element, inner, rules, model));
-                Type::Array { element, length: self.array_length(ty), stride: layout.stride().max(1) }
+                let (length, stride) = (self.array_length(ty), layout.stride().max(1));
+                let is_resource = layout.element().is_some_and(|inner| inner.ty.is_opaque());
+                if length.is_none() && is_resource && matches!(model, Model::Cuda | Model::Cpu) {
+                    return self.builder.module.slice_type(element, stride);
+                }
+                Type::Array { element, length, stride }
             }
             (layout::Type::Struct(_), _) => return self.stored_struct(ty, layout, rules, model),
             (layout::Type::Sealed(inner), _) => {

@@ -101,7 +101,12 @@ impl Lowerer<'_> {
                 let help = "add `[anyValueSize(N)]` to the interface";
                 self.error(Diagnostic::error(Code(41011), var.variable.span, message).with_help(help));
             }
-            let ty = self.memory_type(ty, scope.rules);
+            let mut ty = self.memory_type(ty, scope.rules);
+            if let Type::Array { element, length: Value::NONE, stride } = self.builder.module[ty]
+                && matches!(self.interface.model(), Model::Cuda | Model::Cpu)
+            {
+                ty = self.builder.module.slice_type(element, stride);
+            }
             fields.push(Field { name: self.builder.module.names.intern(&var.variable.name), ty, offset });
         }
         let is_entry = name != "$globals";

@@ -1,7 +1,11 @@
 //! The passes for C++ and CUDA source. Both compute with scalars, and leave vectorising to the next compiler.
 
+mod matrices;
 mod segments;
+mod shuffles;
+mod textures;
 mod threads;
+mod warps;
 mod waves;
 
 use crate::subgroups::SUBGROUPS;
@@ -12,6 +16,8 @@ pub const CPU: Profile = Profile {
     // STORAGE compares and converts vectors of booleans, which must be expanded too.
     passes: &[
         OPTIMIZE,
+        matrices::MATRICES_IN_WAVES,
+        textures::TEXTURES,
         threads::INLINE_PER_THREAD,
         SUBGROUPS,
         threads::THREADS,
@@ -26,10 +32,27 @@ pub const CPU: Profile = Profile {
     has_matrix: |_| false,
 };
 
-pub const CUDA: Profile = Profile { passes: &[OPTIMIZE, EXPAND, STORAGE, EXPAND, TIDY, EXITS, TIDY], ..CPU };
+pub const CUDA: Profile = Profile {
+    passes: &[
+        OPTIMIZE,
+        matrices::MATRICES_IN_WARPS,
+        SUBGROUPS,
+        warps::WARPS,
+        EXPAND,
+        STORAGE,
+        EXPAND,
+        TIDY,
+        EXITS,
+        TIDY,
+    ],
+    ..CPU
+};
 
 fn lacks(op: Op, ty: Type) -> bool {
     use Math::*;
+    if op == argotc_ir::Image::Gather.into() {
+        return matches!(ty, Type::Array { .. });
+    }
     let (Type::Scalar(element) | Type::Vector { element, .. } | Type::Matrix { element, .. }) = ty else {
         return false;
     };

@@ -2,7 +2,7 @@
 
 use super::threads::Splitter;
 use argotc_base::Diagnostic;
-use argotc_ir::{Arith, Bits, Builtin, Compare, Math, Op, Reduce, Scalar, ScanKind, Subgroup, TypeId, Value};
+use argotc_ir::{Arith, Bits, Builder, Builtin, Compare, Math, Op, Reduce, Scalar, ScanKind, Subgroup, TypeId, Value};
 
 /// As many as an AVX2 register has 32-bit lanes.
 pub const WAVE_SIZE: u32 = 8;
@@ -13,6 +13,21 @@ pub struct Exchange {
     /// Whether it reached the op.
     pub present: Value,
     pub values: Value,
+}
+
+/// The op that a reduction repeats, and what it starts from. Only sums and products are scanned. For the others,
+/// taking a lane's own value twice changes nothing.
+pub fn combining(builder: &mut Builder, op: Reduce, own: Value) -> (Op, Value) {
+    let ty = builder.type_of(own);
+    match op {
+        Reduce::Add => (Arith::Add.into(), builder.module.number(ty, 0.0)),
+        Reduce::Mul => (Arith::Mul.into(), builder.module.number(ty, 1.0)),
+        Reduce::Xor => (Arith::Xor.into(), builder.module.number(ty, 0.0)),
+        Reduce::Min => (Math::Min.into(), own),
+        Reduce::Max => (Math::Max.into(), own),
+        Reduce::And => (Arith::And.into(), own),
+        Reduce::Or => (Arith::Or.into(), own),
+    }
 }
 
 impl Splitter<'_> {
@@ -116,24 +131,8 @@ impl Splitter<'_> {
     fn reduction(&mut self, op: Reduce, exchange: Exchange, kind: Value) -> Value {
         let kind = self.rewriter.module.as_u32(kind).and_then(|kind| ScanKind::ALL.get(kind as usize).copied());
         let own_lane = self.lane();
-        let combine: Op = match op {
-            Reduce::Add => Arith::Add.into(),
-            Reduce::Mul => Arith::Mul.into(),
-            Reduce::Min => Math::Min.into(),
-            Reduce::Max => Math::Max.into(),
-            Reduce::And => Arith::And.into(),
-            Reduce::Or => Arith::Or.into(),
-            Reduce::Xor => Arith::Xor.into(),
-        };
         let own = self.of_lane(exchange.values, own_lane);
-        let ty = self.rewriter.type_of(own);
-        // Only sums and products are scanned. For the others, taking a lane's own value twice changes nothing.
-        let start = match op {
-            Reduce::Add | Reduce::Xor | Reduce::Mul => {
-                self.rewriter.module.number(ty, f64::from(u8::from(op == Reduce::Mul)))
-            }
-            _ => own,
-        };
+        let (combine, start) = combining(&mut self.rewriter, op, own);
         (0..WAVE_SIZE).map(Value::index).fold(start, |total, lane| {
             let (mut counts, value) = (self.of_lane(exchange.present, lane), self.of_lane(exchange.values, lane));
             if let Some(kind @ (ScanKind::Inclusive | ScanKind::Exclusive)) = kind {

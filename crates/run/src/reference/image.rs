@@ -136,7 +136,7 @@ impl Machine<'_> {
             // The channels that the source does not declare are filled with anything.
             let bits = if channel < texture.components.into() { self.defined(word, lane)? } else { word.bits };
             let number = Typed { scalar: texel.scalar, bits }.number();
-            let stored = format.encode(number).map_or_else(|| bits_of(number, format.scalar), |typed| typed.bits);
+            let stored = format.encode_wrapping(number).bits;
             self.store(pointer, &leaf_of(format.scalar, channel), Word::new(stored), lane, Access::Plain)?;
         }
         Ok(())

@@ -13,7 +13,7 @@ mod memory;
 mod printf;
 mod program;
 mod race;
-mod sampling;
+pub(crate) mod sampling;
 mod subgroup;
 
 use crate::{Arguments, Device, Kernel, Report, Result, error};

@@ -4,12 +4,12 @@
 use crate::{Texture, Typed};
 use argotc_ir::Dim;
 
-pub(super) struct View<'a> {
+pub(crate) struct View<'a> {
     pub texture: Texture,
     pub bytes: &'a [u8],
 }
 
-pub(super) struct Filter {
+pub(crate) struct Filter {
     pub linear: bool,
     /// What each texel is compared with.
     pub reference: Option<f64>,

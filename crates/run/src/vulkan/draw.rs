@@ -129,7 +129,16 @@ impl Vulkan {
         let pipeline = drawing.pipeline(&batch, bindings.layout)?;
         let target = |format, texel: [u8; 4], usage| {
             let extent = [drawing.size, drawing.size, 1];
-            let texture = Texture { dim: Dim::D2, arrayed: false, extent, levels: 1, layers: 1, format, components: 4 };
+            let texture = Texture {
+                dim: Dim::D2,
+                arrayed: false,
+                extent,
+                levels: 1,
+                layers: 1,
+                format,
+                components: 4,
+                element: argotc_ir::Scalar::F32,
+            };
             let (view, storage) =
                 batch.image("the picture", texture, &texel.repeat(drawing.size.pow(2) as usize), usage)?;
             Result::Ok((

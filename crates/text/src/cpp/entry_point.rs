@@ -1,7 +1,7 @@
 //! Entry points, with slangc's calling conventions.
 
-use super::Flavor;
-use crate::printer::{Printer, emit};
+use super::Cpp;
+use crate::printer::{Printer, emit, entry_point_name};
 use argotc_ir::{BindingClass, Builtin, EntryPoint, Global, GlobalFlags, GlobalId, Space};
 
 fn is_arguments(global: &Global) -> bool {
@@ -9,7 +9,7 @@ fn is_arguments(global: &Global) -> bool {
 }
 
 /// Declares the globals that the entry point reaches. `source` gives the value of a parameter block or an input.
-fn declare_globals(printer: &mut Printer, entry: &EntryPoint, flavor: Flavor, source: &dyn Fn(&mut Printer, GlobalId)) {
+fn declare_globals(printer: &mut Printer, entry: &EntryPoint, is_cuda: bool, source: &dyn Fn(&mut Printer, GlobalId)) {
     for id in printer.globals_of(entry.function) {
         let global = &printer.module.globals[id];
         let is_table = global.space == Space::Private && global.flags.contains(GlobalFlags::READ_ONLY);
@@ -24,13 +24,14 @@ fn declare_globals(printer: &mut Printer, entry: &EntryPoint, flavor: Flavor, so
             ));
         }
         printer.push(match global.space {
-            Space::Workgroup if flavor == Flavor::Cuda => "    __shared__ ",
+            // A matrix is loaded from any array in pairs of elements.
+            Space::Workgroup if is_cuda => "    __shared__ __align__(16) ",
             _ if is_given || is_table => "    const ",
             _ => "    ",
         });
         printer.type_id(global.ty);
         // On the CPU a copy tells the compiler that no store changes the parameters.
-        printer.push(if is_table || (global.space == Space::Uniform && flavor == Flavor::Cuda) { "& " } else { " " });
+        printer.push(if is_table || (global.space == Space::Uniform && is_cuda) { "& " } else { " " });
         printer.global_name(id);
         if is_given {
             printer.push(" = ");
@@ -55,85 +56,119 @@ fn triple(printer: &mut Printer, global: GlobalId, lane: &dyn Fn(char) -> String
     printer.push("}");
 }
 
-/// `NAME` runs a range of workgroups, and `NAME_Group` the first of the range.
-pub fn functions(printer: &mut Printer, entry: &EntryPoint) {
-    const PARAMETERS: &str = "(const unsigned* _range, void* _arguments, void* _globals) {\n";
-    let name = printer.capture(&mut |printer| printer.function_name(entry.function));
-    printer.helper("ARGOTC_EXPORT", "#ifdef _WIN32\n#define @ extern \"C\" __declspec(dllexport)\n#else\n#define @ extern \"C\" __attribute__((visibility(\"default\")))\n#endif\n");
-    emit!(printer, " void {name}_Group{PARAMETERS}");
-    declare_globals(printer, entry, Flavor::Cpu, &|printer, id| {
-        let global = &printer.module.globals[id];
-        match global.builtin {
-            Some(Builtin::WorkgroupId) => triple(printer, id, &|axis| format!("_range[{}]", axis as u8 - b'x')),
-            Some(_) => printer.unsupported("the number of workgroups, which the calling convention does not pass,"),
-            None => {
-                printer.push("*(");
-                printer.type_id(global.ty);
-                printer.push(if is_arguments(global) { "*)_arguments" } else { "*)_globals" });
-            }
-        }
-    });
-    printer.body();
-    printer.push("}\n\n");
-    printer.helper("ARGOTC_EXPORT", "");
-    emit!(printer, " void {name}{PARAMETERS}    unsigned _group[3];\n");
-    for axis in (0..3).rev() {
-        emit!(
-            printer,
-            "    for (_group[{axis}] = _range[{axis}]; _group[{axis}] < _range[{}]; _group[{axis}]++)\n",
-            axis + 3
-        );
-    }
-    emit!(printer, "        {name}_Group(_group, _arguments, _globals);\n}}\n");
-}
+const EXPORT: &str = "#ifdef _WIN32\n#define @ extern \"C\" __declspec(dllexport)\n#else\n#define @ extern \"C\" __attribute__((visibility(\"default\")))\n#endif\n";
 
-pub fn kernel(printer: &mut Printer, entry: &EntryPoint) {
-    let module = printer.module;
-    let block = entry.interface.iter().map(|&id| &module.globals[id]).find(|global| is_arguments(global));
-    let fields = block.and_then(|block| module.struct_of(block.ty)).map_or(&[][..], |block| &block.fields);
-    let threads: u32 = entry.workgroup_size.iter().map(|&size| module.as_u32(size).unwrap_or(1)).product();
-    emit!(printer, "extern \"C\" __global__ void __launch_bounds__({threads}) ");
-    printer.function_name(entry.function);
-    printer.push("(");
-    for (position, field) in fields.iter().enumerate() {
-        printer.push(if position == 0 { "" } else { ", " });
-        printer.type_id(field.ty);
-        emit!(printer, " _argument{position}");
-    }
-    printer.push(") {\n");
-    declare_globals(printer, entry, Flavor::Cuda, &|printer, id| {
-        let global = &module.globals[id];
-        let index = "(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x";
-        let scalar = match global.builtin {
-            Some(Builtin::LocalInvocationId) => return triple(printer, id, &|axis| format!("threadIdx.{axis}")),
-            Some(Builtin::WorkgroupId) => return triple(printer, id, &|axis| format!("blockIdx.{axis}")),
-            Some(Builtin::NumWorkgroups) => return triple(printer, id, &|axis| format!("gridDim.{axis}")),
-            Some(Builtin::GlobalInvocationId) => {
-                return triple(printer, id, &|axis| format!("blockIdx.{axis} * blockDim.{axis} + threadIdx.{axis}"));
-            }
-            Some(Builtin::LocalInvocationIndex) => index.to_owned(),
-            Some(Builtin::SubgroupSize) => "32".to_owned(),
-            Some(Builtin::SubgroupId) => format!("({index}) / 32"),
-            Some(Builtin::SubgroupLocalInvocationId) => format!("({index}) % 32"),
-            Some(Builtin::NumSubgroups) => threads.div_ceil(32).to_string(),
-            Some(other) => return printer.unsupported(format_args!("the built-in `{}`", other.name())),
-            None if is_arguments(global) => {
-                printer.type_id(global.ty);
-                let stored =
-                    (0..fields.len()).filter(|&position| Flavor::Cuda.measure(module, fields[position].ty).0 > 0);
-                format!("{{{}}}", stored.map(|position| format!("_argument{position}")).collect::<Vec<_>>().join(", "))
-            }
-            None => {
-                printer.helper_with("global_parameters", 0, &mut |printer, _| {
-                    printer.push("extern \"C\" { __constant__ ");
+impl Cpp {
+    /// `NAME` runs a range of workgroups, `NAME_Group` the first of the range, and `NAME_Thread` one of its threads.
+    /// The passes have made the last a further entry point of that name, with a thread's position in its interface.
+    pub(super) fn functions(&self, printer: &mut Printer, entry: &EntryPoint) {
+        const PARAMETERS: &str = "(const unsigned* _range, void* _arguments, void* _globals) {\n";
+        let module = printer.module;
+        let is_thread =
+            entry.interface.iter().any(|&id| module.globals[id].builtin == Some(Builtin::LocalInvocationId));
+        let name = entry_point_name(self, &module.names[entry.name]);
+        if name.starts_with(|first: char| first.is_ascii_digit())
+            || name.contains(|it: char| !it.is_alphanumeric() && it != '_')
+        {
+            printer.unsupported(format_args!("the kernel name {name:?}"));
+        }
+        printer.helper("ARGOTC_EXPORT", EXPORT);
+        emit!(printer, " void {name}_{}{PARAMETERS}", if is_thread { "Thread" } else { "Group" });
+        declare_globals(printer, entry, false, &|printer, id| {
+            let global = &module.globals[id];
+            let first = match global.builtin {
+                Some(Builtin::WorkgroupId) => 0,
+                Some(Builtin::LocalInvocationId) => 3,
+                Some(_) => 6,
+                None => {
+                    printer.push("*(");
                     printer.type_id(global.ty);
-                    printer.push(" SLANG_globalParams; }\n");
-                });
-                "SLANG_globalParams".to_owned()
-            }
-        };
-        printer.push(&scalar);
-    });
-    printer.body();
-    printer.push("}\n");
+                    return printer.push(if is_arguments(global) { "*)_arguments" } else { "*)_globals" });
+                }
+            };
+            triple(printer, id, &|axis| format!("_range[{}]", first + axis as u8 - b'x'));
+        });
+        printer.body();
+        printer.push("}\n");
+        if is_thread {
+            return;
+        }
+        printer.push("\n");
+        printer.helper("ARGOTC_EXPORT", EXPORT);
+        let counts = printer
+            .globals_of(entry.function)
+            .iter()
+            .any(|&id| module.globals[id].builtin == Some(Builtin::NumWorkgroups));
+        let rest = if counts { "[9] = {0, 0, 0, 0, 0, 0, _range[6], _range[7], _range[8]}" } else { "[3]" };
+        emit!(printer, " void {name}{PARAMETERS}    unsigned _group{rest};\n");
+        for axis in (0..3).rev() {
+            emit!(
+                printer,
+                "    for (_group[{axis}] = _range[{axis}]; _group[{axis}] < _range[{}]; _group[{axis}]++)\n",
+                axis + 3
+            );
+        }
+        emit!(printer, "        {name}_Group(_group, _arguments, _globals);\n}}\n");
+    }
+
+    pub(super) fn kernel(&self, printer: &mut Printer, entry: &EntryPoint) {
+        let module = printer.module;
+        let block = entry.interface.iter().map(|&id| &module.globals[id]).find(|global| is_arguments(global));
+        let fields = block.and_then(|block| module.struct_of(block.ty)).map_or(&[][..], |block| &block.fields);
+        let threads: u32 = entry.workgroup_size.iter().map(|&size| module.default_u32(size).unwrap_or(1)).product();
+        emit!(printer, "extern \"C\" __global__ void __launch_bounds__({threads}) ");
+        printer.function_name(entry.function);
+        printer.push("(");
+        for (position, field) in fields.iter().enumerate() {
+            printer.push(if position == 0 { "" } else { ", " });
+            printer.type_id(field.ty);
+            emit!(printer, " _argument{position}");
+        }
+        printer.push(") {\n");
+        declare_globals(printer, entry, true, &|printer, id| {
+            let global = &module.globals[id];
+            let index = "(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x";
+            let scalar = match global.builtin {
+                Some(Builtin::LocalInvocationId) => return triple(printer, id, &|axis| format!("threadIdx.{axis}")),
+                Some(Builtin::WorkgroupId) => return triple(printer, id, &|axis| format!("blockIdx.{axis}")),
+                Some(Builtin::NumWorkgroups) => return triple(printer, id, &|axis| format!("gridDim.{axis}")),
+                Some(Builtin::GlobalInvocationId) => {
+                    return triple(printer, id, &|axis| {
+                        format!("blockIdx.{axis} * blockDim.{axis} + threadIdx.{axis}")
+                    });
+                }
+                Some(Builtin::LocalInvocationIndex) => index.to_owned(),
+                Some(Builtin::SubgroupSize) => "32".to_owned(),
+                Some(Builtin::SubgroupId) => format!("({index}) / 32"),
+                Some(Builtin::SubgroupLocalInvocationId) => format!("({index}) % 32"),
+                Some(Builtin::NumSubgroups) => threads.div_ceil(32).to_string(),
+                Some(Builtin::DeviceIndex) => "0".to_owned(),
+                Some(Builtin::SubgroupEqMask) => format!("{{1u << ({index}) % 32}}"),
+                Some(Builtin::SubgroupGeMask) => format!("{{~0u << ({index}) % 32}}"),
+                Some(Builtin::SubgroupGtMask) => format!("{{~1u << ({index}) % 32}}"),
+                Some(Builtin::SubgroupLeMask) => format!("{{~(~1u << ({index}) % 32)}}"),
+                Some(Builtin::SubgroupLtMask) => format!("{{~(~0u << ({index}) % 32)}}"),
+                Some(other) => return printer.unsupported(format_args!("the built-in `{}`", other.name())),
+                None if is_arguments(global) => {
+                    printer.type_id(global.ty);
+                    let stored = (0..fields.len()).filter(|&position| self.measure(module, fields[position].ty).0 > 0);
+                    format!(
+                        "{{{}}}",
+                        stored.map(|position| format!("_argument{position}")).collect::<Vec<_>>().join(", ")
+                    )
+                }
+                None => {
+                    printer.helper_with("global_parameters", 0, &mut |printer, _| {
+                        printer.push("extern \"C\" { __constant__ ");
+                        printer.type_id(global.ty);
+                        printer.push(" SLANG_globalParams; }\n");
+                    });
+                    "SLANG_globalParams".to_owned()
+                }
+            };
+            printer.push(&scalar);
+        });
+        printer.body();
+        printer.push("}\n");
+    }
 }

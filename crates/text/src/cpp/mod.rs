@@ -1,25 +1,53 @@
 //! C++ for the CPU and for CUDA. The module has been through the passes of `argotc_passes::CPU` or `CUDA`,
 //! so all arithmetic is on scalars. The source includes no header, and defines only the helpers that it uses.
 
+mod atomic;
+mod cuda_texture;
 mod entry_point;
+mod layout;
+mod matrix;
 mod memory;
 mod operation;
+mod printf;
+mod texture;
 mod types;
 
 use crate::dialect::Dialect;
 use crate::expression::{Operation, Precedence};
 use crate::names::contains_word;
 use crate::printer::{self, Printer, emit};
-use argotc_base::Diagnostic;
+use argotc_base::{Diagnostic, FxHashMap};
 use argotc_ir::{
-    ConstantKind, Data, EntryPoint, Function, GlobalId, InstId, Module, Op, Scalar, Space, StructId, Type, TypeId,
-    Value,
+    ConstantKind, Data, EntryPoint, Function, GlobalId, InstId, Memory, Module, Op, Scalar, Space, StructId, Type,
+    TypeId, Value,
 };
+
+use std::cell::RefCell;
+use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Flavor {
-    Cpu,
-    Cuda,
+    Cpu(Option<Simd>),
+    /// CUDA's layout aligns vectors to their size. That of SPIR-V input need not.
+    Cuda {
+        aligns_vectors: bool,
+    },
+}
+
+argotc_base::named_enum! {
+    /// Vector instructions that the code may use, under the names of their capabilities. The widest is last.
+    pub enum Simd {
+        Neon = "neon",
+        Avx2 = "avx2",
+        Avx512 = "avx512",
+    }
+}
+
+struct Cpp {
+    flavor: Flavor,
+    layouts: RefCell<FxHashMap<StructId, Rc<layout::Members>>>,
+    /// A number for each text of the helpers that come in many forms.
+    variants: RefCell<FxHashMap<String, u32>>,
 }
 
 /// The keywords of C++, and the macros and types that compilers define unasked, in ASCII order.
@@ -36,23 +64,58 @@ const LANGUAGE: &str = "\
 const NAMESPACE: &str = "namespace shader {\n";
 
 pub fn print(module: &Module, flavor: Flavor, options: crate::Options) -> Result<String, Diagnostic> {
-    Ok(printer::print(module, &flavor, options, NAMESPACE)? + "\n} // namespace shader\n")
+    let dialect = Cpp { flavor, layouts: RefCell::default(), variants: RefCell::default() };
+    let (before, after) = if let Flavor::Cpu(Some(simd)) = flavor { simd.directives() } else { Default::default() };
+    Ok(printer::print(module, &dialect, options, &(before + NAMESPACE))? + "\n} // namespace shader\n" + after)
 }
 
-impl Flavor {
+impl Simd {
+    /// What stands before and after the code, so that the compiler needs no flag.
+    fn directives(self) -> (String, &'static str) {
+        const AVX2: &str = "avx2,bmi,bmi2,f16c,fma,lzcnt,popcnt";
+        let (more, width) = match self {
+            Simd::Neon => return ("#ifndef __ARM_NEON\n#error \"this code is for NEON\"\n#endif\n\n".into(), ""),
+            Simd::Avx2 => ("", ""),
+            Simd::Avx512 => (",avx512f,avx512bw,avx512dq,avx512vl", ",prefer-vector-width=512"),
+        };
+        let clang =
+            format!("#pragma clang attribute push(__attribute__((target(\"{AVX2}{more}\"))), apply_to = function)");
+        (
+            format!("#ifdef __clang__\n{clang}\n#else\n#pragma GCC target(\"{AVX2}{more}{width}\")\n#endif\n\n"),
+            "\n#ifdef __clang__\n#pragma clang attribute pop\n#endif\n",
+        )
+    }
+}
+
+impl Cpp {
+    fn is_cuda(&self) -> bool {
+        matches!(self.flavor, Flavor::Cuda { .. })
+    }
+
     /// Prints the name of a helper. In `source`, `@` is that name and `FUNCTION` what a function starts with.
-    fn helper(self, printer: &mut Printer, name: &'static str, source: &str) {
-        let symbol = printer.helper_with(name, 0, &mut |printer, name| {
-            let qualifiers = if self == Flavor::Cuda { "__device__ inline" } else { "inline" };
+    fn helper(&self, printer: &mut Printer, name: &'static str, source: &str) {
+        self.numbered_helper(printer, name, 0, source);
+    }
+
+    /// The same for one of several helpers that want this name.
+    fn helper_variant(&self, printer: &mut Printer, name: &'static str, source: &str) {
+        let next = self.variants.borrow().len() as u32;
+        let number = *self.variants.borrow_mut().entry(source.into()).or_insert(next);
+        self.numbered_helper(printer, name, number, source);
+    }
+
+    fn numbered_helper(&self, printer: &mut Printer, name: &'static str, number: u32, source: &str) {
+        let symbol = printer.helper_with(name, number, &mut |printer, name| {
+            let qualifiers = if self.is_cuda() { "__device__ inline" } else { "inline" };
             emit!(printer, "{}\n", source.replace('@', name).replace("FUNCTION", qualifiers));
         });
         printer.push_symbol(symbol);
     }
 }
 
-impl Dialect for Flavor {
+impl Dialect for Cpp {
     fn name(&self) -> &'static str {
-        if *self == Flavor::Cuda { "CUDA" } else { "the CPU" }
+        if self.is_cuda() { "CUDA" } else { "the CPU" }
     }
 
     fn is_reserved(&self, name: &str, is_member: bool) -> bool {
@@ -61,7 +124,7 @@ impl Dialect for Flavor {
             name,
             "main" | "shader" | "threadIdx" | "blockIdx" | "blockDim" | "gridDim" | "SLANG_globalParams"
         );
-        contains_word(LANGUAGE, name) || is_macro || if is_member { types::is_scalar_name(name) } else { is_special }
+        contains_word(LANGUAGE, name) || is_macro || if is_member { types::is_type_name(name) } else { is_special }
     }
 
     fn ty(&self, printer: &mut Printer, ty: TypeId) {
@@ -87,7 +150,11 @@ impl Dialect for Flavor {
     }
 
     fn brackets(&self, ty: Type) -> [&'static str; 2] {
-        if let Type::Array { .. } = ty { ["{{", "}}"] } else { ["{", "}"] }
+        if let Type::Array { .. } | Type::CoopVector { .. } = ty { ["{{", "}}"] } else { ["{", "}"] }
+    }
+
+    fn string(&self, printer: &mut Printer, text: &str) {
+        printf::string(printer, text);
     }
 
     fn splats(&self) -> bool {
@@ -95,8 +162,8 @@ impl Dialect for Flavor {
     }
 
     fn zero(&self, printer: &mut Printer, ty: TypeId) {
-        let is_address =
-            matches!(printer.module[ty], Type::Pointer { .. }) && types::slice_element(printer.module, ty).is_none();
+        let is_address = matches!(printer.module[ty], Type::Pointer { .. } | Type::Opaque(_))
+            && layout::slice_element(printer.module, ty).is_none();
         printer.push(if is_address { "((" } else { "" });
         printer.type_id(ty);
         printer.push(if is_address { ")nullptr)" } else { "{}" });
@@ -107,12 +174,12 @@ impl Dialect for Flavor {
         while let Type::Array { element: inner, .. } = module[element] {
             element = inner;
         }
-        element != ty && module.lanes(element).is_some_and(|(scalar, _)| scalar != Scalar::F16)
+        element != ty && module.lanes(element).is_some_and(|(scalar, _)| !self.is_stored_only(scalar))
     }
 
     fn declare_constant(&self, printer: &mut Printer, constant: Value, name: &str) {
         let is_table = matches!(printer.module.constant(constant), Some(ConstantKind::Composite(_)));
-        printer.push(if is_table && *self == Flavor::Cuda { "static __device__ const " } else { "static const " });
+        printer.push(if is_table && self.is_cuda() { "static __device__ const " } else { "static const " });
         printer.type_id(printer.type_of(constant));
         emit!(printer, " {name} = ");
         printer.constant_definition(constant);
@@ -128,7 +195,7 @@ impl Dialect for Flavor {
     }
 
     fn repeats_operands(&self, _: &Module, function: &Function, id: InstId) -> bool {
-        function[id].op == Op::Data(Data::Shuffle)
+        matches!(function[id].op, Op::Data(Data::Shuffle) | Op::Image(_) | Op::Memory(Memory::Printf | Memory::Abort))
     }
 
     fn place(&self, printer: &mut Printer, pointer: Value) -> Precedence {
@@ -138,7 +205,7 @@ impl Dialect for Flavor {
     fn address(&self, printer: &mut Printer, pointer: Value) -> Precedence {
         printer.push("(");
         printer.type_id(printer.type_of(pointer));
-        printer.push(if types::is_runtime_array(printer.module[printer.pointee(pointer)]) { ")" } else { ")&" });
+        printer.push(if layout::is_runtime_array(printer.module[printer.pointee(pointer)]) { ")" } else { ")&" });
         printer.place(pointer, Precedence::Unary);
         Precedence::Unary
     }
@@ -158,14 +225,14 @@ impl Dialect for Flavor {
     }
 
     fn function_prefix(&self) -> &'static str {
-        if *self == Flavor::Cuda { "static __device__ " } else { "static " }
+        if self.is_cuda() { "static __device__ " } else { "static " }
     }
 
     fn entry_point(&self, printer: &mut Printer, entry: &EntryPoint) {
-        match (entry.stage, self) {
-            (argotc_base::Stage::Compute, Flavor::Cpu) => entry_point::functions(printer, entry),
-            (argotc_base::Stage::Compute, Flavor::Cuda) => entry_point::kernel(printer, entry),
-            (stage, _) => printer.unsupported(format_args!("the {} stage", stage.name())),
+        match entry.stage {
+            argotc_base::Stage::Compute if self.is_cuda() => self.kernel(printer, entry),
+            argotc_base::Stage::Compute => self.functions(printer, entry),
+            stage => printer.unsupported(format_args!("the {} stage", stage.name())),
         }
     }
 

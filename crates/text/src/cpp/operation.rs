@@ -1,9 +1,9 @@
 //! Operations on scalars, and on the composites that hold them.
 
-use super::Flavor;
+use super::Cpp;
 use crate::expression::{Operation, Precedence};
 use crate::printer::{Printer, emit};
-use argotc_ir::{Arith, Bits, Data, InstFlags, Math, Op, Scalar, Type};
+use argotc_ir::{Arith, Bits, Coop, Data, InstFlags, Math, Op, Scalar, Type};
 
 const BIT_CAST: &str = "template <typename To, typename From> FUNCTION To @(From from) {
     To to;
@@ -31,27 +31,27 @@ const REVERSE_BITS: &str = "template <typename T> FUNCTION T @(T value) {
     return T((bits >> 1 & 0x5555555555555555) | (bits & 0x5555555555555555) << 1);
 }";
 
-impl Flavor {
-    fn pick(self, for_cpu: &'static str, for_cuda: &'static str) -> &'static str {
-        if self == Flavor::Cpu { for_cpu } else { for_cuda }
+impl Cpp {
+    pub(super) fn pick(&self, for_cpu: &'static str, for_cuda: &'static str) -> &'static str {
+        if !self.is_cuda() { for_cpu } else { for_cuda }
     }
 
-    pub(super) fn spell_operation(self, printer: &mut Printer, operation: Operation) -> Precedence {
+    pub(super) fn spell_operation(&self, printer: &mut Printer, operation: Operation) -> Precedence {
         let first = operation.optional(0).map_or(operation.ty, |first| printer.type_of(first));
         let scalar = printer.module.scalar_of(first).unwrap_or(Scalar::U64);
-        let is_cooperative = |ty| matches!(printer.module[ty], Type::CoopMatrix { .. } | Type::CoopVector { .. });
         match operation.op {
-            _ if is_cooperative(first) || is_cooperative(operation.ty) => {
-                printer.unsupported("a cooperative matrix or vector");
-                Precedence::Postfix
+            Op::Data(Data::Construct) if matches!(printer.module[operation.ty], Type::CoopMatrix { .. }) => {
+                self.filled(printer, operation)
             }
+            Op::Coop(Coop::MulAdd) => self.multiply_add(printer, operation),
+            Op::Image(op) => self.image(printer, op, operation),
             Op::Memory(op) => self.memory(printer, op, operation),
             Op::Atomic(op) => self.atomic(printer, op, operation),
             Op::Math(op) => self.math(printer, op, scalar, operation),
             Op::Bits(op) => self.bits(printer, op, scalar, operation),
             Op::Arith(Arith::Rem) if scalar.is_float() => self.library_call(printer, "fmod", scalar, operation),
             Op::Arith(op @ (Arith::Div | Arith::Rem))
-                if self == Flavor::Cpu
+                if !self.is_cuda()
                     && scalar.is_integer()
                     && printer
                         .module
@@ -77,7 +77,7 @@ impl Flavor {
             }
             Op::Data(Data::Convert) => {
                 let to = printer.module.scalar_of(operation.ty).unwrap_or(scalar);
-                let goes_through_float = self == Flavor::Cuda && (scalar == Scalar::F16 || to == Scalar::F16);
+                let goes_through_float = self.is_stored_only(scalar) || self.is_stored_only(to);
                 printer.template(if goes_through_float { "$T(float($0))" } else { "$T($0)" }, operation)
             }
             Op::Data(Data::Shuffle) => {
@@ -107,18 +107,18 @@ impl Flavor {
         }
     }
 
-    fn library_call(self, printer: &mut Printer, name: &str, scalar: Scalar, operation: Operation) -> Precedence {
+    fn library_call(&self, printer: &mut Printer, name: &str, scalar: Scalar, operation: Operation) -> Precedence {
         emit!(printer, "{}{name}{}", self.pick("__builtin_", "::"), if scalar == Scalar::F32 { "f" } else { "" });
         printer.call("", operation.operands)
     }
 
-    fn math(self, printer: &mut Printer, op: Math, scalar: Scalar, operation: Operation) -> Precedence {
+    fn math(&self, printer: &mut Printer, op: Math, scalar: Scalar, operation: Operation) -> Precedence {
         let name = match op {
             Math::Abs => "fabs",
             Math::Min => "fmin",
             Math::Max => "fmax",
             Math::RoundEven => "rint",
-            Math::Rsqrt if self == Flavor::Cpu => {
+            Math::Rsqrt if !self.is_cuda() => {
                 printer.push("1 / ");
                 self.library_call(printer, "sqrt", scalar, operation);
                 return Precedence::Multiplicative;
@@ -128,12 +128,12 @@ impl Flavor {
         self.library_call(printer, name, scalar, operation)
     }
 
-    fn bits(self, printer: &mut Printer, op: Bits, scalar: Scalar, operation: Operation) -> Precedence {
+    fn bits(&self, printer: &mut Printer, op: Bits, scalar: Scalar, operation: Operation) -> Precedence {
         let width = if scalar.bits() == 64 { "ll" } else { "" };
         let builtin = match op {
             Bits::CountBits => format!("$T({}{width}($0))", self.pick("__builtin_popcount", "__popc")),
             Bits::FirstBitLow => format!("$T({}{width}($0) - 1)", self.pick("__builtin_ffs", "__ffs")),
-            Bits::ReverseBits if self == Flavor::Cuda => format!("$T(__brev{width}($0))"),
+            Bits::ReverseBits if self.is_cuda() => format!("$T(__brev{width}($0))"),
             Bits::ReverseBits => {
                 self.helper(printer, "reverse_bits", REVERSE_BITS);
                 "($0)".to_owned()

@@ -1,9 +1,11 @@
-//! Types and literals. Structs are declared plainly, and checked to come out with the layout that the IR states.
+//! Types and literals.
 
-use super::Flavor;
+use super::layout::slice_element;
+use super::{Cpp, Flavor};
 use crate::expression::Precedence;
+use crate::names::contains_word;
 use crate::printer::{Printer, emit};
-use argotc_ir::{Module, Scalar, Space, StructId, Type, TypeId, Value, float_from_bits};
+use argotc_ir::{Opaque, Scalar, StructId, Type, TypeId, Value, float_from_bits};
 
 const SCALARS: [(Scalar, &str, &str); 8] = [
     (Scalar::I8, "i8", "typedef signed char @;"),
@@ -24,6 +26,38 @@ const CUDA_HALF: &str = r#"struct @ {
     FUNCTION explicit operator float() const { float value; asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits)); return value; }
 };"#;
 
+const BFLOAT: &str = "struct @ {
+    unsigned short bits;
+    union Word { float value; unsigned bits; };
+    @() = default;
+    FUNCTION explicit @(float value) {
+        unsigned word = Word{value}.bits;
+        bits = value != value ? 0x7fff : (word + 0x7fff + (word >> 16 & 1)) >> 16;
+    }
+    FUNCTION explicit operator float() const { Word word; word.bits = unsigned(bits) << 16; return word.value; }
+};";
+
+/// It saturates at its largest finite code.
+const BYTE_FLOAT: &str = "template <int Fraction, unsigned Largest> struct @ {
+    unsigned char bits;
+    union Word { float value; unsigned bits; };
+    enum : unsigned { shift = 23 - Fraction, bias = (1 << (6 - Fraction)) - 1, steps = 1 << (bias - 1 + Fraction) };
+    @() = default;
+    FUNCTION explicit @(float value) {
+        unsigned word = Word{value}.bits, size = word & 0x7fffffff;
+        unsigned code = ((size + (1 << (shift - 1)) - 1 + (size >> shift & 1)) >> shift) - ((127 - bias) << Fraction);
+        if (size < (128 - bias) << 23) code = Word{(value < 0 ? -value : value) * steps + 8388608.0f}.bits & 0xff;
+        bits = (word >> 24 & 0x80) | (value != value ? 0x7f : code < Largest ? code : Largest);
+    }
+    FUNCTION explicit operator float() const {
+        unsigned code = bits & 0x7f;
+        Word word{float(code) / steps};
+        if (code >> Fraction) word.bits = (code + ((127 - bias) << Fraction)) << shift;
+        if (code > Largest) word.bits = code == 0x7c ? 0x7f800000 : 0x7fc00000;
+        return bits & 0x80 ? -word.value : word.value;
+    }
+};";
+
 const ARRAY: &str = "template <typename T, unsigned N> struct @ {
     T items[N ? N : 1];
     FUNCTION T& operator[](long long index) { return items[index]; }
@@ -35,29 +69,16 @@ const BUFFER: &str = "template <typename T> struct @ {
     unsigned long long count;
 };";
 
-pub fn is_scalar_name(name: &str) -> bool {
+/// A member of such a name would hide the type from the members after it.
+pub fn is_type_name(name: &str) -> bool {
     SCALARS.iter().any(|&(_, known, _)| known == name)
+        || contains_word("array_of bfloat buffer_of byte_float c_string half_bits vec2 vec3 vec4", name)
 }
 
-pub fn is_runtime_array(ty: Type) -> bool {
-    matches!(ty, Type::Array { length: Value::NONE, .. })
-}
-
-/// The element type and stride, if `pointer` is a buffer of elements. Such a pointer is an address and a count.
-pub fn slice_element(module: &Module, pointer: TypeId) -> Option<(TypeId, u32)> {
-    let (block, Space::Storage) = module.pointee(pointer)? else { return None };
-    let [only] = module.struct_of(block).filter(|block| block.is_block)?.fields[..] else { return None };
-    if let Type::Array { element, length: Value::NONE, stride } = module[only.ty] {
-        Some((element, stride))
-    } else {
-        None
-    }
-}
-
-impl Flavor {
-    pub(super) fn spell_lanes(self, printer: &mut Printer, element: Scalar, count: u32) {
+impl Cpp {
+    pub(super) fn spell_lanes(&self, printer: &mut Printer, element: Scalar, count: u32) {
         if count > 1 {
-            let alignment = if self == Flavor::Cuda && count != 3 {
+            let alignment = if self.flavor == (Flavor::Cuda { aligns_vectors: true }) && count != 3 {
                 format!("alignas(sizeof(T) * {count} < 16 ? sizeof(T) * {count} : 16) ")
             } else {
                 String::new()
@@ -73,46 +94,59 @@ impl Flavor {
             return printer.push(">");
         }
         match (element, SCALARS.into_iter().find(|&(scalar, ..)| scalar == element)) {
-            (Scalar::F16, _) if self == Flavor::Cuda => self.helper(printer, "half_bits", CUDA_HALF),
+            (Scalar::F16, _) if self.is_cuda() => self.helper(printer, "half_bits", CUDA_HALF),
+            (Scalar::BF16, _) => self.helper(printer, "bfloat", BFLOAT),
+            (Scalar::F8E4M3 | Scalar::F8E5M2, _) => {
+                self.helper(printer, "byte_float", BYTE_FLOAT);
+                printer.push(if element == Scalar::F8E4M3 { "<3, 0x7e>" } else { "<2, 0x7b>" });
+            }
             (_, Some((_, name, source))) => self.helper(printer, name, source),
             (Scalar::Bool, _) => printer.push("bool"),
             (Scalar::I32, _) => printer.push("int"),
             (Scalar::F32, _) => printer.push("float"),
             (Scalar::F64, _) => printer.push("double"),
-            _ => printer.unsupported(format_args!("the type `{}`", element.name())),
+            _ => unreachable!("`{}` is in the table", element.name()),
         }
     }
 
-    fn check_stride(self, printer: &mut Printer, element: TypeId, stride: u32) {
-        // A buffer of empty structs has a stride of 1.
-        if stride > 1 && stride != self.measure(printer.module, element).0 {
-            printer.unsupported("an array whose elements are padded otherwise than in C");
-        }
+    /// Whether it is a struct that only holds bits, and converts to and from `float`.
+    pub(super) fn is_stored_only(&self, scalar: Scalar) -> bool {
+        scalar.is_float() && scalar.bits() < 32 && (scalar != Scalar::F16 || self.is_cuda())
     }
 
-    pub(super) fn spell_type(self, printer: &mut Printer, ty: TypeId) {
+    pub(super) fn spell_type(&self, printer: &mut Printer, ty: TypeId) {
         let module = printer.module;
         match module[ty] {
             Type::Void => printer.push("void"),
             Type::Scalar(element) => self.spell_lanes(printer, element, 1),
             Type::Vector { element, count } => self.spell_lanes(printer, element, count.into()),
             Type::Struct(id) => printer.struct_name(ty, id),
-            Type::Array { element, length, stride } if !length.is_none() => {
-                self.check_stride(printer, element, stride);
-                self.helper(printer, "array", ARRAY);
+            _ if let Some((element, count)) = self.held_elements(module, ty) => {
+                self.helper(printer, "array_of", ARRAY);
+                printer.push("<");
+                self.spell_lanes(printer, element, 1);
+                emit!(printer, ", {count}>");
+            }
+            Type::Array { length, .. } if !length.is_none() && self.odd_stride(module, ty).is_some() => {
+                self.helper(printer, "array_of", ARRAY);
+                emit!(printer, "<char, {}>", self.measure(module, ty).0);
+            }
+            Type::Array { element, length, .. } if !length.is_none() => {
+                self.helper(printer, "array_of", ARRAY);
                 printer.push("<");
                 let outer = std::mem::take(&mut printer.is_behind_pointer);
                 printer.type_id(element);
                 printer.is_behind_pointer = outer;
                 printer.push(", ");
-                printer.argument(length);
+                printer.argument(
+                    module.default_u32(length).filter(|&it| it <= Value::MAX_INDEX).map_or(length, Value::index),
+                );
                 printer.push(">");
             }
-            Type::Pointer { .. } if let Some((element, stride)) = slice_element(module, ty) => {
-                self.check_stride(printer, element, stride);
-                self.helper(printer, "buffer", BUFFER);
+            Type::Pointer { pointee, .. } if let Some((element, _)) = slice_element(module, ty) => {
+                self.helper(printer, "buffer_of", BUFFER);
                 printer.push("<");
-                printer.type_id(element);
+                printer.type_id(if self.is_plain_slice(module, ty) { element } else { pointee });
                 printer.push(">");
             }
             Type::Pointer { pointee, .. } => {
@@ -124,67 +158,38 @@ impl Flavor {
                 printer.behind_pointer(&|printer| printer.type_id(pointee));
                 printer.push("*");
             }
-            // These can be passed along, though nothing can be done with them.
-            Type::Image(_) | Type::Sampler { .. } => self.spell_lanes(printer, Scalar::U64, 1),
-            Type::SampledImage(_) => self.spell_lanes(printer, Scalar::U64, if self == Flavor::Cpu { 2 } else { 1 }),
+            Type::Opaque(Opaque::String) => self.helper(printer, "c_string", "typedef const char* @;"),
+            Type::Image(_) | Type::Sampler { .. } | Type::Opaque(Opaque::AccelerationStructure) => {
+                self.spell_lanes(printer, Scalar::U64, 1)
+            }
+            Type::SampledImage(_) => self.spell_lanes(printer, Scalar::U64, if !self.is_cuda() { 2 } else { 1 }),
             _ => printer.unsupported(format_args!("the type `{}`", argotc_ir::type_name(module, ty))),
         }
     }
 
-    /// The size and alignment of a type as it is declared here. An empty struct counts as 0, since it is left out.
-    pub(super) fn measure(self, module: &Module, ty: TypeId) -> (u32, u32) {
-        let bytes = |scalar: Scalar| if scalar == Scalar::Bool { 1 } else { scalar.bytes() };
-        match module[ty] {
-            Type::Scalar(element) => (bytes(element), bytes(element)),
-            Type::Vector { element, count } => {
-                let size = bytes(element) * u32::from(count);
-                (size, if self == Flavor::Cuda && count != 3 { size.min(16) } else { bytes(element) })
-            }
-            Type::Array { element, length, .. } => {
-                let (size, alignment) = self.measure(module, element);
-                (size.saturating_mul(module.as_u32(length).unwrap_or(0)), alignment)
-            }
-            Type::Struct(id) => {
-                let (end, alignment) = module.structs[id].fields.iter().fold((0, 1), |(end, alignment), field| {
-                    let (size, own) = self.measure(module, field.ty);
-                    if size == 0 {
-                        (end, alignment)
-                    } else {
-                        (field.offset.max(u32::next_multiple_of(end, own)) + size, own.max(alignment))
-                    }
-                });
-                (end.next_multiple_of(alignment), alignment)
-            }
-            Type::Pointer { .. } if slice_element(module, ty).is_some() => (16, 8),
-            Type::SampledImage(_) if self == Flavor::Cpu => (16, 8),
-            _ => (8, 8),
-        }
-    }
-
-    pub(super) fn spell_members(self, printer: &mut Printer, ty: TypeId, id: StructId) {
-        let (module, mut end) = (printer.module, 0u32);
+    pub(super) fn spell_members(&self, printer: &mut Printer, ty: TypeId, id: StructId) {
+        let module = printer.module;
         if module.structs[id].layout.is_none() {
             return printer.plain_members(ty, id);
         }
+        let members = self.members_of(module, id);
         for (index, field) in module.structs[id].fields.iter().enumerate() {
-            let (size, alignment) = self.measure(module, field.ty);
-            if size == 0 {
-                continue;
-            } else if field.offset < end || field.offset % alignment != 0 {
-                printer.unsupported("a struct that is packed more tightly than in C");
-            } else if field.offset > end.next_multiple_of(alignment) {
-                emit!(printer, "    char _padding{index}[{}];\n", field.offset - end);
+            let Some(padding) = members.paddings[index] else { continue };
+            if padding > 0 {
+                emit!(printer, "    char _padding{index}[{padding}];\n");
             }
             printer.indent();
             printer.type_id(field.ty);
             printer.push(" ");
             printer.field_name(ty, index);
             printer.push(";\n");
-            end = field.offset + size;
+        }
+        if members.tail > 0 {
+            emit!(printer, "    char _padding[{}];\n", members.tail);
         }
     }
 
-    pub(super) fn spell_literal(self, printer: &mut Printer, scalar: Scalar, bits: u64) -> Precedence {
+    pub(super) fn spell_literal(&self, printer: &mut Printer, scalar: Scalar, bits: u64) -> Precedence {
         let number = if scalar.is_float() { float_from_bits(scalar, bits) } else { 0.0 };
         let suffix = match scalar {
             Scalar::F32 | Scalar::F64 if !number.is_finite() => {

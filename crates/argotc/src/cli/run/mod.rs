@@ -33,7 +33,7 @@ pub fn command(args: &[OsString], device: Option<&mut dyn Device>) -> u8 {
     let mut named: Box<dyn Device> = match options.device {
         DeviceName::Reference => Box::new(options.reference),
         DeviceName::Vulkan => Box::new(Vulkan::default()),
-        DeviceName::Cpu => Box::new(Cpu),
+        DeviceName::Cpu => Box::new(Cpu::default()),
         DeviceName::Cuda => Box::new(Cuda::default()),
     };
     let device = device.map_or(&mut *named as &mut dyn Device, |given| given);
