@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const DONT_UNROLL = 1 << 5;
         const FLATTEN = 1 << 6;
         const DONT_FLATTEN = 1 << 7;
+        /// A loop whose rounds may overlap in time, as those over the threads of a workgroup do.
+        const INDEPENDENT = 1 << 13;
         /// A call through which no derivative passes.
         const DETACHED = 1 << 14;
         /// Arithmetic on a derivative, where zero times anything is zero and the sign of zero does not matter.

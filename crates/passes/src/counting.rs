@@ -4,7 +4,7 @@ use argotc_ir::{Arith, Builder, Compare, Control, TypeId, Value};
 
 /// An open loop. Its body is what is written until [`Counting::end`].
 pub struct Counting {
-    rounds: Value,
+    pub rounds: Value,
     pub index: Value,
 }
 

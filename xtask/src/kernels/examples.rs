@@ -16,8 +16,15 @@ pub struct Problem {
     pub tolerance: f64,
 }
 
-/// Makes a problem of the size for timing on a GPU, or a small one.
-type Maker = fn(bool, &mut Random) -> Problem;
+/// What a problem's size is meant for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scale {
+    Check,
+    Cpu,
+    Gpu,
+}
+
+type Maker = fn(Scale, &mut Random) -> Problem;
 
 pub const EXAMPLES: [(&str, Maker); 7] = [
     ("saxpy", saxpy),
@@ -71,12 +78,12 @@ fn problem(
     }
 }
 
-fn length(is_large: bool) -> usize {
-    if is_large { 1 << 25 } else { 1 << 13 }
+fn length(scale: Scale) -> usize {
+    [1 << 13, 1 << 18, 1 << 25][scale as usize]
 }
 
-fn saxpy(is_large: bool, random: &mut Random) -> Problem {
-    let count = length(is_large);
+fn saxpy(scale: Scale, random: &mut Random) -> Problem {
+    let count = length(scale);
     let (x, y) = (floats(count, random), floats(count, random));
     let expected = sample(count, random, |at| 2.5 * f64::from(x[at]) + f64::from(y[at]));
     let inputs = vec![
@@ -88,15 +95,15 @@ fn saxpy(is_large: bool, random: &mut Random) -> Problem {
     problem([count / 1024, 1], inputs, expected, 1e-6)
 }
 
-fn reduction(is_large: bool, random: &mut Random) -> Problem {
-    let values = floats(length(is_large), random);
+fn reduction(scale: Scale, random: &mut Random) -> Problem {
+    let values = floats(length(scale), random);
     let groups = values.len() / 4096;
     let expected = sample(groups, random, |at| values[at * 4096..][..4096].iter().copied().map(f64::from).sum());
     problem([groups, 1], vec![("values", float_bytes(&values)), ("sums", vec![0; groups * 4])], expected, 1e-3)
 }
 
-fn prefix_sum(is_large: bool, random: &mut Random) -> Problem {
-    let values = words(length(is_large), random);
+fn prefix_sum(scale: Scale, random: &mut Random) -> Problem {
+    let values = words(length(scale), random);
     let expected = sample(values.len(), random, |at| {
         values[at / 1024 * 1024..=at].iter().copied().fold(0, u32::wrapping_add).into()
     });
@@ -108,8 +115,8 @@ fn prefix_sum(is_large: bool, random: &mut Random) -> Problem {
     )
 }
 
-fn histogram(is_large: bool, random: &mut Random) -> Problem {
-    let (bytes, mut counts) = (word_bytes(&words(length(is_large), random)), [0.0; 256]);
+fn histogram(scale: Scale, random: &mut Random) -> Problem {
+    let (bytes, mut counts) = (word_bytes(&words(length(scale), random)), [0.0; 256]);
     bytes.iter().for_each(|&byte| counts[usize::from(byte)] += 1.0);
     let groups = bytes.len() / 4 / 4096;
     problem(
@@ -120,8 +127,8 @@ fn histogram(is_large: bool, random: &mut Random) -> Problem {
     )
 }
 
-fn blur(is_large: bool, random: &mut Random) -> Problem {
-    let (width, height) = if is_large { (4090, 4090) } else { (45, 21) };
+fn blur(scale: Scale, random: &mut Random) -> Problem {
+    let (width, height) = [(45, 21), (250, 250), (4090, 4090)][scale as usize];
     let image = floats(width * height, random);
     let taps = |centre: usize, limit: usize| {
         let weights = [1.0, 4.0, 6.0, 4.0, 1.0].into_iter().enumerate();
@@ -136,8 +143,8 @@ fn blur(is_large: bool, random: &mut Random) -> Problem {
     problem([width.div_ceil(32), height.div_ceil(8)], inputs, expected, 1e-5)
 }
 
-fn nbody(is_large: bool, random: &mut Random) -> Problem {
-    let count = if is_large { 1 << 15 } else { 128 };
+fn nbody(scale: Scale, random: &mut Random) -> Problem {
+    let count = [128, 1 << 10, 1 << 15][scale as usize];
     let bodies = floats(count * 4, random);
     let pull = |at: usize, other: &[f32]| {
         let offset = [0, 1, 2].map(|axis| f64::from(other[axis]) - f64::from(bodies[at / 4 * 4 + axis]));
@@ -153,8 +160,8 @@ fn nbody(is_large: bool, random: &mut Random) -> Problem {
     problem([count / 128, 1], inputs, expected, 2e-2)
 }
 
-fn gemm(is_large: bool, random: &mut Random) -> Problem {
-    let size = if is_large { 4096 } else { 128 };
+fn gemm(scale: Scale, random: &mut Random) -> Problem {
+    let size = if scale == Scale::Gpu { 4096 } else { 128 };
     let [a, b] = [(); 2].map(|()| {
         floats(size * size, random)
             .into_iter()

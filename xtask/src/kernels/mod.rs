@@ -3,23 +3,28 @@
 mod cublas;
 mod examples;
 
+use crate::cuda_source::ThroughNvrtc;
 use crate::devices::{self, message};
 use crate::fuzz::Random;
 use crate::options::Options;
 use crate::{Result, root};
 use argotc::cli::run::Build;
 use argotc_base::Target;
-use argotc_run::{Checks, Cuda, Device};
-use examples::{EXAMPLES, Problem};
+use argotc_run::{Checks, Cpu, Cuda, Device};
+use examples::{EXAMPLES, Problem, Scale};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-pub const USAGE: &str = "[--device NAME] [--time] [--peer FOLDER] [--make-peer FOLDER] [NAME...]";
+pub const USAGE: &str = "[--device NAME] [--time] [--cores N] [--peer FOLDER] [--make-peer FOLDER] [NAME...]";
 
 /// A time is the least of this many dispatches. On CUDA each is itself the mean of several.
 const ROUNDS: usize = 5;
+const CPU_ROUNDS: usize = 40;
 const CUDA_REPEATS: u32 = 20;
+
+const PEER_FLAGS: &str =
+    "-std=c++17 -w -shared -fPIC -fno-strict-aliasing -fno-math-errno -fno-trapping-math -O3 -march=native";
 
 fn source(name: &str) -> PathBuf {
     root().join(format!("examples/kernels/{name}.slang"))
@@ -35,6 +40,7 @@ pub fn run(arguments: &[String]) -> Result {
     let device_name: String = options.value("--device")?.unwrap_or("reference".into());
     let (peer, new_peer): (Option<PathBuf>, Option<PathBuf>) =
         (options.value("--peer")?, options.value("--make-peer")?);
+    let cores: Option<usize> = options.value("--cores")?;
     let is_timed = options.flag("--time") || peer.is_some();
     let names = options.rest()?;
     if let Some(unknown) = names.iter().find(|name| !EXAMPLES.iter().any(|(known, _)| known == name)) {
@@ -42,19 +48,33 @@ pub fn run(arguments: &[String]) -> Result {
     }
     let chosen = EXAMPLES.into_iter().filter(|(name, _)| names.is_empty() || names.iter().any(|other| other == name));
     if let Some(folder) = new_peer {
-        return chosen.into_iter().try_for_each(|(name, _)| make_peer(&folder, name));
+        return chosen.into_iter().try_for_each(|(name, _)| make_peer(&folder, name, device_name == "cpu"));
     }
+    let is_cpu = device_name == "cpu";
+    let scale = if !is_timed {
+        Scale::Check
+    } else if is_cpu {
+        Scale::Cpu
+    } else {
+        Scale::Gpu
+    };
     let mut device: Box<dyn Device> = match device_name.as_str() {
         "ptx" if is_timed => Box::new(Cuda::repeating(CUDA_REPEATS)),
+        "cuda-source" if is_timed => Box::new(ThroughNvrtc(Cuda::repeating(CUDA_REPEATS))),
+        "cpu" if is_timed => Box::new(Cpu { cores: cores.or(Some(1)) }),
         "reference" => Box::new(argotc_run::Reference::default()),
         name => devices::open(name, Checks::default())?,
     };
     let mut ratios = Vec::new();
     for (name, make) in chosen {
-        let problem = make(is_timed, &mut Random(1));
+        if is_cpu && name == "gemm" {
+            println!("{name:<11} left out: it is written for subgroups of 32");
+            continue;
+        }
+        let problem = make(scale, &mut Random(1));
         let flags = [source(name).display().to_string(), format!("-DSIZE={}", problem.size)];
         let mut build = Build::new(&[&flags[0], &flags[1]], None, &*device)?;
-        let rounds = if is_timed { ROUNDS } else { 1 };
+        let rounds = [1, CPU_ROUNDS, ROUNDS][scale as usize];
         let ours = measure(&mut *device, &build, &problem, rounds).map_err(|error| format!("{name}: {error}"))?;
         print!(
             "{name:<11} right{}",
@@ -62,7 +82,7 @@ pub fn run(arguments: &[String]) -> Result {
         );
         if let Some(folder) = &peer {
             let code = std::fs::read(peer_file(folder, name, device.target()));
-            match code.map_err(Into::into).and_then(|code| {
+            match code.map_err(|_| "it has no code for this kernel".into()).and_then(|code| {
                 build.code = code;
                 measure(&mut *device, &build, &problem, rounds)
             }) {
@@ -123,15 +143,28 @@ fn check(problem: &Problem, output: &[u8]) -> Result {
     Ok(())
 }
 
-/// A kernel that slangc or nvcc refuses is named, and has no file. The file for PTX holds machine code,
-/// since the driver may be older than nvcc.
-fn make_peer(folder: &Path, name: &str) -> Result {
+/// A kernel that slangc or the next compiler refuses is named, and has no file. The file for PTX holds machine code,
+/// since the driver may be older than nvcc. slangc's C++ gets the flags that ours gets, and all of this CPU.
+fn make_peer(folder: &Path, name: &str, is_for_cpu: bool) -> Result {
     std::fs::create_dir_all(folder)?;
-    let [spirv, cuda, ptx] = [Target::Spirv, Target::Cuda, Target::Ptx].map(|target| peer_file(folder, name, target));
-    let mut commands = ["slangc", "slangc", "nvcc"].map(Command::new);
-    commands[0].arg(source(name)).args(["-O3", "-target", "spirv", "-o"]).arg(spirv);
-    commands[1].arg(source(name)).args(["-O3", "-target", "cuda", "-o"]).arg(&cuda);
-    commands[2].args(["-x", "cu", "-O3", "-cubin", "-arch=sm_90", "-o"]).arg(ptx).arg(cuda);
+    let file = |target| peer_file(folder, name, target);
+    let command = |program: &str, flags: &str, input: PathBuf, output: &Path| {
+        let mut command = Command::new(program);
+        command.args(flags.split(' ')).arg(input).arg("-o").arg(output);
+        command
+    };
+    let cpp = file(Target::Cpp).with_extension("cc");
+    let commands = match is_for_cpu {
+        true => vec![
+            command("slangc", "-O3 -target cpp", source(name), &cpp),
+            command("c++", PEER_FLAGS, cpp, &file(Target::Cpp)),
+        ],
+        false => vec![
+            command("slangc", "-O3 -target spirv", source(name), &file(Target::Spirv)),
+            command("slangc", "-O3 -target cuda", source(name), &file(Target::Cuda)),
+            command("nvcc", "-x cu -O3 -cubin -arch=sm_90", file(Target::Cuda), &file(Target::Ptx)),
+        ],
+    };
     for mut command in commands {
         let output = command.output().map_err(|error| format!("{}: {error}", command.get_program().display()))?;
         if !output.status.success() {
@@ -141,6 +174,7 @@ fn make_peer(folder: &Path, name: &str) -> Result {
                 command.get_program().display(),
                 printed.lines().find(|line| line.contains("error")).unwrap_or_default()
             );
+            break;
         }
     }
     Ok(())
@@ -155,20 +189,7 @@ mod tests {
 
     #[test]
     #[ignore = "needs a C++ compiler"]
-    fn the_examples_without_matrices_give_the_right_values_on_the_cpu() {
-        super::run(
-            &["--device", "cpu", "saxpy", "reduction", "prefix_sum", "histogram", "blur", "nbody"].map(String::from),
-        )
-        .unwrap();
-    }
-
-    #[test]
-    #[ignore = "needs nvcc"]
-    fn nvcc_accepts_the_examples_without_wave_operations() {
-        for name in ["saxpy", "histogram", "blur"] {
-            let module = argotc::Module::load(super::source(name), &argotc::Options::new()).unwrap();
-            let source = module.compile(&argotc::Request::new(argotc::Format::Cuda)).unwrap();
-            assert!(crate::devices::nvcc(source.bytes(), 90).unwrap().starts_with(b"\x7fELF"));
-        }
+    fn the_examples_give_the_right_values_on_the_cpu() {
+        super::run(&["--device", "cpu"].map(String::from)).unwrap();
     }
 }

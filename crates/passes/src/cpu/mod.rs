@@ -1,5 +1,6 @@
 //! The passes for C++ and CUDA source. Both compute with scalars, and leave vectorising to the next compiler.
 
+mod inputs;
 mod matrices;
 mod segments;
 mod shuffles;
@@ -20,7 +21,7 @@ pub const CPU: Profile = Profile {
         textures::TEXTURES,
         threads::INLINE_PER_THREAD,
         SUBGROUPS,
-        threads::THREADS,
+        inputs::THREADS_AND_SINGLES,
         EXPAND,
         STORAGE,
         EXPAND,
@@ -50,8 +51,10 @@ pub const CUDA: Profile = Profile {
 
 fn lacks(op: Op, ty: Type) -> bool {
     use Math::*;
-    if op == argotc_ir::Image::Gather.into() {
-        return matches!(ty, Type::Array { .. });
+    match op {
+        Op::Image(argotc_ir::Image::Gather) => return matches!(ty, Type::Array { .. }),
+        Op::RayQuery(_) => return true,
+        _ => {}
     }
     let (Type::Scalar(element) | Type::Vector { element, .. } | Type::Matrix { element, .. }) = ty else {
         return false;

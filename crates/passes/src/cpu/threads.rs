@@ -3,16 +3,18 @@
 //! A value that outlives its segment gets an array with an element for each thread. Each thread also has a state:
 //! 0 while it runs, or else the place that it has jumped to. The workgroup walks through every region of a construct
 //! that is split, and a thread wakes when its place comes. So threads may diverge around a wave op.
+//! A construct in lockstep needs no states, and stays a construct.
 //! Afterwards the only inputs are the workgroup's, and there are no barriers, wave ops or writable private globals.
 
-use super::segments::{Fact, analyze, is_meeting};
-use super::waves::{self, WAVE_SIZE};
+use super::inputs::{Thread, workgroup_size};
+use super::segments::{Fact, analyze, are_independent, destination, is_meeting, is_per_thread};
+use super::waves::{Exchange, WAVE_SIZE, WaveFunctions};
 use crate::counting::Counting;
 use crate::{Context, OPTIMIZE, Pass};
 use argotc_base::{Diagnostic, FxHashMap, FxHashSet, IdVec, Stage};
 use argotc_ir::{
-    Arith, Builtin, Compare, Control, Function, FunctionFlags, Global, GlobalFlags, GlobalId, InstId, Memory, Module,
-    Op, Operands, Rewriter, Scalar, Space, Structure, TypeId, Value,
+    Arith, Compare, Control, Function, FunctionFlags, GlobalId, InstFlags, InstId, Memory, Module, Op, Operands,
+    Rewriter, Space, Structure, Type, TypeId, Value,
 };
 
 /// Brings all that differs by thread into the entry points. It follows [`OPTIMIZE`], which writes the derivatives.
@@ -21,13 +23,6 @@ pub const THREADS: Pass = Pass { name: "threads", run };
 
 const RUNNING: Value = Value::index(0);
 const FINISHED: Value = Value::index(Value::MAX_INDEX);
-
-fn is_per_thread(global: &Global) -> bool {
-    let is_variable = global.space == Space::Private && !global.flags.contains(GlobalFlags::READ_ONLY);
-    is_variable
-        || (global.space == Space::Input
-            && !matches!(global.builtin, Some(Builtin::WorkgroupId | Builtin::NumWorkgroups)))
-}
 
 fn inline(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
     let mut is_forced = vec![false; module.functions.len()];
@@ -47,29 +42,19 @@ fn inline(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> 
 }
 
 fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+    let mut wave_functions = WaveFunctions::default();
     for entry in module.entry_points.clone().into_iter().filter(|entry| entry.stage == Stage::Compute) {
-        let old = std::mem::take(&mut module.functions[entry.function]);
-        let [Some(x), Some(y), Some(z)] = entry.workgroup_size.map(|size| module.as_u32(size)) else {
-            return Err(Diagnostic::unsupported(old.span, "on the CPU, a workgroup size that is not fixed"));
-        };
-        let facts = analyze(module, &old);
-        let group =
-            module.globals.iter().find(|(_, global)| global.builtin == Some(Builtin::WorkgroupId)).map(|(id, _)| id);
-        let group = group.unwrap_or_else(|| {
-            let (name, ty) = (module.names.intern("workgroup_id"), module.vector_type(Scalar::U32, 3));
-            module.add_global(Global {
-                builtin: Some(Builtin::WorkgroupId),
-                ..Global::new(name, Space::Input, ty, old.span)
-            })
-        });
+        let (old, size) = (std::mem::take(&mut module.functions[entry.function]), workgroup_size(module, &entry));
+        let vectorizes = context.options.optimize && size[0] >= WAVE_SIZE;
+        let facts = analyze(module, &old, vectorizes);
         let (slots, globals, carried, exchanges, open, loops) = Default::default();
         let (rewriter, structure, none) = (Rewriter::new(module, &old), Structure::of(&old), Value::NONE);
         let mut splitter = Splitter {
             rewriter,
             structure,
             facts,
-            size: [x, y, z],
-            group,
+            size,
+            vectorizes,
             slots,
             globals,
             carried,
@@ -80,55 +65,61 @@ fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
             thread: none,
             body: none,
             segment: 0,
+            is_in_segment: false,
         };
-        splitter.rewrite()?;
-        module.functions[entry.function] = splitter.finish();
+        splitter.rewrite(&mut wave_functions)?;
+        module.functions[entry.function] = splitter.rewriter.finish();
         context.untidy.push(entry.function);
     }
     Ok(())
 }
 
-pub(super) struct Splitter<'a> {
-    pub rewriter: Rewriter<'a>,
+/// A split construct that is open.
+#[derive(Clone, Copy)]
+enum Open {
+    Branch,
+    /// The new loop, and a flag for whether any thread repeats.
+    Loop(Value, Value),
+    /// It may stand in an `if` that asks whether any thread runs.
+    Lockstep {
+        is_guarded: bool,
+    },
+}
+
+struct Splitter<'a> {
+    rewriter: Rewriter<'a>,
     structure: Structure,
     facts: IdVec<InstId, Fact>,
     size: [u32; 3],
-    group: GlobalId,
-    /// The array of each value and variable that crosses segments.
-    slots: FxHashMap<InstId, Value>,
+    vectorizes: bool,
+    /// The array of each value and variable that crosses segments. A vector has one for each element, and a uniform
+    /// parameter has a plain variable.
+    slots: FxHashMap<InstId, Operands>,
     /// What stands for each global that differs by thread: an array for a private one, a variable for an input.
     globals: Vec<(GlobalId, Value)>,
-    /// The parameters of split constructs, which jumps write straight into their arrays.
+    /// The parameters of split constructs, which jumps write straight into their slots.
     carried: FxHashSet<InstId>,
     /// For each segment that ends with a wave op.
-    exchanges: FxHashMap<u32, waves::Exchange>,
-    /// The split constructs that are open. A loop has its new opener, and a flag for whether any thread repeats.
-    open: Vec<(Value, Value)>,
-    /// Absent if there is one segment.
+    exchanges: FxHashMap<u32, Exchange>,
+    open: Vec<Open>,
+    /// Absent if all threads run all segments.
     states: Value,
     /// The current segment: its loops, the thread's index, and the block that a thread leaves when it stops running.
     loops: Vec<Counting>,
-    pub thread: Value,
+    thread: Value,
     body: Value,
     segment: u32,
+    is_in_segment: bool,
 }
 
 impl<'a> Splitter<'a> {
-    fn finish(self) -> Function {
-        self.rewriter.finish()
-    }
-
     fn old(&self) -> &'a Function {
         self.rewriter.old
     }
 
-    fn thread_count(&self) -> u32 {
-        self.size.iter().product()
-    }
-
     /// One element for each thread, and enough more to fill the last wave.
     fn array_of(&mut self, element: TypeId) -> Value {
-        let length = self.thread_count().next_multiple_of(WAVE_SIZE);
+        let length = self.size.iter().product::<u32>().next_multiple_of(WAVE_SIZE);
         let ty = self.rewriter.module.array_type(element, length);
         self.rewriter.variable(ty)
     }
@@ -145,9 +136,54 @@ impl<'a> Splitter<'a> {
         self.rewriter.access(array, self.thread)
     }
 
+    fn load_own(&mut self, array: Value) -> Value {
+        let element = self.own(array);
+        self.rewriter.load(element)
+    }
+
     fn store_own(&mut self, array: Value, value: Value) {
         let element = self.own(array);
         self.rewriter.store(element, value);
+    }
+
+    fn add_slot(&mut self, id: InstId) {
+        let inst = self.old()[id];
+        let slot = match self.rewriter.module[inst.ty] {
+            _ if self.facts[id].is_uniform => [self.rewriter.variable(inst.ty)].into_iter().collect(),
+            Type::Pointer { pointee, .. } if inst.op == Memory::Variable.into() => {
+                [self.array_of(pointee)].into_iter().collect()
+            }
+            Type::Vector { element, count } if self.vectorizes => {
+                (0..count).map(|_| self.array_of(TypeId::scalar(element))).collect()
+            }
+            _ => [self.array_of(inst.ty)].into_iter().collect(),
+        };
+        self.slots.insert(id, slot);
+    }
+
+    fn store_slot(&mut self, id: InstId, value: Value) {
+        let arrays = self.slots[&id].clone();
+        for (lane, &array) in (0..).map(Value::index).zip(&arrays) {
+            let part = if arrays.len() == 1 { value } else { self.rewriter.extract(value, lane) };
+            self.store_own(array, part);
+        }
+    }
+
+    /// A value that only goes from a loop's `continuing` back to its head has one slot for both.
+    fn share_slots(&mut self, continuing: InstId) {
+        let (old, repeat) = (self.old(), InstId(self.structure.end(continuing).0 - 1));
+        let Some(opener) = old.defined_by(repeat.into(), Control::Repeat).and(old.operand(repeat, 0).as_inst()) else {
+            return;
+        };
+        let last = InstId(continuing.0 + old.params_after(continuing).len() as u32);
+        for (head, value) in old.params_after(opener).zip(&old.operands(repeat)[1..]) {
+            let is_free = |&param: &InstId| param > continuing && param <= last && !self.slots.contains_key(&param);
+            if let Some(param) = value.as_inst().filter(is_free)
+                && self.facts[param].is_uniform == self.facts[head].is_uniform
+            {
+                self.slots.insert(param, self.slots[&head].clone());
+            }
+        }
     }
 
     /// All arrays are declared first, where every segment sees them.
@@ -155,22 +191,21 @@ impl<'a> Splitter<'a> {
         let old = self.old();
         for id in old.ids() {
             let (Fact { splits, crosses, is_repeatable, .. }, inst) = (self.facts[id], old[id]);
-            if splits && matches!(inst.op, Op::Control(_)) {
-                for param in old.params_after(id) {
-                    let array = self.array_of(old[param].ty);
-                    self.slots.insert(param, array);
-                    self.carried.insert(param);
-                }
-            } else if crosses && !is_repeatable && inst.ty != TypeId::VOID && !self.slots.contains_key(&id) {
-                let stored = self.rewriter.module.pointee(inst.ty).filter(|_| inst.op == Memory::Variable.into());
-                let array = self.array_of(stored.map_or(inst.ty, |(pointee, _)| pointee));
-                self.slots.insert(id, array);
+            if splits && inst.op == Control::Continuing.into() {
+                self.share_slots(id);
             }
-            if splits && is_meeting(inst.op) && inst.op != Memory::Barrier.into() {
+            if splits && matches!(inst.op, Op::Control(_)) {
+                self.carried.extend(old.params_after(id));
+            }
+            let needs_slot = self.carried.contains(&id) || (crosses && !is_repeatable && inst.ty != TypeId::VOID);
+            if needs_slot && !self.slots.contains_key(&id) {
+                self.add_slot(id);
+            }
+            if is_meeting(inst.op) && inst.op != Memory::Barrier.into() {
                 let ty =
                     old.operand(id, 0).present().map_or(TypeId::BOOL, |value| self.rewriter.module.type_of(old, value));
                 let exchange =
-                    waves::Exchange { present: self.zeroed_array_of(TypeId::BOOL), values: self.zeroed_array_of(ty) };
+                    Exchange { present: self.zeroed_array_of(TypeId::BOOL), values: self.zeroed_array_of(ty) };
                 self.exchanges.insert(self.facts[id].segment - 1, exchange);
             }
             for global in old.operands(id).iter().filter_map(|operand| operand.as_global()) {
@@ -183,21 +218,15 @@ impl<'a> Splitter<'a> {
                 }
             }
         }
-        if self.facts.values().iter().any(|fact| fact.splits) {
+        if self.facts.values().iter().any(|fact| fact.splits && !fact.all_run) {
             self.states = self.zeroed_array_of(TypeId::U32);
         }
     }
 
-    fn rewrite(&mut self) -> Result<(), Diagnostic> {
+    fn rewrite(&mut self, wave_functions: &mut WaveFunctions) -> Result<(), Diagnostic> {
         let old = self.old();
-        // A wave op's later operands are read after it has ended its segment.
-        for id in old.ids().filter(|&id| is_meeting(old[id].op)) {
-            for operand in old.operands(id).iter().skip(1).filter_map(|operand| operand.as_inst()) {
-                self.cross(operand);
-            }
-        }
         self.declare();
-        self.begin_segment(RUNNING)?;
+        self.begin_segment(None, RUNNING)?;
         for (global, array) in self.globals.clone() {
             if let Some(initializer) = self.rewriter.module.globals[global].initializer.present() {
                 self.store_own(array, initializer);
@@ -206,20 +235,21 @@ impl<'a> Splitter<'a> {
         for id in old.ids() {
             self.rewriter.span = old[id].span;
             match old[id].op {
+                _ if self.facts[id].is_uniform || self.carried.contains(&id) => {}
+                Op::Control(op) if self.facts[id].is_lockstep => self.lockstep_marker(op, id)?,
                 Op::Control(op) if self.facts[id].splits => self.split_at_marker(op, id)?,
                 Op::Control(op) if op.is_terminator() && self.leaves_segment(op, id) => self.jump(op, id),
-                Op::Control(Control::Param) if self.carried.contains(&id) => {}
                 Op::Memory(Memory::Variable) if self.slots.contains_key(&id) => {}
-                Op::Memory(Memory::Barrier) => self.next_segment()?,
+                Op::Memory(Memory::Barrier) => self.next_segment(id)?,
                 op if is_meeting(op) => {
                     let exchange = self.exchanges[&self.segment];
                     let (value, yes) =
                         (old.operand(id, 0).present().map(|value| self.fetch(value)), self.rewriter.module.bool(true));
                     self.store_own(exchange.present, yes);
                     self.store_own(exchange.values, value.unwrap_or(yes));
-                    self.next_segment()?;
+                    self.next_segment(id)?;
                     let later: Operands = old.operands(id).iter().skip(1).map(|&operand| self.fetch(operand)).collect();
-                    let result = self.wave_result(old[id].op, exchange, &later)?;
+                    let result = wave_functions.result(&mut self.rewriter, op, exchange, self.thread, &later)?;
                     self.define(id, result);
                 }
                 _ => {
@@ -230,17 +260,6 @@ impl<'a> Splitter<'a> {
         }
         self.end_segment();
         Ok(())
-    }
-
-    fn cross(&mut self, id: InstId) {
-        self.facts[id].crosses = true;
-        if self.facts[id].is_repeatable {
-            self.old()
-                .operands(id)
-                .iter()
-                .filter_map(|operand| operand.as_inst())
-                .for_each(|operand| self.cross(operand));
-        }
     }
 
     fn copy(&mut self, id: InstId) -> Value {
@@ -254,8 +273,8 @@ impl<'a> Splitter<'a> {
 
     fn define(&mut self, id: InstId, value: Value) {
         self.rewriter.bind(id, value);
-        if let Some(&array) = self.slots.get(&id) {
-            self.store_own(array, value);
+        if self.slots.contains_key(&id) {
+            self.store_slot(id, value);
         }
     }
 
@@ -269,25 +288,41 @@ impl<'a> Splitter<'a> {
             };
         }
         let Some(id) = operand.as_inst() else { return operand };
-        let (op, is_here) = (self.old()[id].op, self.facts[id].segment == self.segment);
-        match self.slots.get(&id) {
-            Some(&array) if op == Memory::Variable.into() => self.own(array),
-            Some(&array) if !is_here || self.carried.contains(&id) => {
-                let element = self.own(array);
-                self.rewriter.load(element)
+        let (inst, is_here) = (self.old()[id], self.facts[id].segment == self.segment);
+        match self.slots.get(&id).cloned() {
+            _ if self.facts[id].is_uniform => self.rewriter.map(operand),
+            Some(arrays) if inst.op == Memory::Variable.into() => self.own(arrays[0]),
+            Some(arrays) if !is_here || self.carried.contains(&id) => {
+                let parts: Operands = arrays.into_iter().map(|array| self.load_own(array)).collect();
+                if parts.len() == 1 { parts[0] } else { self.rewriter.construct(inst.ty, &parts) }
             }
             None if !is_here && self.facts[id].is_repeatable => self.copy(id),
             _ => self.rewriter.map(operand),
         }
     }
 
-    /// Gives the parameters after `marker` their values, all read before any is written.
+    /// Gives this thread's parameters after `marker` their values, all read before any is written.
     fn carry(&mut self, values: &[Value], marker: InstId) {
-        let values: Operands = values.iter().map(|&value| self.fetch(value)).collect();
-        self.old()
-            .params_after(marker)
-            .zip(values)
-            .for_each(|(param, value)| self.store_own(self.slots[&param], value));
+        let is_in_place = |param: InstId, value: Value| {
+            value.as_inst().is_some_and(|value| self.slots.get(&value) == self.slots.get(&param))
+        };
+        let pairs = self.old().params_after(marker).zip(values.iter().copied());
+        let mut moves: Vec<(InstId, Value)> =
+            pairs.filter(|&(param, value)| !self.facts[param].is_uniform && !is_in_place(param, value)).collect();
+        moves.iter_mut().for_each(|(_, value)| *value = self.fetch(*value));
+        moves.into_iter().for_each(|(param, value)| self.store_slot(param, value));
+    }
+
+    /// Ends the segment with all threads on their way to `marker`.
+    fn carry_together(&mut self, values: &[Value], marker: InstId) {
+        self.carry(values, marker);
+        self.end_segment();
+        for (param, &value) in self.old().params_after(marker).zip(values) {
+            if self.facts[param].is_uniform {
+                let value = self.rewriter.map(value);
+                self.rewriter.store(self.slots[&param][0], value);
+            }
+        }
     }
 
     fn wait_at(&mut self, place: Value) {
@@ -301,25 +336,64 @@ impl<'a> Splitter<'a> {
     }
 
     fn jump(&mut self, op: Control, id: InstId) {
-        let (target, values) = match self.old().operands(id).split_first() {
-            Some((target, values)) if op.is_jump() => (target.as_inst().unwrap_or(id), values),
-            _ => (id, &[][..]),
+        let Some(target) = self.old().operand(id, 0).as_inst().filter(|_| op.is_jump()) else {
+            self.wait_at(FINISHED);
+            return self.rewriter.jump(Control::Exit, self.body, &[]);
         };
-        let destination = match op {
-            Control::Exit => self.structure.end(target),
-            Control::Continue => self.structure.next_marker(target),
-            Control::Fallthrough => InstId(id.0 + 1),
-            _ => target,
-        };
-        self.carry(values, destination);
+        let (values, marker) = (&self.old().operands(id)[1..], destination(self.old(), &self.structure, id));
+        if self.facts[target].is_lockstep {
+            self.carry_together(values, marker);
+            let target = self.rewriter.map(target.into());
+            return self.rewriter.jump(op, target, &[]);
+        }
+        self.carry(values, marker);
         match (op, self.open.last()) {
-            (Control::Repeat, Some(&(_, repeats))) => {
+            (Control::Repeat, Some(&Open::Loop(_, repeats))) => {
                 let yes = self.rewriter.module.bool(true);
                 self.rewriter.store(repeats, yes);
             }
-            _ => self.wait_at(if op.is_jump() { Value::index(destination.0) } else { FINISHED }),
+            _ => self.wait_at(Value::index(marker.0)),
         }
         self.rewriter.jump(Control::Exit, self.body, &[]);
+    }
+
+    fn lockstep_marker(&mut self, op: Control, id: InstId) -> Result<(), Diagnostic> {
+        let operands = self.old().operands(id);
+        self.carry_together(if op == Control::Loop { operands } else { &[] }, id);
+        if op.is_opener() {
+            // What is uniform inside may be unsafe to work out if no thread gets there.
+            let is_guarded = !self.facts[id].all_run && !matches!(self.open.last(), Some(Open::Lockstep { .. }));
+            if is_guarded {
+                let any_runs = self.any_runs();
+                self.rewriter.begin(Control::If, &[any_runs]);
+            }
+            self.open.push(Open::Lockstep { is_guarded });
+            let condition = (op == Control::If).then(|| self.rewriter.operand(id, 0));
+            let opener = self.rewriter.begin(op, condition.as_slice());
+            self.rewriter.bind(id, opener);
+        } else if op.is_divider() {
+            self.rewriter.divide(op, &[]);
+        } else {
+            self.rewriter.end();
+            if let Some(Open::Lockstep { is_guarded: true }) = self.open.pop() {
+                self.rewriter.end();
+            }
+        }
+        self.segment += 1;
+        self.begin_segment(Some(id), RUNNING)
+    }
+
+    fn any_runs(&mut self) -> Value {
+        let (found, no) = (self.rewriter.variable(TypeId::BOOL), self.rewriter.module.bool(false));
+        self.rewriter.store(found, no);
+        let counting = Counting::begin(&mut self.rewriter, Value::index(self.size.iter().product()));
+        self.thread = counting.index;
+        let state = self.load_own(self.states);
+        let either = [self.rewriter.load(found), self.rewriter.compare(Compare::Eq, state, RUNNING)];
+        let either = self.rewriter.apply(Arith::Or, &either);
+        self.rewriter.store(found, either);
+        counting.end(&mut self.rewriter);
+        self.rewriter.load(found)
     }
 
     fn split_at_marker(&mut self, op: Control, id: InstId) -> Result<(), Diagnostic> {
@@ -335,24 +409,25 @@ impl<'a> Splitter<'a> {
             _ => {}
         }
         self.end_segment();
-        match (op, self.open.last()) {
-            (Control::Loop, _) => {
+        match op {
+            Control::Loop => {
                 let (rounds, no) = (self.rewriter.begin(Control::Loop, &[]), self.rewriter.module.bool(false));
                 let repeats = self.rewriter.variable(TypeId::BOOL);
                 self.rewriter.store(repeats, no);
-                self.open.push((rounds, repeats));
+                self.open.push(Open::Loop(rounds, repeats));
             }
-            _ if op.is_opener() => self.open.push((Value::NONE, Value::NONE)),
-            (Control::End, Some(&(rounds, repeats))) if !rounds.is_none() => {
-                let any_repeats = self.rewriter.load(repeats);
-                self.rewriter.exit_if(any_repeats, false, rounds);
-                self.rewriter.end();
+            _ if op.is_opener() => self.open.push(Open::Branch),
+            Control::End => {
+                if let Some(Open::Loop(rounds, repeats)) = self.open.pop() {
+                    let any_repeats = self.rewriter.load(repeats);
+                    self.rewriter.exit_if(any_repeats, false, rounds);
+                    self.rewriter.end();
+                }
             }
             _ => {}
         }
-        self.open.truncate(self.open.len() - usize::from(op == Control::End));
         self.segment += 1;
-        self.begin_segment(if op.is_opener() { RUNNING } else { Value::index(id.0) })
+        self.begin_segment(Some(id), if op.is_opener() { RUNNING } else { Value::index(id.0) })
     }
 
     fn choose_case(&mut self, switch: InstId) {
@@ -374,31 +449,41 @@ impl<'a> Splitter<'a> {
         self.wait_at(place);
     }
 
-    fn next_segment(&mut self) -> Result<(), Diagnostic> {
+    fn next_segment(&mut self, after: InstId) -> Result<(), Diagnostic> {
         self.end_segment();
         self.segment += 1;
-        self.begin_segment(RUNNING)
+        self.begin_segment(Some(after), RUNNING)
     }
 
-    /// Opens the loops over the threads. The running ones, and those that wait at `waking`, go on into the body.
-    fn begin_segment(&mut self, waking: Value) -> Result<(), Diagnostic> {
+    /// Works out what is uniform in the segment that follows `after`, and opens the loops over the threads.
+    /// The running ones, and those that wait at `waking`, go on into the body.
+    fn begin_segment(&mut self, after: Option<InstId>, waking: Value) -> Result<(), Diagnostic> {
+        let (old, first) = (self.old(), after.map_or(0, |id| id.0 + 1));
+        let end = (first..old.len() as u32).find(|&id| self.facts[InstId(id)].splits).unwrap_or(old.len() as u32);
+        let (uniform, varying): (Vec<InstId>, Vec<InstId>) =
+            (first..end).map(InstId).partition(|&id| self.facts[id].is_uniform);
+        for id in uniform {
+            let value = match self.slots.get(&id) {
+                Some(variable) => self.rewriter.load(variable[0]),
+                None => self.copy(id),
+            };
+            self.rewriter.bind(id, value);
+        }
         let mut position = [Value::index(0); 3];
-        self.thread = Value::index(0);
-        for axis in (0..3).rev().filter(|&axis| self.size[axis] > 1).collect::<Vec<usize>>() {
-            let size = Value::index(self.size[axis]);
-            let counting = Counting::begin(&mut self.rewriter, size);
-            let outer = self.rewriter.apply(Arith::Mul, &[self.thread, size]);
-            (position[axis], self.thread) = (counting.index, self.rewriter.apply(Arith::Add, &[outer, counting.index]));
+        for axis in (0..3).rev().filter(|&axis| self.size[axis] > 1) {
+            let counting = Counting::begin(&mut self.rewriter, Value::index(self.size[axis]));
+            position[axis] = counting.index;
             self.loops.push(counting);
         }
-        for (global, variable) in self.globals.clone() {
-            if let Global { space: Space::Input, builtin, ty, span, .. } = self.rewriter.module.globals[global] {
-                let value = builtin.and_then(|builtin| self.input(builtin, position));
-                let value = value.ok_or_else(|| {
-                    Diagnostic::unsupported(span.or(self.old().span), "on the CPU, this system value")
-                })?;
-                let value = self.rewriter.bitcast(value, ty);
-                self.rewriter.store(variable, value);
+        let follows_wave_op = after.is_some_and(|id| is_meeting(old[id].op) && old[id].op != Memory::Barrier.into());
+        if self.vectorizes && !follows_wave_op && are_independent(self.rewriter.module, old, varying.into_iter()) {
+            self.loops.last().into_iter().for_each(|inner| self.rewriter.flag(inner.rounds, InstFlags::INDEPENDENT));
+        }
+        let thread = Thread::at(&mut self.rewriter, self.size, position);
+        self.thread = thread.index;
+        for &(global, variable) in &self.globals {
+            if self.rewriter.module.globals[global].space == Space::Input {
+                thread.give(&mut self.rewriter, global, variable)?;
             }
         }
         // A thread that does not reach the wave op at the end of this segment takes no part in it.
@@ -406,48 +491,26 @@ impl<'a> Splitter<'a> {
             let no = self.rewriter.module.bool(false);
             self.store_own(exchange.present, no);
         }
-        self.body = self.rewriter.begin(Control::Block, &[]);
-        if !self.states.is_none() {
-            let state = self.own(self.states);
-            let state = self.rewriter.load(state);
+        (self.body, self.is_in_segment) = (self.rewriter.begin(Control::Block, &[]), true);
+        if after.is_some_and(|id| !self.facts[id].all_run) {
+            let state = self.load_own(self.states);
             let tests = [RUNNING, waking].map(|place| self.rewriter.compare(Compare::Eq, state, place));
             let runs = self.rewriter.apply(Arith::Or, &tests);
             self.rewriter.exit_if(runs, false, self.body);
-            if waking != RUNNING {
-                self.wait_at(RUNNING);
-            }
+        }
+        if waking != RUNNING {
+            self.wait_at(RUNNING);
         }
         Ok(())
     }
 
+    /// A jump in lockstep has ended it already.
     fn end_segment(&mut self) {
-        self.rewriter.end();
+        if std::mem::take(&mut self.is_in_segment) {
+            self.rewriter.end();
+        }
         while let Some(counting) = self.loops.pop() {
             counting.end(&mut self.rewriter);
         }
-    }
-
-    fn input(&mut self, builtin: Builtin, position: [Value; 3]) -> Option<Value> {
-        let (builder, wave_size) = (&mut self.rewriter, Value::index(WAVE_SIZE));
-        let triple = builder.module.vector_type(Scalar::U32, 3);
-        Some(match builtin {
-            Builtin::LocalInvocationId => builder.construct(triple, &position),
-            Builtin::GlobalInvocationId => {
-                let (group, size, within) = (
-                    builder.load(self.group.into()),
-                    builder.construct(triple, &self.size.map(Value::index)),
-                    builder.construct(triple, &position),
-                );
-                let group = builder.bitcast(group, triple);
-                let first = builder.apply(Arith::Mul, &[group, size]);
-                builder.apply(Arith::Add, &[first, within])
-            }
-            Builtin::LocalInvocationIndex => self.thread,
-            Builtin::SubgroupSize => wave_size,
-            Builtin::SubgroupId => builder.apply(Arith::Div, &[self.thread, wave_size]),
-            Builtin::SubgroupLocalInvocationId => builder.apply(Arith::Rem, &[self.thread, wave_size]),
-            Builtin::NumSubgroups => Value::index(self.thread_count().div_ceil(WAVE_SIZE)),
-            _ => return self.lane_mask(builtin),
-        })
     }
 }

@@ -3,10 +3,10 @@
 
 mod texture;
 
-use crate::{Arguments, Device, Kernel, Report, ResourceKind, Result, Sampler, error, failure};
+use crate::{Arguments, Device, Kernel, Report, ResourceKind, Result, Sampler, failure};
 use argotc_base::Target;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use texture::HostTexture;
 
 /// A workgroup keeps its shared memory and its threads' values on the stack.
@@ -82,10 +82,8 @@ impl Device for Cpu {
                 .position(|resource| resource.name == name)
                 .map_or(0, |index| addresses[index] as usize)
         };
-        let start = Instant::now();
         let cores = self.cores.or(std::thread::available_parallelism().ok().map(usize::from)).unwrap_or(1);
-        spread(entry, groups, cores as u64, block("$entry"), block("$globals"))?;
-        let time = start.elapsed();
+        let time = spread(entry, groups, cores as u64, block("$entry"), block("$globals"))?;
         // What `printf` wrote comes before whatever the caller prints.
         unsafe { fflush(0) };
         for (index, resource) in arguments.resources.iter_mut().enumerate().filter(|(_, it)| it.is_writable) {
@@ -103,20 +101,54 @@ impl Device for Cpu {
     }
 }
 
-fn spread(entry: Entry, groups: [u32; 3], cores: u64, arguments: usize, globals: usize) -> Result {
+/// Gives the time from when the first thread starts work until the last is done.
+fn spread(entry: Entry, groups: [u32; 3], cores: u64, arguments: usize, globals: usize) -> Result<Duration> {
     let [width, height, depth] = groups.map(u64::from);
     let length = (width * height * depth / (cores * RUNS_PER_CORE)).clamp(1, width.max(1));
     let (runs_in_row, next) = (width.div_ceil(length), AtomicU64::new(0));
     let run_count = runs_in_row * height * depth;
     let work = || {
+        let start = Instant::now();
         while let Some(run) = Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&run| run < run_count) {
             let (x, y, z) = (run % runs_in_row * length, run / runs_in_row % height, run / runs_in_row / height);
             let range = [x, y, z, width.min(x + length), y + 1, z + 1, width, height, depth].map(|bound| bound as u32);
             unsafe { entry(&range, arguments, globals) };
         }
+        start..Instant::now()
     };
     std::thread::scope(|scope| {
-        let start = |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map(drop);
-        (0..cores.min(run_count)).try_for_each(start).or_else(|cause| error(format!("cannot start a thread: {cause}")))
+        let start = |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let threads = (0..cores.min(run_count)).map(start).collect::<std::io::Result<Vec<_>>>();
+        let threads = threads.map_err(|cause| failure(format!("cannot start a thread: {cause}")))?;
+        let spans = threads.into_iter().filter_map(|thread| thread.join().ok());
+        let whole = spans.reduce(|whole, own| whole.start.min(own.start)..whole.end.max(own.end));
+        Ok(whole.map_or(Duration::ZERO, |whole| whole.end - whole.start))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::{Barrier, Mutex};
+
+    /// Each of three threads waits in its first run for the others, so it ends only if they all work at once.
+    #[test]
+    fn every_workgroup_runs_once_and_all_cores_take_part() {
+        type Log = (Barrier, Mutex<Vec<([u32; 3], std::thread::ThreadId)>>);
+        unsafe extern "C" fn note(range: *const [u32; 9], log: usize, _: usize) {
+            let ([x, y, z, end, .., width, height, depth], (barrier, seen)) =
+                unsafe { (*range, &*(log as *const Log)) };
+            assert_eq!([width, height, depth], [50, 3, 2]);
+            let own = std::thread::current().id();
+            if !seen.lock().unwrap().iter().any(|&(_, thread)| thread == own) {
+                barrier.wait();
+            }
+            seen.lock().unwrap().extend((x..end).map(|x| ([x, y, z], own)));
+        }
+        let log: Log = (Barrier::new(3), Mutex::default());
+        spread(note, [50, 3, 2], 3, &raw const log as usize, 0).unwrap();
+        let mut groups: Vec<u32> = log.1.lock().unwrap().iter().map(|([x, y, z], _)| (z * 3 + y) * 50 + x).collect();
+        groups.sort_unstable();
+        assert!(groups.into_iter().eq(0..300));
+    }
 }

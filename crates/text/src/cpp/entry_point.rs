@@ -60,13 +60,14 @@ const EXPORT: &str = "#ifdef _WIN32\n#define @ extern \"C\" __declspec(dllexport
 
 impl Cpp {
     /// `NAME` runs a range of workgroups, `NAME_Group` the first of the range, and `NAME_Thread` one of its threads.
-    /// The passes have made the last a further entry point of that name, with a thread's position in its interface.
+    /// The passes have made the last an entry point of its own, with a thread's position in its interface.
     pub(super) fn functions(&self, printer: &mut Printer, entry: &EntryPoint) {
         const PARAMETERS: &str = "(const unsigned* _range, void* _arguments, void* _globals) {\n";
         let module = printer.module;
         let is_thread =
             entry.interface.iter().any(|&id| module.globals[id].builtin == Some(Builtin::LocalInvocationId));
-        let name = entry_point_name(self, &module.names[entry.name]);
+        let name = &module.names[entry.name];
+        let name = entry_point_name(self, name.strip_suffix(" thread").filter(|_| is_thread).unwrap_or(name));
         if name.starts_with(|first: char| first.is_ascii_digit())
             || name.contains(|it: char| !it.is_alphanumeric() && it != '_')
         {

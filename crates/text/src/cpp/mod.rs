@@ -18,8 +18,8 @@ use crate::names::contains_word;
 use crate::printer::{self, Printer, emit};
 use argotc_base::{Diagnostic, FxHashMap};
 use argotc_ir::{
-    ConstantKind, Data, EntryPoint, Function, GlobalId, InstId, Memory, Module, Op, Scalar, Space, StructId, Type,
-    TypeId, Value,
+    ConstantKind, Data, EntryPoint, Function, GlobalId, InstFlags, InstId, Memory, Module, Op, Scalar, Space, StructId,
+    Type, TypeId, Value,
 };
 
 use std::cell::RefCell;
@@ -63,10 +63,22 @@ const LANGUAGE: &str = "\
 /// Everything but the entry points stands in this namespace, where it may hide what CUDA's headers declare.
 const NAMESPACE: &str = "namespace shader {\n";
 
+const INDEPENDENT: &str = r#"#ifdef __clang__
+#define ARGOTC_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define ARGOTC_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+"#;
+
 pub fn print(module: &Module, flavor: Flavor, options: crate::Options) -> Result<String, Diagnostic> {
     let dialect = Cpp { flavor, layouts: RefCell::default(), variants: RefCell::default() };
+    let is_hinted = |function: &Function| function.ids().any(|id| function[id].flags.contains(InstFlags::INDEPENDENT));
+    let has_hints = module.entry_points.iter().any(|entry| is_hinted(&module.functions[entry.function]));
     let (before, after) = if let Flavor::Cpu(Some(simd)) = flavor { simd.directives() } else { Default::default() };
-    Ok(printer::print(module, &dialect, options, &(before + NAMESPACE))? + "\n} // namespace shader\n" + after)
+    Ok(printer::print(module, &dialect, options, &(before + if has_hints { INDEPENDENT } else { "" } + NAMESPACE))?
+        + "\n} // namespace shader\n"
+        + after)
 }
 
 impl Simd {
@@ -122,7 +134,14 @@ impl Dialect for Cpp {
         let is_macro = ["M_", "CUDA", "FLT_", "DBL_", "INT_", "UINT_"].iter().any(|prefix| name.starts_with(prefix));
         let is_special = matches!(
             name,
-            "main" | "shader" | "threadIdx" | "blockIdx" | "blockDim" | "gridDim" | "SLANG_globalParams"
+            "main"
+                | "shader"
+                | "ARGOTC_INDEPENDENT"
+                | "threadIdx"
+                | "blockIdx"
+                | "blockDim"
+                | "gridDim"
+                | "SLANG_globalParams"
         );
         contains_word(LANGUAGE, name) || is_macro || if is_member { types::is_type_name(name) } else { is_special }
     }
@@ -192,6 +211,14 @@ impl Dialect for Cpp {
 
     fn statements(&self, _: &mut Printer, _: InstId) -> bool {
         false
+    }
+
+    fn hint(&self, flags: InstFlags) -> Option<&'static str> {
+        match self.is_cuda() {
+            true if flags.contains(InstFlags::UNROLL) => Some("_Pragma(\"unroll\") "),
+            true if flags.contains(InstFlags::DONT_UNROLL) => Some("_Pragma(\"unroll 1\") "),
+            _ => flags.contains(InstFlags::INDEPENDENT).then_some("ARGOTC_INDEPENDENT "),
+        }
     }
 
     fn repeats_operands(&self, _: &Module, function: &Function, id: InstId) -> bool {

@@ -193,9 +193,21 @@ impl Cpp {
         let number = if scalar.is_float() { float_from_bits(scalar, bits) } else { 0.0 };
         let suffix = match scalar {
             Scalar::F32 | Scalar::F64 if !number.is_finite() => {
-                let name = if number.is_nan() { "nan" } else { "huge_val" };
-                let (sign, width) = (if number < 0.0 { "-" } else { "" }, if scalar == Scalar::F32 { "f" } else { "" });
-                emit!(printer, "{sign}__builtin_{name}{width}({})", if number.is_nan() { "\"\"" } else { "" });
+                let (width, quiet) = if scalar == Scalar::F32 { ("f", 1 << 22) } else { ("", 1 << 51) };
+                let (sign, payload) = (if bits >> (scalar.bits() - 1) == 1 { "-" } else { "" }, bits & (quiet - 1));
+                match (self.is_cuda(), number.is_nan()) {
+                    (true, true) if payload != 0 && scalar == Scalar::F32 => {
+                        emit!(printer, "__uint_as_float({bits:#x})")
+                    }
+                    (true, true) if payload != 0 => emit!(printer, "__longlong_as_double({bits:#x}ull)"),
+                    // NVRTC has no names for these.
+                    (true, is_nan) => emit!(printer, "{sign}({}.0{width} / 0)", u8::from(!is_nan)),
+                    (false, true) => {
+                        let kind = if bits & quiet == 0 { "s" } else { "" };
+                        emit!(printer, "{sign}__builtin_nan{kind}{width}(\"{payload:#x}\")");
+                    }
+                    (false, false) => emit!(printer, "{sign}__builtin_huge_val{width}()"),
+                }
                 return Precedence::Unary;
             }
             Scalar::Bool | Scalar::I32 | Scalar::F64 => "",

@@ -42,7 +42,10 @@ impl Build {
         let format =
             Format::ALL.iter().copied().find(|format| format.target() == device.target()).unwrap_or(Format::Spirv);
         let format = if format == Format::Cpp { Format::SharedLib } else { format };
-        let profile = settings.targets.first().map(|target| target.profile.clone()).unwrap_or_default();
+        let mut profile = settings.targets.first().map(|target| target.profile.clone()).unwrap_or_default();
+        if profile.names().next().is_none() {
+            profile.capabilities.extend(device.description().map_err(|error| compilation.fail(*error))?);
+        }
         let target = TargetRequest { format, profile };
         // A parameter can be set although the code does not use it.
         let every_parameter = CodeSettings { preserve_params: true, ..settings.code.clone() };
