@@ -19,6 +19,7 @@ pub fn open(name: &str, checks: Checks) -> Result<Box<dyn Device>> {
         "glsl" | "wgsl" | "hlsl" => Box::new(crate::translated::Translated::open(name, Vulkan::default())?),
         "cpu" => Box::new(argotc_run::Cpu::default()),
         "cuda-source" => Box::new(crate::cuda_source::ThroughNvrtc::default()),
+        "opencl" => Box::new(crate::opencl::Validating::new(1)),
         "ptx" => Box::new(argotc_run::Cuda::default()),
         "metal" => Box::new(crate::metal::device::MetalOnCpu::new()?),
         _ => return Err(format!("there is no device `{name}`; xtask/src/devices.rs lists them").into()),

@@ -10,6 +10,7 @@ mod fuzz;
 mod fuzz_ir;
 mod kernels;
 mod metal;
+mod opencl;
 mod options;
 mod programs;
 mod spirv_grammar;

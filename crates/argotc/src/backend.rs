@@ -38,6 +38,7 @@ impl Job<'_> {
             Format::Cuda => return self.cpp(module, Flavor::Cuda { aligns_vectors: self.environment.is_none() }),
             Format::Glsl => self.glsl(module, self.target.profile.flavor, warnings)?.into(),
             Format::Wgsl => self.wgsl(module)?.into(),
+            Format::OpenClSpirv => self.opencl(module, warnings)?.to_bytes(),
             Format::Ir => self.ir(module)?.into(),
             Format::Spirv => self.vulkan(module, warnings)?.to_bytes(),
             Format::SpirvAsm => argotc_spirv::disassemble(&self.vulkan(module, warnings)?, Ids::Names)?.into(),
@@ -84,6 +85,14 @@ impl Job<'_> {
         let architecture = asked.unwrap_or_else(|| argotc_ptx::suitable_architecture(&module));
         let bytes = argotc_ptx::write(&mut module, architecture)?.into();
         Ok(Artifact { bytes, options: vec![format!("-arch=sm_{architecture}")] })
+    }
+
+    fn opencl(&self, mut module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Binary> {
+        let device = argotc_base::capability::OpenClDevice::from_capabilities(self.target.profile.names());
+        self.run_passes(&mut module, &argotc_passes::opencl(&device))?;
+        let binary = argotc_spirv::write_kernels(&module, &device, self.settings.precise)?;
+        crate::spirv_validation::validate(&binary, self.settings, warnings)?;
+        Ok(binary)
     }
 
     fn vulkan(&self, mut module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Binary> {

@@ -19,7 +19,8 @@ pub struct Global {
     pub builtin: Option<Builtin>,
     pub location: Option<u32>,
     pub component: Option<u32>,
-    /// The blend input of a fragment output, or the attachment of a subpass input.
+    /// The blend input of a fragment output, the attachment of a subpass input, or for OpenCL the position of a
+    /// resource in the array that it was part of.
     pub index: Option<u32>,
     /// The user's semantic with its index, such as `TEXCOORD1`, or empty.
     pub semantic: Symbol,
@@ -70,7 +71,7 @@ named_enum! {
         Sampler = "sampler",
         /// D3D's `u`.
         Unordered = "unordered",
-        /// A parameter of a CUDA, OpenCL or CPU kernel.
+        /// A parameter of a CUDA or CPU kernel.
         Argument = "argument",
     }
 }

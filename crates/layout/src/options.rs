@@ -80,12 +80,12 @@ impl Options {
 
     pub fn model(&self) -> Model {
         match self.target {
-            Target::Spirv | Target::Glsl => Model::Vulkan,
+            Target::Spirv | Target::Glsl | Target::OpenClSpirv => Model::Vulkan,
             Target::Wgsl => Model::Wgsl,
             Target::Hlsl => Model::Direct3D,
             Target::Metal => Model::Metal,
             Target::Cuda | Target::Ptx => Model::Cuda,
-            Target::Cpp | Target::OpenClSpirv => Model::Cpu,
+            Target::Cpp => Model::Cpu,
         }
     }
 

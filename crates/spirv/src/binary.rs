@@ -1,6 +1,6 @@
 //! The binary form: a header, then instructions that each start with their length and opcode.
 
-use crate::grammar::{Category, Kind, Pattern, kind, op};
+use crate::grammar::{Category, Kind, Pattern, capability, kind, op};
 use argotc_base::{Code, Diagnostic, FxHashMap, Span};
 use smallvec::SmallVec;
 use std::fmt::Display;
@@ -68,6 +68,18 @@ impl Binary {
     /// The `N` of SPIR-V 1.`N`.
     pub fn minor_version(&self) -> u8 {
         (self.words[1] >> 8) as u8
+    }
+
+    /// The `--target-env` to validate it for. Those for OpenCL know no extension and no read-write image, so a kernel
+    /// that needs one is held to SPIR-V's general rules.
+    pub fn environment(&self) -> &'static str {
+        let has = |wanted| self.instructions().take_while(|it| it.opcode == op::CAPABILITY).any(|it| it.words == [wanted]);
+        match self.minor_version() {
+            _ if !has(capability::KERNEL) => "vulkan1.4",
+            minor if minor > 2 || [capability::INT64_ATOMICS, capability::FLOAT16, capability::IMAGE_READ_WRITE].into_iter().any(has) => "spv1.3",
+            0 => "opencl2.1",
+            _ => "opencl2.2",
+        }
     }
 
     pub(crate) fn bound(&self) -> u32 {

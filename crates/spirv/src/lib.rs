@@ -12,4 +12,4 @@ pub use assembly::{Ids, assemble, disassemble};
 pub use binary::{Binary, MALFORMED};
 pub use import::{ImportOptions, Imported, import, locate};
 pub use reflect::reflect;
-pub use writer::{DebugInfo, HeapStrides, Options, write};
+pub use writer::{DebugInfo, HeapStrides, Options, write, write_kernels};

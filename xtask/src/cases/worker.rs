@@ -4,6 +4,7 @@ use super::{Case, bind, compare, list, text, triple};
 use crate::Result;
 use crate::devices::{self, dispatch};
 use argotc::cli::run::Build;
+use argotc_base::Target;
 use argotc_run::{Checks, Device};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
@@ -75,7 +76,7 @@ fn attempt(device: &mut dyn Device, case: &Case, flag: Option<&str>) -> Result {
     flags.extend(list(case, "args").iter().filter_map(|argument| argument.as_str()).chain(flag));
     let build = Build::new(&flags, None, device)?;
     let mut arguments = build.arguments.clone();
-    if device.target() == argotc_base::Target::Spirv {
+    if matches!(device.target(), Target::Spirv | Target::OpenClSpirv) {
         bind::from_manifest(case, &mut arguments)?;
         dispatch(device, &build, triple(case, "dispatch"), &mut arguments)?;
         return compare::outputs(case, &mut arguments);

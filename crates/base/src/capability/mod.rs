@@ -1,5 +1,9 @@
 //! Capabilities under Slang's names: the targets and stages where code can run, and the features it needs there.
 
+mod opencl;
+
+pub use opencl::OpenClDevice;
+
 use crate::{FxHashMap, Stage, Target, named_enum};
 
 const FEATURES: &str = include_str!("features.txt");

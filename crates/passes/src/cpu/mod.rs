@@ -9,6 +9,8 @@ mod threads;
 mod warps;
 mod waves;
 
+pub use threads::{INLINE_PER_THREAD, THREADS};
+
 use crate::subgroups::SUBGROUPS;
 use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY};
 use argotc_ir::{Arith, Bits, Data, Math, Op, Scalar, Type};

@@ -22,7 +22,7 @@ impl Writer<'_> {
         self.u32(scope)
     }
 
-    fn semantics(&mut self, acquire: bool, release: bool, classes: u32) -> u32 {
+    pub(super) fn semantics(&mut self, acquire: bool, release: bool, classes: u32) -> u32 {
         let (order, flushes) = match (acquire, release) {
             _ if classes == 0 => return self.u32(semantics::RELAXED),
             (false, false) => return self.u32(semantics::RELAXED),

@@ -199,7 +199,7 @@ impl Writer<'_> {
 
     pub(super) fn convert(&mut self, value: u32, from: Scalar, to: Scalar, count: u32) -> u32 {
         let ty = self.vector_type(to, count);
-        if from == to {
+        if from == to || self.is_kernel() && self.held_as(from) == self.held_as(to) {
             value
         } else if to == Scalar::Bool {
             let zero = self.splat(from, count, 0);
@@ -212,6 +212,7 @@ impl Writer<'_> {
             match conversion(from, to) {
                 (op::BITCAST, _) => self.reinterpret(value, to, count),
                 (opcode, None) => self.emit(opcode, ty, &[value]),
+                (opcode, _) if self.is_kernel() => self.emit(opcode, ty, &[value]),
                 (opcode, Some(unsigned)) => {
                     let between = self.vector_type(unsigned, count);
                     let widened = self.emit(opcode, between, &[value]);

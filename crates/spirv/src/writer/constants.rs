@@ -40,7 +40,7 @@ impl Writer<'_> {
         self.computes_with(scalar);
         match scalar {
             Scalar::Bool => self.declare(if bits == 0 { op::CONSTANT_FALSE } else { op::CONSTANT_TRUE }, ty, &[]),
-            _ => self.declare(op::CONSTANT, ty, &literal(scalar, bits)),
+            _ => self.declare(op::CONSTANT, ty, &literal(self.held_as(scalar), bits)),
         }
     }
 
@@ -76,6 +76,9 @@ impl Writer<'_> {
             let constant = &self.module[id];
             let (least, parts): (_, &[Value]) = match &constant.kind {
                 ConstantKind::Zero if self.declared(constant.ty).has_pointer => (Nature::Computed, &[]),
+                ConstantKind::Specialization { id, .. } if self.kernel.fixed.contains(id) => (Nature::Fixed, &[]),
+                // OpenCL's drivers know few of the operations on specialisation constants.
+                ConstantKind::Expression(..) if self.is_kernel() => (Nature::Computed, &[]),
                 ConstantKind::Specialization { .. } => (Nature::Specialized, &[]),
                 ConstantKind::Composite(parts) => (Nature::Fixed, parts),
                 ConstantKind::Expression(op, parts) if self.specializes(*op, constant.ty, parts) => {
@@ -122,6 +125,9 @@ impl Writer<'_> {
         let result = match (&constant.kind, self.module[constant.ty]) {
             (&ConstantKind::String(text), _) => self.string(&self.module.names[text]),
             (&ConstantKind::Bits(bits), Type::Scalar(scalar)) => self.scalar(scalar, bits),
+            (&ConstantKind::Specialization { default, .. }, Type::Scalar(scalar)) if nature == Nature::Fixed => self.scalar(scalar, default),
+            // LLVM lets an undefined number spoil whatever it meets, even in a product with zero.
+            (ConstantKind::Undef, Type::Scalar(_) | Type::Vector { .. }) if self.is_kernel() => self.zero(constant.ty),
             (&ConstantKind::Specialization { id, default, name }, Type::Scalar(scalar)) => {
                 let result = self.specialization(scalar, default);
                 self.decorate(result, decoration::SPEC_ID, &[id]);
@@ -152,7 +158,7 @@ impl Writer<'_> {
         match (scalar, default) {
             (Scalar::Bool, 0) => self.declarations.push(op::SPEC_CONSTANT_FALSE, &head, &[]),
             (Scalar::Bool, _) => self.declarations.push(op::SPEC_CONSTANT_TRUE, &head, &[]),
-            _ => self.declarations.push(op::SPEC_CONSTANT, &head, &literal(scalar, default)),
+            _ => { let words = literal(self.held_as(scalar), default); self.declarations.push(op::SPEC_CONSTANT, &head, &words) },
         }
         head[1]
     }
@@ -167,7 +173,7 @@ impl Writer<'_> {
         let declared = self.declared(ty);
         self.type_state.narrow_computed |= declared.narrow;
         let parts: Words = match self.module[ty] {
-            Type::Pointer { space: Space::Device, .. } => {
+            Type::Pointer { space: Space::Device, .. } if !self.is_kernel() => {
                 let address = self.splat(Scalar::U32, 2, 0);
                 return self.emit(op::BITCAST, declared.id, &[address]);
             }

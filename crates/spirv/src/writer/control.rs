@@ -243,7 +243,8 @@ impl Writer<'_> {
         while marker != structure.end(id) {
             let fallen_into = function[InstId(marker.0 - 1)].op == Op::Control(Control::Fallthrough);
             let only_exits = |(jump, to)| to == id && function.operands(jump).len() == 1;
-            let label = if !fallen_into && self.sole_jump(marker).is_some_and(only_exits) {
+            // Where several labels lead to one block, drivers that build on LLVM cannot read a phi there.
+            let label = if !fallen_into && !self.is_kernel() && self.sole_jump(marker).is_some_and(only_exits) {
                 exit.edges = vec![self.edge(&[])];
                 cases.push(Target::default());
                 exit.label
@@ -255,7 +256,7 @@ impl Writer<'_> {
                 operands[1] = label;
             } else {
                 for (_, bits) in function.operands(marker).iter().filter_map(|&value| self.module.as_bits(value)) {
-                    operands.extend(literal(self.element_of(selector), bits));
+                    operands.extend(literal(self.held_as(self.element_of(selector)), bits));
                     operands.push(label);
                 }
             }

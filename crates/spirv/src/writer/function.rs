@@ -135,7 +135,7 @@ impl Writer<'_> {
     /// A logical pointer that is chosen or computed at run time.
     pub(super) fn require_variable_pointer(&mut self, ty: TypeId) {
         match self.module[ty] {
-            Type::Pointer { space: Space::Device, .. } => {}
+            Type::Pointer { space, .. } if space == Space::Device || self.is_kernel() => {}
             Type::Pointer { space: Space::Storage, .. } => {
                 self.requirements.capability(capability::VARIABLE_POINTERS_STORAGE_BUFFER);
             }
@@ -164,6 +164,7 @@ impl Writer<'_> {
             ValueKind::Inst(_) | ValueKind::None => self.unsupported("an operand that has no value"),
             ValueKind::Const(id) => self.constant(id),
             ValueKind::Index(value) => self.u32(value),
+            ValueKind::Global(id) if self.is_kernel() => self.kernel_global(id),
             ValueKind::Global(id) => {
                 self.body.uses.globals.push(id);
                 self.global(id)
@@ -196,6 +197,7 @@ impl Writer<'_> {
         match (self.specializing, opcode) {
             (true, op::COMPOSITE_CONSTRUCT) => self.declare(op::SPEC_CONSTANT_COMPOSITE, Some(ty), operands),
             (true, _) => self.declare(op::SPEC_CONSTANT_OP, Some(ty), &[&[opcode], operands].concat()),
+            (false, op::COMPOSITE_CONSTRUCT) if self.is_kernel() => self.insert_each(ty, operands),
             (false, _) => {
                 let id = self.fresh();
                 self.requirements.opcode(opcode);
@@ -247,6 +249,9 @@ impl Writer<'_> {
 
     /// Gives the result's id, or 0.
     pub(super) fn operation(&mut self, operation: &Operation) -> u32 {
+        if self.is_kernel() && let Some(result) = self.kernel_operation(operation) {
+ return result;
+}
         let result = match operation.op {
             Op::Control(Control::Asm) => self.asm(operation),
             Op::Control(_) => self.call(operation),

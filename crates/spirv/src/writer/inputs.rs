@@ -37,6 +37,8 @@ impl Writer<'_> {
                     inputs.insert(0, outer[0]);
                 }
             }
+            // OpenCL's drivers misread these shorter forms.
+            _ if self.is_kernel() => {}
             op @ Op::Data(Data::Extract) if self.module.as_u32(inputs[1]).is_some() => {
                 while let Some(outer) = defined(inputs[0], op).filter(|outer| self.module.as_u32(outer[1]).is_some()) {
                     inputs[0] = outer[1];

@@ -1,4 +1,4 @@
-//! Writes the IR as SPIR-V for Vulkan.
+//! Writes the IR as SPIR-V for Vulkan. [`kernel`] has what differs for OpenCL.
 //!
 //! The module must be legal for it already:
 //! - An `exit` names the innermost construct, the innermost loop, or the innermost `switch` or `block` with no
@@ -27,6 +27,7 @@ mod heap;
 mod hit_object;
 mod image;
 mod inputs;
+mod kernel;
 mod memory;
 mod requirements;
 mod stage;
@@ -42,6 +43,7 @@ use argotc_base::{Code, Diagnostic, FxHashMap, IdVec, Span, Symbol};
 use argotc_ir::{ConstId, Function, FunctionId, GlobalId, Module, TypeId};
 pub use debug::DebugInfo;
 pub use heap::HeapStrides;
+pub use kernel::write_kernels;
 use requirements::Requirements;
 use smallvec::SmallVec;
 use std::fmt::Display;
@@ -67,6 +69,8 @@ pub struct Options {
     /// Declared whether or not the code needs them.
     pub capabilities: Vec<u32>,
     pub extensions: Vec<String>,
+    /// Writes kernels for this device instead of shaders.
+    pub opencl: Option<argotc_base::capability::OpenClDevice>,
 }
 
 impl Default for Options {
@@ -82,6 +86,7 @@ impl Default for Options {
             reflection_decorations: false,
             capabilities: Vec::new(),
             extensions: Vec::new(),
+            opencl: None,
         }
     }
 }
@@ -92,7 +97,7 @@ pub fn write(module: &Module, options: &Options, debug_info: Option<DebugInfo>) 
     // What the code needs is known only once it is written, and changes how it is written. That is rare.
     loop {
         let mut writer = Writer { debug_info, ..Writer::new(module, options, &no_function, minor, vulkan_model) };
-        writer.entry_points();
+        if writer.is_kernel() { writer.kernels() } else { writer.entry_points() }
         let words = writer.link();
         let needed = (writer.requirements.needed_minor(), writer.requirements.has(capability::VULKAN_MEMORY_MODEL));
         if needed == (minor, vulkan_model) {
@@ -194,12 +199,14 @@ struct Writer<'a> {
     body: function::Body<'a>,
     debug_info: Option<DebugInfo<'a>>,
     debug: debug::State<'a>,
+    kernel: kernel::State,
 }
 
 impl<'a> Writer<'a> {
     fn new(module: &'a Module, options: &'a Options, none: &'a Function, minor: u8, vulkan_model: bool) -> Writer<'a> {
         let mut requirements = Requirements::new(minor);
-        requirements.capability(capability::SHADER);
+        let basics: &[u32] = if options.opencl.is_some() { &[capability::ADDRESSES, capability::KERNEL] } else { &[capability::SHADER] };
+        basics.iter().for_each(|&capability| requirements.capability(capability));
         options.capabilities.iter().for_each(|&capability| requirements.capability(capability));
         options.extensions.iter().for_each(|name| requirements.extension(name));
         if vulkan_model {
@@ -236,6 +243,7 @@ impl<'a> Writer<'a> {
             body: function::Body::new(none),
             debug_info: None,
             debug: Default::default(),
+            kernel: Default::default(),
         }
     }
 
@@ -325,7 +333,8 @@ impl<'a> Writer<'a> {
         let physical = self.requirements.has(capability::PHYSICAL_STORAGE_BUFFER_ADDRESSES);
         let addressing = if physical { addressing_model::PHYSICAL_STORAGE_BUFFER64 } else { addressing_model::LOGICAL };
         let model = if self.vulkan_model { memory_model::VULKAN } else { memory_model::GLSL450 };
-        out.push(op::MEMORY_MODEL, &[addressing, model], &[]);
+        let models = if self.is_kernel() { [addressing_model::PHYSICAL64, memory_model::OPEN_CL] } else { [addressing, model] };
+        out.push(op::MEMORY_MODEL, &models, &[]);
         if self.requirements.has(capability::BINDLESS_TEXTURE_NV) {
             out.push(op::SAMPLER_IMAGE_ADDRESSING_MODE_NV, &[64], &[]);
         }

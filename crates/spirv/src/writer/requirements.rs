@@ -140,7 +140,7 @@ impl Requirements {
         }
         for &capability in &self.capabilities {
             let implied = self.capabilities.iter().any(|&other| implied_by(other).contains(&capability));
-            if !implied || capability == capability::SHADER {
+            if !implied || matches!(capability, capability::SHADER | capability::KERNEL) {
                 out.extend([2 << 16 | op::CAPABILITY, capability]);
             }
         }

@@ -98,6 +98,10 @@ impl Writer<'_> {
 
     fn declare_type(&mut self, ty: TypeId) {
         let mut declared = Declared { alignment: 1, plain: true, ..Declared::default() };
+        if self.is_kernel() && let Some(id) = self.kernel_type(self.module[ty]) {
+            self.types[ty] = Declared { id, ..declared };
+            return;
+        }
         let mut made_of = |element: Scalar, plain| {
             (declared.alignment, declared.narrow, declared.plain) = (element.bytes() as u8, narrow(element), plain);
             element
@@ -163,7 +167,9 @@ impl Writer<'_> {
     }
 
     pub(super) fn scalar_type(&mut self, scalar: Scalar) -> u32 {
+        let scalar = self.held_as(scalar);
         if self.type_state.scalars[scalar as usize] == 0 {
+            if self.is_kernel() { self.require_kernel_scalar(scalar); }
             self.type_state.narrow_declared |= narrow(scalar);
             let (needs, encoding) = match scalar {
                 Scalar::I64 | Scalar::U64 => (Some(capability::INT64), None),
@@ -188,7 +194,12 @@ impl Writer<'_> {
 
     /// The scalar itself if `count` is 1.
     pub(super) fn vector_type(&mut self, element: Scalar, count: u32) -> u32 {
+        let is_array = self.is_kernel() && element == Scalar::Bool && count > 1;
         let element = self.scalar_type(element);
+        if is_array {
+            let length = self.u32(count);
+            return self.array_type(element, Some(length), 0);
+        }
         if count == 1 { element } else { self.declare(op::TYPE_VECTOR, None, &[element, count]) }
     }
 
@@ -229,6 +240,10 @@ impl Writer<'_> {
         let id = self.fresh();
         self.types[ty] = Declared { id, ..declared };
         self.declarations.push(op::TYPE_STRUCT, &[id], &members);
+        if self.is_kernel() {
+            // Drivers take some names of structs for their own types.
+            return;
+        }
         self.name(id, definition.name);
         let is_unsized = |ty: TypeId| matches!(self.module[ty], Type::Array { length, .. } if length.is_none());
         if definition.is_block || definition.fields.last().is_some_and(|field| is_unsized(field.ty)) {

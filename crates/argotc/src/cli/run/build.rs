@@ -4,6 +4,7 @@ use crate::compilation::{Compilation, Result};
 use crate::settings::{CodeSettings, Mode, Settings, TargetRequest};
 use crate::{Format, flags};
 use argotc_base::Stage;
+use argotc_base::capability::OpenClDevice;
 use argotc_ir::{GlobalFlags, Module};
 use argotc_run::{Arguments, Device, Kernel, error};
 use argotc_syntax::Disk;
@@ -43,7 +44,7 @@ impl Build {
             Format::ALL.iter().copied().find(|format| format.target() == device.target()).unwrap_or(Format::Spirv);
         let format = if format == Format::Cpp { Format::SharedLib } else { format };
         let mut profile = settings.targets.first().map(|target| target.profile.clone()).unwrap_or_default();
-        if profile.names().next().is_none() {
+        if !profile.names().any(|name| format != Format::OpenClSpirv || OpenClDevice::is_described_by(name)) {
             profile.capabilities.extend(device.description().map_err(|error| compilation.fail(*error))?);
         }
         let target = TargetRequest { format, profile };

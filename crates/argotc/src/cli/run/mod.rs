@@ -10,7 +10,7 @@ use super::output::{STANDARD_STREAM, write_all};
 use super::{finish, print_error, read_settings, usage_error};
 use crate::compilation::Compilation;
 use argotc_base::{Diagnostic, Span};
-use argotc_run::{Cpu, Cuda, Device, Result, Vulkan};
+use argotc_run::{Cpu, Cuda, Device, OpenCl, Result, Vulkan};
 use options::{DeviceName, Options};
 use std::ffi::OsString;
 
@@ -34,6 +34,7 @@ pub fn command(args: &[OsString], device: Option<&mut dyn Device>) -> u8 {
         DeviceName::Reference => Box::new(options.reference),
         DeviceName::Vulkan => Box::new(Vulkan::default()),
         DeviceName::Cpu => Box::new(Cpu::default()),
+        DeviceName::OpenCl => Box::new(OpenCl::default()),
         DeviceName::Cuda => Box::new(Cuda::default()),
     };
     let device = device.map_or(&mut *named as &mut dyn Device, |given| given);

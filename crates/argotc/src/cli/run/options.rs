@@ -10,7 +10,7 @@ Runs a compute kernel.
 
 usage: argotc run FILE [COMPILER FLAGS] [OPTIONS]
 
-  --device NAME       reference (the default, an interpreter), vulkan, cuda or cpu
+  --device NAME       reference (the default, an interpreter), vulkan, cuda, opencl or cpu
   --groups X,Y,Z      how many workgroups to run; what is left out is 1
   --set NAME=VALUE    gives a parameter its content:
                         1,2,3        numbers, in the order of the source
@@ -33,6 +33,7 @@ named_enum! {
         Reference = "reference",
         Vulkan = "vulkan",
         Cuda = "cuda",
+        OpenCl = "opencl",
         Cpu = "cpu",
     }
 }

@@ -1,0 +1,105 @@
+//! Wave operations: on the device's subgroups, or else as on the CPU, where one work-item runs a whole workgroup.
+
+use crate::cpu::{INLINE_PER_THREAD, THREADS};
+use crate::subgroups::SUBGROUPS;
+use crate::{Context, Pass};
+use argotc_base::Diagnostic;
+use argotc_ir::{
+    Arith, Builder, Builtin, EntryPoint, Family, Global, Memory, Module, Op, Rewriter, Scalar, Scope, Space, Subgroup,
+    TypeId, Value,
+};
+
+/// Afterwards the ops are those that [`SUBGROUPS`] leaves, and the only shuffle names its lane outright.
+pub const NATIVE_WAVES: Pass = Pass { name: "native-waves", run: native };
+
+/// Afterwards nothing concerns subgroups, and a kernel in which something did has workgroups of one thread.
+pub const EMULATED_WAVES: Pass = Pass { name: "emulated-waves", run: emulated };
+
+fn uses_waves(module: &Module, entry: &EntryPoint) -> bool {
+    let is_wave_input = |operand: &Value| {
+        let builtin = operand.as_global().and_then(|id| module.globals[id].builtin);
+        builtin.is_some_and(|builtin| (Builtin::SubgroupSize..=Builtin::SubgroupLtMask).contains(&builtin))
+    };
+    module.callees_first([entry.function]).into_iter().map(|id| &module.functions[id]).any(|function| {
+        function.ids().any(|inst| match function[inst].op {
+            Op::Subgroup(_) | Op::Reduce(_) => true,
+            Op::Memory(Memory::Barrier) => module.as_u32(function.operand(inst, 0)) == Some(Scope::Subgroup as u32),
+            _ => function.operands(inst).iter().any(is_wave_input),
+        })
+    })
+}
+
+fn emulated(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+    let chosen: Vec<usize> =
+        (0..module.entry_points.len()).filter(|&at| uses_waves(module, &module.entry_points[at])).collect();
+    if chosen.is_empty() {
+        return Ok(());
+    }
+    (INLINE_PER_THREAD.run)(module, context)?;
+    (SUBGROUPS.run)(module, context)?;
+    let mut entries = std::mem::take(&mut module.entry_points);
+    for at in chosen {
+        module.entry_points.push(entries[at].clone());
+        entries[at].workgroup_size = [Value::index(1); 3];
+    }
+    let result = (THREADS.run)(module, context);
+    module.entry_points = entries;
+    result
+}
+
+fn native(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+    (SUBGROUPS.run)(module, context)?;
+    for id in module.live_functions() {
+        if module.functions[id].ops().contains_family(Family::Subgroup) {
+            Rewriter::run(module, id, &mut |rewriter, inst| {
+                let Op::Subgroup(op) = rewriter.old[inst].op else { return None };
+                let operands = rewriter.operands(inst);
+                by_shuffles(rewriter, op, &operands)
+            });
+        }
+    }
+    Ok(())
+}
+
+fn own_lane(builder: &mut Builder) -> Value {
+    let (module, builtin) = (&mut *builder.module, Builtin::SubgroupLocalInvocationId);
+    let found = module.globals.iter().find(|(_, global)| global.builtin == Some(builtin)).map(|(id, _)| id);
+    let global = found.unwrap_or_else(|| {
+        let global = Global::new(module.names.intern(builtin.name()), Space::Input, TypeId::U32, builder.span);
+        module.add_global(Global { builtin: Some(builtin), ..global })
+    });
+    let lane = builder.load(global.into());
+    builder.convert(lane, Scalar::U32)
+}
+
+fn by_shuffles(builder: &mut Builder, op: Subgroup, operands: &[Value]) -> Option<Value> {
+    use Subgroup::*;
+    let relative = |builder: &mut Builder, op: Arith, by: Value| {
+        let own = own_lane(builder);
+        builder.apply(op, &[own, by])
+    };
+    let lane = match (op, operands) {
+        (Broadcast, &[_, lane]) => lane,
+        (ShuffleXor, &[_, mask]) => relative(builder, Arith::Xor, mask),
+        (ShuffleUp, &[_, distance]) => relative(builder, Arith::Sub, distance),
+        (ShuffleDown, &[_, distance]) => relative(builder, Arith::Add, distance),
+        (QuadSwap, &[_, direction]) => {
+            let mask = Value::index(builder.module.as_u32(direction)? % 3 + 1);
+            relative(builder, Arith::Xor, mask)
+        }
+        (QuadBroadcast, &[_, lane]) => {
+            let first = relative(builder, Arith::And, Value::index(Value::MAX_INDEX - 3));
+            builder.apply(Arith::Add, &[first, lane])
+        }
+        (QuadAll | QuadAny, &[condition]) => {
+            let (combine, mut vote) = (if op == QuadAll { Arith::And } else { Arith::Or }, builder.convert(condition, Scalar::U32));
+            for mask in [1, 2] {
+                let other = by_shuffles(builder, ShuffleXor, &[vote, Value::index(mask)])?;
+                vote = builder.apply(combine, &[vote, other]);
+            }
+            return Some(builder.convert(vote, Scalar::Bool));
+        }
+        _ => return None,
+    };
+    Some(builder.apply(Shuffle, &[operands[0], lane]))
+}

@@ -1,0 +1,175 @@
+//! The OpenCL device. The loader is opened when it is first needed, so argotc starts without it.
+//!
+//! Every `unsafe` block here is a call of the loader, with the types that `cl.h` declares.
+#![expect(unsafe_code, reason = "OpenCL is a foreign interface")]
+
+mod driver;
+mod memory;
+mod signature;
+
+use crate::{Arguments, Device, Kernel, Report, Result, error, failure};
+use argotc_base::Target;
+use argotc_ir::{ConstantKind, Scalar};
+use driver::{Driver, Handle, call, create, sized_answer, text_of};
+use memory::Memory;
+use signature::{Kind, Signature};
+use std::cell::OnceCell;
+use std::ffi::{CStr, CString, c_char};
+use std::ptr::{null, null_mut};
+use std::time::Duration;
+
+const BUILD_LOG: u32 = 0x1183;
+const REQUIRED_WORKGROUP_SIZE: u32 = 0x11b1;
+const SHARED_POINTERS: u32 = 0x11b6;
+const START_AND_END: [u32; 2] = [0x1282, 0x1283];
+
+#[derive(Default)]
+pub struct OpenCl {
+    /// For the driver's compiler, such as `-cl-opt-disable`.
+    pub build_options: &'static CStr,
+    driver: OnceCell<Driver>,
+}
+
+impl OpenCl {
+    fn driver(&self) -> Result<&Driver> {
+        match self.driver.get() {
+            Some(driver) => Ok(driver),
+            None => Driver::open().map(|driver| self.driver.get_or_init(|| driver)),
+        }
+    }
+}
+
+impl Device for OpenCl {
+    fn target(&self) -> Target {
+        Target::OpenClSpirv
+    }
+
+    fn description(&self) -> Result<Vec<String>> {
+        Ok(self.driver()?.capabilities())
+    }
+
+    fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {
+        let (signature, driver) = (Signature::read(kernel.code, kernel.c_name(), arguments)?, self.driver()?);
+        let result = build(driver, kernel, &signature, arguments, self.build_options)
+            .and_then(|function| dispatch(driver, function, &signature, groups, arguments));
+        driver.release();
+        result
+    }
+}
+
+fn build(driver: &Driver, kernel: &Kernel, signature: &Signature, arguments: &Arguments, options: &CStr) -> Result<Handle> {
+    let program = create!(driver, clCreateProgramWithIL(
+        driver.context => Handle, kernel.code.as_ptr() => *const u8, kernel.code.len() => usize
+    ), clReleaseProgram)?;
+    for constant in &arguments.specializations {
+        let is_default = kernel.module.constants.items().values().iter().any(|declared| {
+            matches!(declared.kind, ConstantKind::Specialization { id, default, .. } if (id, default) == (constant.id, constant.value.bits))
+        });
+        if !is_default && signature.fixed.contains(&constant.id) {
+            return error(format!("`{}` sizes an array or the workgroup, so on OpenCL it keeps its default", constant.name));
+        } else if !is_default && signature.specialized.contains(&constant.id) {
+            let size = if constant.value.scalar == Scalar::Bool { 1 } else { constant.value.scalar.bytes() as usize };
+            call!(driver, clSetProgramSpecializationConstant(
+                program => Handle, constant.id => u32, size => usize, constant.value.bits.to_le_bytes().as_ptr() => *const u8
+            ))?;
+        }
+    }
+    let built = call!(driver, clBuildProgram(
+        program => Handle, 1 => u32, &driver.device => *const Handle, options.as_ptr() => *const c_char, 0 => usize, 0 => usize
+    ));
+    built.map_err(|fault| {
+        let log = sized_answer(&|size, bytes, needed| {
+            call!(driver, clGetProgramBuildInfo(
+                program => Handle, driver.device => Handle, BUILD_LOG => u32, size => usize, bytes => *mut u8, needed => *mut usize
+            ))
+        });
+        failure(format!("{}\n{}", fault.message, text_of(&log)).trim_end())
+    })?;
+    let name = CString::new(kernel.c_name()).map_err(|_| failure("a kernel's name cannot hold a zero byte"))?;
+    create!(driver, clCreateKernel(program => Handle, name.as_ptr() => *const c_char), clReleaseKernel)
+}
+
+/// Sets the kernel's arguments, and gives the memory of each resource that has any.
+fn bind(driver: &Driver, function: Handle, signature: &Signature, arguments: &Arguments) -> Result<Vec<Option<Memory>>> {
+    let (mut memories, mut addresses) = (vec![None; arguments.resources.len()], vec![0; arguments.resources.len()]);
+    for link in &arguments.links {
+        if memories[link.target].is_none() {
+            addresses[link.target] = driver.allocate_shared(arguments.resources[link.target].padded_size())?;
+            memories[link.target] = Some(Memory::Shared(addresses[link.target]));
+        }
+    }
+    let linked = |resource: usize| {
+        let mut bytes = std::borrow::Cow::from(&arguments.resources[resource].bytes);
+        for link in arguments.links.iter().filter(|link| link.owner == resource) {
+            let place = bytes.to_mut().iter_mut().skip(link.offset);
+            place.zip(addresses[link.target].to_le_bytes()).for_each(|(byte, new)| *byte = new);
+        }
+        bytes
+    };
+    let mut shared = Vec::new();
+    for (resource, &address) in addresses.iter().enumerate().filter(|&(_, &address)| address != 0) {
+        let bytes = linked(resource);
+        driver.copy(address, bytes.as_ptr() as usize, bytes.len())?;
+        shared.push(address);
+    }
+    if !shared.is_empty() {
+        call!(driver, clSetKernelExecInfo(
+            function => Handle, SHARED_POINTERS => u32, size_of_val(&shared[..]) => usize, shared.as_ptr() => *const usize
+        ))?;
+    }
+    for (position, (kind, aliases)) in (0..).zip(&signature.arguments) {
+        let (index, resource) = (aliases[0], &arguments.resources[aliases[0]]);
+        let value = match kind {
+            Kind::Size => resource.bytes.len(),
+            Kind::Sampler => driver.sampler(resource.sampler.linear)?,
+            Kind::Buffer | Kind::Push | Kind::Image => {
+                let memory = match (memories[index], resource.texture) {
+                    (Some(memory), _) => memory,
+                    (None, Some(texture)) => driver.image(resource, texture)?,
+                    (None, None) => Memory::Buffer(driver.buffer(&linked(index), resource.padded_size())?),
+                };
+                let has_same_size = |&&alias: &&usize| arguments.resources[alias].bytes.len() == resource.bytes.len();
+                aliases.iter().filter(has_same_size).for_each(|&alias| memories[alias] = Some(memory));
+                match memory {
+                    Memory::Buffer(object) | Memory::Image(object, _) => object,
+                    Memory::Shared(address) => {
+                        call!(driver, clSetKernelArgSVMPointer(function => Handle, position => u32, address => usize))?;
+                        continue;
+                    }
+                }
+            }
+        };
+        call!(driver, clSetKernelArg(function => Handle, position => u32, size_of::<usize>() => usize, &value => *const usize))?;
+    }
+    Ok(memories)
+}
+
+fn dispatch(driver: &Driver, function: Handle, signature: &Signature, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {
+    let memories = bind(driver, function, signature, arguments)?;
+    if groups.contains(&0) {
+        return Ok(Report::default());
+    }
+    // It differs from the source's where one work-item runs a whole workgroup.
+    let mut local = [0usize; 3];
+    call!(driver, clGetKernelWorkGroupInfo(
+        function => Handle, driver.device => Handle, REQUIRED_WORKGROUP_SIZE => u32,
+        size_of_val(&local) => usize, &mut local => *mut [usize; 3], null_mut() => *mut usize
+    ))?;
+    let (global, mut event) = (std::array::from_fn(|axis| local[axis] * groups[axis] as usize), 0);
+    call!(driver, clEnqueueNDRangeKernel(
+        driver.queue => Handle, function => Handle, 3 => u32, null() => *const usize, &global => *const [usize; 3],
+        &local => *const [usize; 3], 0 => u32, null() => *const Handle, &mut event => *mut Handle
+    ))?;
+    driver.own("clReleaseEvent", event);
+    call!(driver, clWaitForEvents(1 => u32, &event => *const Handle))?;
+    let mut times = [0u64; 2];
+    for (time, which) in times.iter_mut().zip(START_AND_END) {
+        call!(driver, clGetEventProfilingInfo(event => Handle, which => u32, 8 => usize, time => *mut u64, null_mut() => *mut usize))?;
+    }
+    for (resource, memory) in arguments.resources.iter_mut().zip(memories) {
+        if let Some(memory) = memory.filter(|_| resource.is_writable) {
+            driver.read_back(memory, &mut resource.bytes)?;
+        }
+    }
+    Ok(Report { time: Duration::from_nanos(times[1].saturating_sub(times[0])), ..Report::default() })
+}
