@@ -37,7 +37,8 @@ impl Device for Validating {
 
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {
         validate(kernel.code).map_err(|error| failure(format!("invalid SPIR-V: {error}")))?;
-        self.device.build_options = if self.count.is_multiple_of(self.optimized_every) { c"" } else { c"-cl-opt-disable" };
+        self.device.build_options =
+            if self.count.is_multiple_of(self.optimized_every) { c"" } else { c"-cl-opt-disable" };
         self.count += 1;
         self.device.run(kernel, groups, arguments)
     }

@@ -20,6 +20,9 @@ pub struct OpenClDevice {
 }
 
 impl OpenClDevice {
+    /// The lanes of a wave where the passes for the CPU stand in for subgroups.
+    pub const EMULATED_WAVE: u32 = 8;
+
     /// Whether a capability is part of a description.
     pub fn is_described_by(name: &str) -> bool {
         ["opencl_", "cl_khr_"].iter().any(|prefix| name.trim_start_matches('_').starts_with(prefix))
@@ -31,7 +34,8 @@ impl OpenClDevice {
             names.filter(|name| Self::is_described_by(name)).map(|name| name.trim_start_matches('_')).collect();
         let has = |name: &str| names.contains(&name);
         let assumed = |name| names.is_empty() || has(name);
-        let (read_write_images, volume_writes) = (assumed("opencl_read_write_images"), assumed("cl_khr_3d_image_writes"));
+        let (read_write_images, volume_writes) =
+            (assumed("opencl_read_write_images"), assumed("cl_khr_3d_image_writes"));
         let extended_atomics_64 = assumed("cl_khr_int64_extended_atomics");
         OpenClDevice {
             spirv_minor: if has("opencl_2_2") { 2 } else { 0 },

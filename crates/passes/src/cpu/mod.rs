@@ -9,7 +9,9 @@ mod threads;
 mod warps;
 mod waves;
 
+pub use matrices::MATRICES_IN_WAVES;
 pub use threads::{INLINE_PER_THREAD, THREADS};
+pub use waves::WAVE_SIZE;
 
 use crate::subgroups::SUBGROUPS;
 use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY};

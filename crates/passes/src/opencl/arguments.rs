@@ -61,7 +61,9 @@ fn note_samplers(module: &mut Module) {
         let noted: FxHashSet<_> =
             entry.interface.iter().map(|&id| (module.globals[id].binding, module.globals[id].span)).collect();
         let is_parted = |global: &Global| {
-            global.space == Space::Handle && global.sampler_binding.is_none() && noted.contains(&(global.binding, global.span))
+            global.space == Space::Handle
+                && global.sampler_binding.is_none()
+                && noted.contains(&(global.binding, global.span))
         };
         entry.interface.extend(module.globals.iter().filter(|(_, global)| is_parted(global)).map(|(id, _)| id));
         entry.interface.sort_unstable();
@@ -87,7 +89,8 @@ fn split(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
         return Ok(());
     }
     for entry in &mut module.entry_points {
-        entry.interface = entry.interface.iter().flat_map(|id| elements.get(id).cloned().unwrap_or(vec![*id])).collect();
+        entry.interface =
+            entry.interface.iter().flat_map(|id| elements.get(id).cloned().unwrap_or(vec![*id])).collect();
     }
     let mut refused = None;
     for id in module.live_functions() {
@@ -109,7 +112,9 @@ fn split(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
                 arrays[inst.0 as usize] = Some((global, position));
                 return Some(rewriter.module.undef(old.ty));
             }
-            let Some(pointer) = choose(rewriter, &elements[&global], position).filter(|_| is_handle(rewriter.module[old.ty])) else {
+            let Some(pointer) =
+                choose(rewriter, &elements[&global], position).filter(|_| is_handle(rewriter.module[old.ty]))
+            else {
                 refused.get_or_insert((global, old.span));
                 return Some(if old.ty == TypeId::VOID { Value::NONE } else { rewriter.module.undef(old.ty) });
             };
@@ -120,7 +125,9 @@ fn split(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
     refused.map_or(Ok(()), |(global, span)| {
         let name = &module.names[module.globals[global].name];
         let message = format!("OpenCL cannot have the array of resources `{name}`");
-        let note = format!("each element is an argument of the kernel, so there must be a fixed number, at most {MAX_ELEMENTS}");
+        let note = format!(
+            "each element is an argument of the kernel, so there must be a fixed number, at most {MAX_ELEMENTS}"
+        );
         Err(Diagnostic::error(Code::UNSUPPORTED, span, message).with_note(note))
     })
 }

@@ -13,7 +13,10 @@ pub const ATOMICS: Pass = Pass { name: "atomics", run };
 fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
     for id in module.live_functions() {
         let ops = module.functions[id].ops();
-        if !(ops.contains_family(Family::Atomic) || ops.contains(Memory::LoadCoherent) || ops.contains(Memory::StoreCoherent)) {
+        if !(ops.contains_family(Family::Atomic)
+            || ops.contains(Memory::LoadCoherent)
+            || ops.contains(Memory::StoreCoherent))
+        {
             continue;
         }
         context.untidy.push(id);
@@ -36,7 +39,8 @@ fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
 fn word_around(builder: &mut Builder, pointer: Value) -> (Value, Value) {
     let (address, three) = (builder.bitcast(pointer, TypeId::U64), builder.module.scalar(Scalar::U64, 3));
     let within = builder.apply(Arith::And, &[address, three]);
-    let (aligned, ty) = (builder.apply(Arith::Sub, &[address, within]), builder.module.pointer_type(TypeId::U32, Space::Device));
+    let (aligned, ty) =
+        (builder.apply(Arith::Sub, &[address, within]), builder.module.pointer_type(TypeId::U32, Space::Device));
     let bytes = builder.convert(within, Scalar::U32);
     (builder.bitcast(aligned, ty), builder.apply(Arith::Mul, &[bytes, Value::index(8)]))
 }
@@ -48,7 +52,8 @@ fn emulate(builder: &mut Builder, op: Atomic, operands: &[Value]) -> Option<Valu
     let bits = TypeId::scalar(Scalar::integer(element.bits() * count, false)?);
     let is_narrow = element.bits() * count < 32;
     let only_moves = matches!(op, Atomic::Load | Atomic::Store | Atomic::Exchange | Atomic::CompareExchange);
-    let stays = if is_narrow { !matches!(space, Space::Storage | Space::Device) } else { only_moves || element.is_integer() };
+    let stays =
+        if is_narrow { !matches!(space, Space::Storage | Space::Device) } else { only_moves || element.is_integer() };
     if stays {
         return None;
     }

@@ -7,8 +7,8 @@ use crate::{Context, Pass};
 use argotc_base::{Diagnostic, FxHashMap};
 use argotc_ir::Arith::{Add, And, Div, Mul, Neg, Shr, Sub};
 use argotc_ir::{
-    Builder, Compare, Control, Dim, Global, Image, ImageType, Math, Memory, Module, Op, Operands, Rewriter,
-    Scalar, Type, TypeId, Value, sample,
+    Builder, Compare, Control, Dim, Global, Image, ImageType, Math, Memory, Module, Op, Operands, Rewriter, Scalar,
+    Type, TypeId, Value, sample,
 };
 
 pub const IMAGES: Pass = Pass { name: "images", run };
@@ -30,16 +30,18 @@ fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
         Rewriter::run(module, id, &mut |rewriter, inst| {
             let (old, operands) = (rewriter.old[inst], rewriter.operands(inst));
             let op = match old.op {
-                Op::Memory(Memory::Load) if declared.contains_key(&operands[0]) => return Some(rewriter.load(operands[0])),
+                Op::Memory(Memory::Load) if declared.contains_key(&operands[0]) => {
+                    return Some(rewriter.load(operands[0]));
+                }
                 Op::Memory(Memory::NonUniform) => return Some(operands[0]),
                 Op::Image(op) => op,
                 _ => return None,
             };
             let load = rewriter.function.defined_by(operands[0], Memory::Load);
             let image = load.and_then(|load| declared.get(&rewriter.function.operand(load, 0)));
-            let result = image.ok_or("this use of a texture").and_then(|&image| {
-                Texture { builder: rewriter, image, operands: &operands }.operation(op, old.ty)
-            });
+            let result = image
+                .ok_or("this use of a texture")
+                .and_then(|&image| Texture { builder: rewriter, image, operands: &operands }.operation(op, old.ty));
             Some(result.unwrap_or_else(|what| {
                 refused.get_or_insert(Diagnostic::unsupported(old.span, format_args!("in OpenCL, {what}")));
                 if old.ty == TypeId::VOID { Value::NONE } else { rewriter.module.undef(old.ty) }
@@ -71,7 +73,9 @@ impl Texture<'_, '_> {
         match op {
             _ if self.image.multisampled => Err("a multisampled texture"),
             _ if residency.is_some() => Err("a sparse texture"),
-            Image::Sample | Image::Gather if self.optional(sample::COMPARE).is_some() => Err("sampling with a comparison"),
+            Image::Sample | Image::Gather if self.optional(sample::COMPARE).is_some() => {
+                Err("sampling with a comparison")
+            }
             Image::Sample => Ok(self.sample(ty)),
             Image::Gather => Ok(self.gather(ty)),
             Image::Load | Image::Store => Ok(self.transfer(op, ty)),
@@ -219,7 +223,11 @@ impl Texture<'_, '_> {
         let offset = self.optional(sample::OFFSET);
         if offset.is_none() && self.image.dim != Dim::Cube {
             let coordinate = self.builder.convert(self.operands[sample::COORDINATE], Scalar::F32);
-            return self.builder.emit(Image::Sample, ty, &[self.operands[0], self.operands[sample::SAMPLER], coordinate]);
+            return self.builder.emit(
+                Image::Sample,
+                ty,
+                &[self.operands[0], self.operands[sample::SAMPLER], coordinate],
+            );
         }
         let (at, size) = self.in_texels();
         self.sample_texels(ty, at, &size, offset)

@@ -71,7 +71,9 @@ fn lacks<const HALF: bool>(op: Op, ty: Type) -> bool {
         Op::Arith(_) | Op::Compare(_) | Op::Math(_) if is_emulated(element, HALF) => true,
         Op::Compare(_) => is_vector,
         Op::Arith(Arith::Mod) => true,
-        Op::Arith(op) => is_vector && (element == Scalar::Bool || element.is_integer() && matches!(op, Arith::Div | Arith::Rem)),
+        Op::Arith(op) => {
+            is_vector && (element == Scalar::Bool || element.is_integer() && matches!(op, Arith::Div | Arith::Rem))
+        }
         Op::Bits(Bits::CountBits | Bits::FirstBitLow | Bits::FirstBitHigh) => element != Scalar::U32,
         Op::Bits(op) => op != Bits::MulHigh,
         Op::Math(Abs) => element.is_unsigned(),

@@ -94,7 +94,8 @@ fn widened(builder: &mut Builder, from: Scalar, value: Value) -> Value {
     let mut half = with(builder, Shl, word, 8);
     if from == Scalar::F8E4M3 {
         let (sign, magnitude) = (with(builder, And, half, 0x8000), with(builder, And, word, 0x7f));
-        let (is_nan, raised) = (builder.compare(Compare::Eq, magnitude, Value::index(0x7f)), with(builder, Shl, magnitude, 7));
+        let (is_nan, raised) =
+            (builder.compare(Compare::Eq, magnitude, Value::index(0x7f)), with(builder, Shl, magnitude, 7));
         let magnitude = builder.select(is_nan, Value::index(0x7e00), raised);
         half = builder.apply(Or, &[sign, magnitude]);
     }
@@ -117,7 +118,8 @@ fn narrowed(builder: &mut Builder, to: Scalar, float: Value) -> Value {
         let rounded = builder.apply(Add, &terms);
         (with(builder, Shr, rounded, 16), 0x7fc0)
     } else {
-        let (mantissa_bits, largest, lowest_exponent) = if to == Scalar::F8E4M3 { (3, 448f32, 121) } else { (2, 57344.0, 113) };
+        let (mantissa_bits, largest, lowest_exponent) =
+            if to == Scalar::F8E4M3 { (3, 448f32, 121) } else { (2, 57344.0, 113) };
         let magnitude = with(builder, And, bits, 0x7fff_ffff);
         let magnitude = with(builder, Math::Min, magnitude, largest.to_bits());
         let exponent = with(builder, Shr, magnitude, 23);

@@ -1,19 +1,22 @@
 //! Wave operations: on the device's subgroups, or else as on the CPU, where one work-item runs a whole workgroup.
 
-use crate::cpu::{INLINE_PER_THREAD, THREADS};
-use crate::subgroups::SUBGROUPS;
+use crate::cpu::{INLINE_PER_THREAD, MATRICES_IN_WAVES, THREADS, WAVE_SIZE};
+use crate::subgroups::{SUBGROUPS, input};
 use crate::{Context, Pass};
 use argotc_base::Diagnostic;
 use argotc_ir::{
-    Arith, Builder, Builtin, EntryPoint, Family, Global, Memory, Module, Op, Rewriter, Scalar, Scope, Space, Subgroup,
-    TypeId, Value,
+    Arith, Builder, Builtin, EntryPoint, Family, Memory, Module, Op, Rewriter, Scalar, Scope, Subgroup, Value,
 };
 
 /// Afterwards the ops are those that [`SUBGROUPS`] leaves, and the only shuffle names its lane outright.
+/// A kernel with cooperative matrices is emulated all the same, since their layout needs a fixed width.
 pub const NATIVE_WAVES: Pass = Pass { name: "native-waves", run: native };
 
 /// Afterwards nothing concerns subgroups, and a kernel in which something did has workgroups of one thread.
-pub const EMULATED_WAVES: Pass = Pass { name: "emulated-waves", run: emulated };
+pub const EMULATED_WAVES: Pass =
+    Pass { name: "emulated-waves", run: |module, context| emulate(module, context, uses_waves) };
+
+const _: () = assert!(WAVE_SIZE == argotc_base::capability::OpenClDevice::EMULATED_WAVE);
 
 fn uses_waves(module: &Module, entry: &EntryPoint) -> bool {
     let is_wave_input = |operand: &Value| {
@@ -22,16 +25,28 @@ fn uses_waves(module: &Module, entry: &EntryPoint) -> bool {
     };
     module.callees_first([entry.function]).into_iter().map(|id| &module.functions[id]).any(|function| {
         function.ids().any(|inst| match function[inst].op {
-            Op::Subgroup(_) | Op::Reduce(_) => true,
+            Op::Subgroup(_) | Op::Reduce(_) | Op::Coop(_) => true,
             Op::Memory(Memory::Barrier) => module.as_u32(function.operand(inst, 0)) == Some(Scope::Subgroup as u32),
             _ => function.operands(inst).iter().any(is_wave_input),
         })
     })
 }
 
-fn emulated(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+fn uses_matrices(module: &Module, entry: &EntryPoint) -> bool {
+    module
+        .callees_first([entry.function])
+        .into_iter()
+        .any(|id| module.functions[id].ops().contains_family(Family::Coop))
+}
+
+fn emulate(
+    module: &mut Module,
+    context: &mut Context,
+    is_chosen: fn(&Module, &EntryPoint) -> bool,
+) -> Result<(), Diagnostic> {
     let chosen: Vec<usize> =
-        (0..module.entry_points.len()).filter(|&at| uses_waves(module, &module.entry_points[at])).collect();
+        (0..module.entry_points.len()).filter(|&at| is_chosen(module, &module.entry_points[at])).collect();
+    (MATRICES_IN_WAVES.run)(module, context)?;
     if chosen.is_empty() {
         return Ok(());
     }
@@ -48,6 +63,7 @@ fn emulated(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic
 }
 
 fn native(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+    emulate(module, context, uses_matrices)?;
     (SUBGROUPS.run)(module, context)?;
     for id in module.live_functions() {
         if module.functions[id].ops().contains_family(Family::Subgroup) {
@@ -61,21 +77,10 @@ fn native(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> 
     Ok(())
 }
 
-fn own_lane(builder: &mut Builder) -> Value {
-    let (module, builtin) = (&mut *builder.module, Builtin::SubgroupLocalInvocationId);
-    let found = module.globals.iter().find(|(_, global)| global.builtin == Some(builtin)).map(|(id, _)| id);
-    let global = found.unwrap_or_else(|| {
-        let global = Global::new(module.names.intern(builtin.name()), Space::Input, TypeId::U32, builder.span);
-        module.add_global(Global { builtin: Some(builtin), ..global })
-    });
-    let lane = builder.load(global.into());
-    builder.convert(lane, Scalar::U32)
-}
-
 fn by_shuffles(builder: &mut Builder, op: Subgroup, operands: &[Value]) -> Option<Value> {
     use Subgroup::*;
     let relative = |builder: &mut Builder, op: Arith, by: Value| {
-        let own = own_lane(builder);
+        let own = input(builder, Builtin::SubgroupLocalInvocationId);
         builder.apply(op, &[own, by])
     };
     let lane = match (op, operands) {
@@ -92,7 +97,8 @@ fn by_shuffles(builder: &mut Builder, op: Subgroup, operands: &[Value]) -> Optio
             builder.apply(Arith::Add, &[first, lane])
         }
         (QuadAll | QuadAny, &[condition]) => {
-            let (combine, mut vote) = (if op == QuadAll { Arith::And } else { Arith::Or }, builder.convert(condition, Scalar::U32));
+            let (combine, mut vote) =
+                (if op == QuadAll { Arith::And } else { Arith::Or }, builder.convert(condition, Scalar::U32));
             for mask in [1, 2] {
                 let other = by_shuffles(builder, ShuffleXor, &[vote, Value::index(mask)])?;
                 vote = builder.apply(combine, &[vote, other]);

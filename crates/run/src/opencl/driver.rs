@@ -107,7 +107,8 @@ impl Driver {
             devices.extend(found.into_iter().take_while(|&device| device != 0));
         }
         let suits = |&&device: &&Handle| {
-            self.text(device, property::IL_VERSION).contains("SPIR-V") && self.number(device, property::ADDRESS_BITS) == 64
+            self.text(device, property::IL_VERSION).contains("SPIR-V")
+                && self.number(device, property::ADDRESS_BITS) == 64
         };
         let best = devices.iter().filter(suits).min_by_key(|&&device| self.number(device, property::TYPE) & GPU == 0);
         best.copied().ok_or_else(|| {
@@ -121,9 +122,9 @@ impl Driver {
 
     /// Empty if the device does not know it.
     fn property(&self, device: Handle, which: u32) -> Vec<u8> {
-        sized_answer(&|size, bytes, needed| {
-            call!(self, clGetDeviceInfo(device => Handle, which => u32, size => usize, bytes => *mut u8, needed => *mut usize))
-        })
+        sized_answer(
+            &|size, bytes, needed| call!(self, clGetDeviceInfo(device => Handle, which => u32, size => usize, bytes => *mut u8, needed => *mut usize)),
+        )
     }
 
     fn text(&self, device: Handle, which: u32) -> String {
@@ -136,7 +137,8 @@ impl Driver {
 
     /// The device's description, as `-capability` takes it.
     pub fn capabilities(&self) -> Vec<String> {
-        let (extensions, version) = (self.text(self.device, property::EXTENSIONS), self.text(self.device, property::VERSION));
+        let (extensions, version) =
+            (self.text(self.device, property::EXTENSIONS), self.text(self.device, property::VERSION));
         let has = |name: &str| extensions.split(' ').any(|extension| extension == name);
         let has_images = self.number(self.device, property::IMAGE_SUPPORT) != 0;
         let has_subgroups = ["non_uniform_vote", "ballot", "shuffle", "non_uniform_arithmetic", "extended_types"]
@@ -153,22 +155,29 @@ impl Driver {
         ]
         .into_iter()
         .chain(
-            ["cl_khr_3d_image_writes", "cl_khr_fp16", "cl_khr_fp64", "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"]
-                .map(|name| (name, has(name))),
+            [
+                "cl_khr_3d_image_writes",
+                "cl_khr_fp16",
+                "cl_khr_fp64",
+                "cl_khr_int64_base_atomics",
+                "cl_khr_int64_extended_atomics",
+            ]
+            .map(|name| (name, has(name))),
         )
         .filter(|&(_, holds)| holds)
         .map(|(name, _)| name.into())
         .collect();
-        // Emulated waves can have any width.
         let widths = self.property(self.device, property::SUBGROUP_SIZES);
-        let has_width = |width: &usize| !has_subgroups || widths.as_chunks().0.contains(&width.to_ne_bytes());
+        let has_width = |width: &usize| has_subgroups && widths.as_chunks().0.contains(&width.to_ne_bytes());
         names.extend([8, 16, 32].iter().filter(|width| has_width(width)).map(|width| format!("opencl_simd_{width}")));
         names
     }
 
     pub(super) fn function<F: Copy>(&self, name: &str) -> Result<F> {
         let symbol = unsafe { self.library.get::<F>(name.as_bytes()) };
-        symbol.map(|function| *function).map_err(|_| failure(format!("the OpenCL loader is too old: it lacks `{name}`")))
+        symbol
+            .map(|function| *function)
+            .map_err(|_| failure(format!("the OpenCL loader is too old: it lacks `{name}`")))
     }
 
     pub(super) fn own(&self, destructor: &'static str, handle: Handle) -> Handle {

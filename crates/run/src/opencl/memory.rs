@@ -65,9 +65,14 @@ impl Driver {
     /// Of the texture's first level.
     pub fn image(&self, resource: &Resource, texture: Texture) -> Result<Memory> {
         let Some(format) = image_format(texture.format) else {
-            return error(format!("OpenCL has no images of `{}`, such as `{}`", texture.format.scalar.name(), resource.name));
+            return error(format!(
+                "OpenCL has no images of `{}`, such as `{}`",
+                texture.format.scalar.name(),
+                resource.name
+            ));
         };
-        let (extent @ [width, height, _], layers) = (texture.extent.map(|extent| extent as usize), texture.layers as usize);
+        let (extent @ [width, height, _], layers) =
+            (texture.extent.map(|extent| extent as usize), texture.layers as usize);
         let (kind, region) = match (texture.dim, texture.arrayed) {
             (Dim::Buffer, _) => (0x10f6, extent),
             (Dim::D1, false) => (0x10f4, extent),

@@ -57,7 +57,13 @@ impl Device for OpenCl {
     }
 }
 
-fn build(driver: &Driver, kernel: &Kernel, signature: &Signature, arguments: &Arguments, options: &CStr) -> Result<Handle> {
+fn build(
+    driver: &Driver,
+    kernel: &Kernel,
+    signature: &Signature,
+    arguments: &Arguments,
+    options: &CStr,
+) -> Result<Handle> {
     let program = create!(driver, clCreateProgramWithIL(
         driver.context => Handle, kernel.code.as_ptr() => *const u8, kernel.code.len() => usize
     ), clReleaseProgram)?;
@@ -66,7 +72,10 @@ fn build(driver: &Driver, kernel: &Kernel, signature: &Signature, arguments: &Ar
             matches!(declared.kind, ConstantKind::Specialization { id, default, .. } if (id, default) == (constant.id, constant.value.bits))
         });
         if !is_default && signature.fixed.contains(&constant.id) {
-            return error(format!("`{}` sizes an array or the workgroup, so on OpenCL it keeps its default", constant.name));
+            return error(format!(
+                "`{}` sizes an array or the workgroup, so on OpenCL it keeps its default",
+                constant.name
+            ));
         } else if !is_default && signature.specialized.contains(&constant.id) {
             let size = if constant.value.scalar == Scalar::Bool { 1 } else { constant.value.scalar.bytes() as usize };
             call!(driver, clSetProgramSpecializationConstant(
@@ -90,7 +99,12 @@ fn build(driver: &Driver, kernel: &Kernel, signature: &Signature, arguments: &Ar
 }
 
 /// Sets the kernel's arguments, and gives the memory of each resource that has any.
-fn bind(driver: &Driver, function: Handle, signature: &Signature, arguments: &Arguments) -> Result<Vec<Option<Memory>>> {
+fn bind(
+    driver: &Driver,
+    function: Handle,
+    signature: &Signature,
+    arguments: &Arguments,
+) -> Result<Vec<Option<Memory>>> {
     let (mut memories, mut addresses) = (vec![None; arguments.resources.len()], vec![0; arguments.resources.len()]);
     for link in &arguments.links {
         if memories[link.target].is_none() {
@@ -144,7 +158,13 @@ fn bind(driver: &Driver, function: Handle, signature: &Signature, arguments: &Ar
     Ok(memories)
 }
 
-fn dispatch(driver: &Driver, function: Handle, signature: &Signature, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {
+fn dispatch(
+    driver: &Driver,
+    function: Handle,
+    signature: &Signature,
+    groups: [u32; 3],
+    arguments: &mut Arguments,
+) -> Result<Report> {
     let memories = bind(driver, function, signature, arguments)?;
     if groups.contains(&0) {
         return Ok(Report::default());

@@ -70,9 +70,11 @@ impl Signature {
                 _ => {}
             }
         }
-        let list = list.ok_or_else(|| failure(format!("the code does not list the arguments of a kernel `{kernel}`")))?;
+        let list =
+            list.ok_or_else(|| failure(format!("the code does not list the arguments of a kernel `{kernel}`")))?;
         let find = |word| {
-            resources_for(word, arguments).ok_or_else(|| failure(format!("no parameter can be the kernel's argument `{word}`")))
+            resources_for(word, arguments)
+                .ok_or_else(|| failure(format!("no parameter can be the kernel's argument `{word}`")))
         };
         Ok(Signature { arguments: list.split_whitespace().map(find).collect::<Result<_>>()?, specialized, fixed })
     }

@@ -125,7 +125,9 @@ impl Writer<'_> {
         let result = match (&constant.kind, self.module[constant.ty]) {
             (&ConstantKind::String(text), _) => self.string(&self.module.names[text]),
             (&ConstantKind::Bits(bits), Type::Scalar(scalar)) => self.scalar(scalar, bits),
-            (&ConstantKind::Specialization { default, .. }, Type::Scalar(scalar)) if nature == Nature::Fixed => self.scalar(scalar, default),
+            (&ConstantKind::Specialization { default, .. }, Type::Scalar(scalar)) if nature == Nature::Fixed => {
+                self.scalar(scalar, default)
+            }
             // LLVM lets an undefined number spoil whatever it meets, even in a product with zero.
             (ConstantKind::Undef, Type::Scalar(_) | Type::Vector { .. }) if self.is_kernel() => self.zero(constant.ty),
             (&ConstantKind::Specialization { id, default, name }, Type::Scalar(scalar)) => {
@@ -138,7 +140,7 @@ impl Writer<'_> {
                 self.operation(&Operation { op: *op, ty: constant.ty, operands, flags: InstFlags::empty() })
             }
             (ConstantKind::Composite(parts), _) if !parts.is_empty() => {
-                let (ty, parts) = (self.ty(constant.ty), self.ids(parts));
+                let (ty, parts) = (self.ty(constant.ty), self.parts_of(constant.ty, parts));
                 match nature {
                     Nature::Fixed => self.declare(op::CONSTANT_COMPOSITE, Some(ty), &parts),
                     _ => self.emit(op::COMPOSITE_CONSTRUCT, ty, &parts),
@@ -158,7 +160,10 @@ impl Writer<'_> {
         match (scalar, default) {
             (Scalar::Bool, 0) => self.declarations.push(op::SPEC_CONSTANT_FALSE, &head, &[]),
             (Scalar::Bool, _) => self.declarations.push(op::SPEC_CONSTANT_TRUE, &head, &[]),
-            _ => { let words = literal(self.held_as(scalar), default); self.declarations.push(op::SPEC_CONSTANT, &head, &words) },
+            _ => {
+                let words = literal(self.held_as(scalar), default);
+                self.declarations.push(op::SPEC_CONSTANT, &head, &words)
+            }
         }
         head[1]
     }

@@ -249,9 +249,11 @@ impl Writer<'_> {
 
     /// Gives the result's id, or 0.
     pub(super) fn operation(&mut self, operation: &Operation) -> u32 {
-        if self.is_kernel() && let Some(result) = self.kernel_operation(operation) {
- return result;
-}
+        if self.is_kernel()
+            && let Some(result) = self.kernel_operation(operation)
+        {
+            return result;
+        }
         let result = match operation.op {
             Op::Control(Control::Asm) => self.asm(operation),
             Op::Control(_) => self.call(operation),

@@ -97,7 +97,11 @@ pub fn write(module: &Module, options: &Options, debug_info: Option<DebugInfo>) 
     // What the code needs is known only once it is written, and changes how it is written. That is rare.
     loop {
         let mut writer = Writer { debug_info, ..Writer::new(module, options, &no_function, minor, vulkan_model) };
-        if writer.is_kernel() { writer.kernels() } else { writer.entry_points() }
+        if writer.is_kernel() {
+            writer.kernels()
+        } else {
+            writer.entry_points()
+        }
         let words = writer.link();
         let needed = (writer.requirements.needed_minor(), writer.requirements.has(capability::VULKAN_MEMORY_MODEL));
         if needed == (minor, vulkan_model) {
@@ -205,7 +209,8 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn new(module: &'a Module, options: &'a Options, none: &'a Function, minor: u8, vulkan_model: bool) -> Writer<'a> {
         let mut requirements = Requirements::new(minor);
-        let basics: &[u32] = if options.opencl.is_some() { &[capability::ADDRESSES, capability::KERNEL] } else { &[capability::SHADER] };
+        let basics: &[u32] =
+            if options.opencl.is_some() { &[capability::ADDRESSES, capability::KERNEL] } else { &[capability::SHADER] };
         basics.iter().for_each(|&capability| requirements.capability(capability));
         options.capabilities.iter().for_each(|&capability| requirements.capability(capability));
         options.extensions.iter().for_each(|name| requirements.extension(name));
@@ -333,7 +338,8 @@ impl<'a> Writer<'a> {
         let physical = self.requirements.has(capability::PHYSICAL_STORAGE_BUFFER_ADDRESSES);
         let addressing = if physical { addressing_model::PHYSICAL_STORAGE_BUFFER64 } else { addressing_model::LOGICAL };
         let model = if self.vulkan_model { memory_model::VULKAN } else { memory_model::GLSL450 };
-        let models = if self.is_kernel() { [addressing_model::PHYSICAL64, memory_model::OPEN_CL] } else { [addressing, model] };
+        let models =
+            if self.is_kernel() { [addressing_model::PHYSICAL64, memory_model::OPEN_CL] } else { [addressing, model] };
         out.push(op::MEMORY_MODEL, &models, &[]);
         if self.requirements.has(capability::BINDLESS_TEXTURE_NV) {
             out.push(op::SAMPLER_IMAGE_ADDRESSING_MODE_NV, &[64], &[]);

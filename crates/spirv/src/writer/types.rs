@@ -98,7 +98,9 @@ impl Writer<'_> {
 
     fn declare_type(&mut self, ty: TypeId) {
         let mut declared = Declared { alignment: 1, plain: true, ..Declared::default() };
-        if self.is_kernel() && let Some(id) = self.kernel_type(self.module[ty]) {
+        if self.is_kernel()
+            && let Some(id) = self.kernel_type(self.module[ty])
+        {
             self.types[ty] = Declared { id, ..declared };
             return;
         }
@@ -169,7 +171,9 @@ impl Writer<'_> {
     pub(super) fn scalar_type(&mut self, scalar: Scalar) -> u32 {
         let scalar = self.held_as(scalar);
         if self.type_state.scalars[scalar as usize] == 0 {
-            if self.is_kernel() { self.require_kernel_scalar(scalar); }
+            if self.is_kernel() {
+                self.require_kernel_scalar(scalar);
+            }
             self.type_state.narrow_declared |= narrow(scalar);
             let (needs, encoding) = match scalar {
                 Scalar::I64 | Scalar::U64 => (Some(capability::INT64), None),

@@ -78,7 +78,9 @@ impl Writer<'_> {
             Atanh => opencl::ATANH,
             Fma => opencl::FMA,
             Ldexp => opencl::LDEXP,
-            Sign | Clamp | Fract | Lerp | Step | Smoothstep | FrexpMantissa | FrexpExponent => return self.lacking(op.name()),
+            Sign | Clamp | Fract | Lerp | Step | Smoothstep | FrexpMantissa | FrexpExponent => {
+                return self.lacking(op.name());
+            }
         };
         self.library_call(instruction, operation)
     }
@@ -119,7 +121,9 @@ impl Writer<'_> {
         let is_array = !matches!(self.module[whole], Type::Vector { element, .. } if element != Scalar::Bool);
         let varies = |index| self.module.as_u32(index).is_none();
         match op {
-            Data::Extract | Data::Insert if is_array && varies(operands[1]) => Some(self.index_in_memory(op, operation)),
+            Data::Extract | Data::Insert if is_array && varies(operands[1]) => {
+                Some(self.index_in_memory(op, operation))
+            }
             Data::Shuffle if is_array => {
                 let (boolean, first) = (self.scalar_type(Scalar::Bool), self.module.part_count(whole)?);
                 let sources = self.ids(&operands[..2]);
@@ -129,6 +133,10 @@ impl Writer<'_> {
                 };
                 let lanes: Words = operands[2..].iter().filter_map(|lane| lane.as_index()).map(lane).collect();
                 Some(self.finish(op::COMPOSITE_CONSTRUCT, operation, &lanes))
+            }
+            Data::Construct => {
+                let parts = self.parts_of(operation.ty, operands);
+                Some(self.finish(op::COMPOSITE_CONSTRUCT, operation, &parts))
             }
             Data::Select => Some(self.direct(op::SELECT, operation)),
             Data::Bitcast => self.cast_address(operation),

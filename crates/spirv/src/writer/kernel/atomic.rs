@@ -10,7 +10,8 @@ impl Writer<'_> {
     /// Every device has these two scopes, and a wider one is always right.
     fn kernel_scope(&mut self, scope: Option<Value>, space: Space) -> u32 {
         let scope = scope.and_then(|scope| Scope::ALL.get(self.known(scope) as usize));
-        let is_local = space == Space::Workgroup || matches!(scope, Some(Scope::Workgroup | Scope::Subgroup | Scope::Invocation));
+        let is_local =
+            space == Space::Workgroup || matches!(scope, Some(Scope::Workgroup | Scope::Subgroup | Scope::Invocation));
         self.u32(if is_local { Scope::Workgroup } else { Scope::Device } as u32)
     }
 
@@ -26,7 +27,8 @@ impl Writer<'_> {
         let space = if wanted & semantics::CROSS_WORKGROUP_MEMORY == 0 { Space::Workgroup } else { Space::Device };
         let scope = self.kernel_scope(Some(*scope), space);
         // The validator wants something ordered.
-        let order = self.u32(semantics::ACQUIRE_RELEASE | if wanted == 0 { semantics::WORKGROUP_MEMORY } else { wanted });
+        let order =
+            self.u32(semantics::ACQUIRE_RELEASE | if wanted == 0 { semantics::WORKGROUP_MEMORY } else { wanted });
         match execution.first().map(|&threads| self.known(threads)) {
             None if wanted == 0 => 0,
             None => self.effect(op::MEMORY_BARRIER, &[scope, order]),
@@ -46,8 +48,10 @@ impl Writer<'_> {
             _ => return self.lacking(format_args!("an atomic operation on {} memory", space.name())),
         };
         let word = self.module.lanes(pointee).filter(|&(element, count)| element.bits() * count >= 32);
-        let Some(word) = word.and_then(|(element, count)| Scalar::integer(element.bits() * count, element.is_signed())) else {
-            return self.lacking(format_args!("an atomic operation on `{}` here", argotc_ir::type_name(self.module, pointee)));
+        let Some(word) = word.and_then(|(element, count)| Scalar::integer(element.bits() * count, element.is_signed()))
+        else {
+            return self
+                .lacking(format_args!("an atomic operation on `{}` here", argotc_ir::type_name(self.module, pointee)));
         };
         if word.bits() == 64 {
             let (has, capability) = match op {

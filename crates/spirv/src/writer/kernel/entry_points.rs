@@ -28,11 +28,14 @@ impl Writer<'_> {
     /// Writes the whole module.
     pub(in super::super) fn kernels(&mut self) {
         let module = self.module;
-        let lengths = module.types.items().values().iter().filter_map(|ty| match *ty {
-            Type::Array { length, .. } => Some(length),
-            _ => None,
+        let lengths = module.types.items().values().iter().flat_map(|ty| match *ty {
+            Type::Array { length, .. } | Type::CoopVector { length, .. } => [length; 2],
+            Type::CoopMatrix { rows, columns, .. } => [rows, columns],
+            _ => [Value::NONE; 2],
         });
-        self.fix_specializations(lengths.chain(module.entry_points.iter().flat_map(|entry| entry.workgroup_size)).collect());
+        self.fix_specializations(
+            lengths.chain(module.entry_points.iter().flat_map(|entry| entry.workgroup_size)).collect(),
+        );
         for id in module.live_functions() {
             let function = &module.functions[id];
             let mut globals = Vec::new();
@@ -59,7 +62,9 @@ impl Writer<'_> {
         let mut seen = FxHashSet::default();
         while let Some(value) = pending.pop() {
             match self.module.constant(value).filter(|_| seen.insert(value)) {
-                Some(&ConstantKind::Specialization { id, .. }) if self.kernel.fixed.insert(id) => _ = self.string(&format!("argotc fixed {id}")),
+                Some(&ConstantKind::Specialization { id, .. }) if self.kernel.fixed.insert(id) => {
+                    _ = self.string(&format!("argotc fixed {id}"))
+                }
                 Some(ConstantKind::Expression(_, parts) | ConstantKind::Composite(parts)) => pending.extend(parts),
                 _ => {}
             }
@@ -81,7 +86,12 @@ impl Writer<'_> {
 
     pub(super) fn kernel_call(&mut self, operation: &Operation) -> u32 {
         let (ty, mut words) = (self.ty(operation.ty), self.ids(operation.operands));
-        let passed = operation.operands[0].as_function().iter().flat_map(|callee| &self.kernel.passed[callee]).copied().collect::<Vec<_>>();
+        let passed = operation.operands[0]
+            .as_function()
+            .iter()
+            .flat_map(|callee| &self.kernel.passed[callee])
+            .copied()
+            .collect::<Vec<_>>();
         passed.iter().for_each(|global| words.extend_from_slice(&self.kernel.bound[global]));
         self.emit(op::FUNCTION_CALL, ty, &words)
     }
@@ -98,7 +108,8 @@ impl Writer<'_> {
     fn finish_function(&mut self, id: FunctionId, parameters: &[[u32; 2]]) {
         let function = self.body.function;
         if parameters.len() > MAX_PARAMETERS {
-            let message = format!("in OpenCL, a function can have at most {MAX_PARAMETERS} parameters, resources and globals");
+            let message =
+                format!("in OpenCL, a function can have at most {MAX_PARAMETERS} parameters, resources and globals");
             self.fail(Diagnostic::error(Code::LIMIT, function.span, message));
         }
         let types: Words = std::iter::once(self.ty(function.result)).chain(parameters.iter().map(|it| it[0])).collect();

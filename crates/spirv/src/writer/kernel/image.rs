@@ -26,7 +26,11 @@ impl Writer<'_> {
             ImageUsage::Sampled | ImageUsage::Read => access_qualifier::READ_ONLY,
             ImageUsage::Write => access_qualifier::WRITE_ONLY,
             ImageUsage::ReadWrite => {
-                self.require_of_device(self.device().read_write_images, "opencl_read_write_images", "images that a kernel both reads and writes");
+                self.require_of_device(
+                    self.device().read_write_images,
+                    "opencl_read_write_images",
+                    "images that a kernel both reads and writes",
+                );
                 self.requirements.capability(capability::IMAGE_READ_WRITE);
                 access_qualifier::READ_WRITE
             }
@@ -39,7 +43,8 @@ impl Writer<'_> {
             }
             _ => {}
         }
-        let operands = [self.ty(TypeId::VOID), spelling::dimension(image.dim), 0, image.arrayed.into(), 0, 0, 0, access];
+        let operands =
+            [self.ty(TypeId::VOID), spelling::dimension(image.dim), 0, image.arrayed.into(), 0, 0, 0, access];
         self.declare(op::TYPE_IMAGE, None, &operands)
     }
 

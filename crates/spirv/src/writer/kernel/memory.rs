@@ -113,7 +113,8 @@ impl Writer<'_> {
             if let Some((scalar, bits)) = self.module.as_bits(index) {
                 known = known.wrapping_add((scalar.extend(bits) as u64).wrapping_mul(stride.into()));
             } else {
-                let (long, factors) = (self.ty(TypeId::U64), [self.wide(index), self.scalar(Scalar::U64, stride.into())]);
+                let (long, factors) =
+                    (self.ty(TypeId::U64), [self.wide(index), self.scalar(Scalar::U64, stride.into())]);
                 let bytes = self.emit(op::I_MUL, long, &factors);
                 pointer = self.advance(pointer, bytes);
             }
@@ -161,10 +162,14 @@ impl Writer<'_> {
             }
             Memory::Access if space.has_explicit_layout() => self.byte_access(operands[0], &operands[1..]),
             Memory::Access => self.typed_access(op::ACCESS_CHAIN, operation, &operands[1..]),
-            Memory::Offset if space.has_explicit_layout() => {
+            Memory::Offset if space.has_explicit_layout() || self.module.as_u32(operands[2]) == Some(1) => {
                 let (long, factors) = (self.ty(TypeId::U64), [self.wide(operands[1]), self.wide(operands[2])]);
                 let (base, bytes) = (self.id(operands[0]), self.emit(op::I_MUL, long, &factors));
-                self.advance(base, bytes)
+                let (from, to) = (self.ty(self.type_of(operands[0])), self.ty(operation.ty));
+                let between = self.kernel_pointer_type(TypeId::scalar(Scalar::U8), space);
+                let base = self.recast(base, from, between);
+                let moved = self.emit(op::PTR_ACCESS_CHAIN, between, &[base, bytes]);
+                self.recast(moved, between, to)
             }
             Memory::Offset => self.typed_access(op::PTR_ACCESS_CHAIN, operation, &operands[1..2]),
             Memory::ArrayLength => self.array_length(operands[0]),
@@ -176,7 +181,9 @@ impl Writer<'_> {
     }
 
     pub(super) fn store_value(&mut self, target: u32, value: Value, access: u32) -> u32 {
-        let is_long = self.module.part_count(self.type_of(value)).is_some_and(|count| count > MAX_STORED);
+        let ty = self.type_of(value);
+        let is_long =
+            self.module.part_count(ty).or(self.held_elements(self.module[ty])).is_some_and(|count| count > MAX_STORED);
         let (opcode, source) = match is_long.then(|| self.table_of(value)).flatten() {
             Some(table) => (op::COPY_MEMORY, table),
             None if is_long && self.module.is_undef(value) => return 0,
@@ -187,7 +194,8 @@ impl Writer<'_> {
 
     fn volatility(&self, operation: &Operation) -> u32 {
         let origin = self.origin_flags(operation.operands[0]);
-        let is_shared = !matches!(self.pointee(operation.operands[0]).1, Space::Function | Space::Private | Space::Input);
+        let is_shared =
+            !matches!(self.pointee(operation.operands[0]).1, Space::Function | Space::Private | Space::Input);
         let is_volatile = operation.flags.intersects(InstFlags::VOLATILE | InstFlags::COHERENT)
             || origin.intersects(GlobalFlags::VOLATILE | GlobalFlags::COHERENT);
         if is_volatile && is_shared { memory_access::VOLATILE } else { memory_access::NONE }
@@ -234,7 +242,9 @@ impl Writer<'_> {
     fn array_length(&mut self, block: Value) -> u32 {
         let size = self.root(block).and_then(|root| self.kernel.bound.get(&root)?.get(1).copied());
         let array = self.module.struct_of(self.pointee(block).0).and_then(|block| block.fields.last());
-        let (Some(size), Some((offset, Type::Array { stride, .. }))) = (size, array.map(|it| (it.offset, self.module[it.ty]))) else {
+        let (Some(size), Some((offset, Type::Array { stride, .. }))) =
+            (size, array.map(|it| (it.offset, self.module[it.ty])))
+        else {
             return self.lacking("the length of a buffer that is not a parameter");
         };
         let [start, stride] = [offset, stride.max(1)].map(|bytes| self.scalar(Scalar::U64, bytes.into()));
@@ -269,7 +279,8 @@ impl Writer<'_> {
     pub(super) fn cast_address(&mut self, operation: &Operation) -> Option<u32> {
         let (from, to) = (self.type_of(operation.operands[0]), operation.ty);
         let (is_from_address, is_to_address) = (self.module.pointee(from).is_some(), self.module.pointee(to).is_some());
-        let (value, long) = ((is_from_address || is_to_address).then(|| self.id(operation.operands[0]))?, self.ty(TypeId::U64));
+        let (value, long) =
+            ((is_from_address || is_to_address).then(|| self.id(operation.operands[0]))?, self.ty(TypeId::U64));
         let (from, to) = (self.ty(from), self.ty(to));
         if from == to {
             return Some(value);

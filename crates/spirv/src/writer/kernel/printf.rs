@@ -11,7 +11,8 @@ impl Writer<'_> {
         let (byte, length) = (self.scalar_type(Scalar::U8), self.u32(bytes.len() as u32));
         let ty = self.declare(op::TYPE_ARRAY, None, &[byte, length]);
         let content = self.declare(op::CONSTANT_COMPOSITE, Some(ty), &bytes);
-        let (chain, pointer) = ([self.table(ty, content), self.u32(0)], self.pointer_in(storage_class::UNIFORM_CONSTANT, byte));
+        let (chain, pointer) =
+            ([self.table(ty, content), self.u32(0)], self.pointer_in(storage_class::UNIFORM_CONSTANT, byte));
         self.emit(op::ACCESS_CHAIN, pointer, &chain)
     }
 
