@@ -23,7 +23,7 @@ impl Job<'_> {
         Ok(self.artifact(self.target.format, module, warnings)?.bytes)
     }
 
-    fn artifact(&self, format: Format, module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Artifact> {
+    pub fn artifact(&self, format: Format, module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Artifact> {
         if let Some((source, tool)) = toolchain::maker_of(format) {
             return tool.run(&self.artifact(source, module, warnings)?, self.settings, self.sources, warnings);
         }

@@ -36,6 +36,7 @@ pub struct Compilation {
     pub phase_ends: Option<Vec<(&'static str, Instant)>>,
 }
 
+#[derive(Clone)]
 pub struct Reflection {
     pub layout: std::sync::Arc<ProgramLayout>,
     /// For each entry point and global parameter, whether the code uses it.
@@ -154,7 +155,7 @@ impl Compilation {
     pub fn load(&mut self, settings: &Settings, files: &dyn FileSystem) -> Result {
         for input in &settings.inputs {
             let Some(content) = self.load_ir(input, files)? else { continue };
-            if settings.inputs.len() > 1 {
+            if settings.inputs.len() > 1 || !settings.constants.is_empty() {
                 return Err(self.fail(Diagnostic::unsupported(Span::NONE, "linking SPIR-V or IR with other inputs")));
             }
             self.content = content;
@@ -182,6 +183,10 @@ impl Compilation {
                 let file = self.read_text(input, files)?;
                 let binary = argotc_spirv::assemble(self.sources().text(file), self.sources().start(file));
                 binary.map(|binary| Content::Spirv(SpirvInput { binary, format: Format::SpirvAsm }))
+            }
+            Some("argot") => {
+                let error = Diagnostic::unsupported(Span::NONE, "compiling an archive");
+                Err(error.with_help("`argotc extract` takes the code out of it").into())
             }
             Some("slang-module") => Err(Diagnostic::unsupported(Span::NONE, "slangc's `.slang-module` format").into()),
             _ => return Ok(None),
@@ -222,6 +227,19 @@ impl Compilation {
                 .map_err(|error| self.fail(error))?;
         }
         Ok(lowered)
+    }
+
+    /// The entry points that are compiled when none is named.
+    pub fn marked_entries(&self, code: &CodeSettings) -> Vec<Entry> {
+        let of_module = |module: &argotc_ir::Module| {
+            let entry = |it: &argotc_ir::EntryPoint| Entry::marked(&module.names[it.name], it.stage, 0);
+            module.entry_points.iter().map(entry).collect()
+        };
+        match &self.content {
+            Content::Source(source) => self.marked_in_source(source),
+            Content::Ir(module) => of_module(module),
+            Content::Spirv(input) => input.import(code, Format::Spirv).map_or(Vec::new(), |it| of_module(&it.module)),
+        }
     }
 
     /// Checks the entry points, and for a target lays out their parameters, but makes no code.

@@ -27,6 +27,16 @@ macro_rules! formats {
                 match path.extension()?.to_str()? { $($($extension => Some(Format::$variant),)*)* _ => None }
             }
 
+            /// For a file that holds it.
+            pub(crate) fn extension(self) -> &'static str {
+                let known: &[&str] = match self { $(Format::$variant => &[$($extension),*],)* };
+                match self {
+                    Format::SharedLib => std::env::consts::DLL_EXTENSION,
+                    Format::OpenClSpirv => "cl.spv",
+                    _ => known.first().copied().unwrap_or(self.name()),
+                }
+            }
+
             /// The language that it is, or is made from.
             pub(crate) fn target(self) -> Target {
                 match self { $(Format::$variant => Target::$target,)* }

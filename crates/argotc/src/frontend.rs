@@ -54,6 +54,7 @@ impl Compilation {
         }
         // Declarations that failed to parse or load would only cause more errors.
         self.checkpoint()?;
+        self.link_constants(&settings.constants, files)?;
         self.end_phase("parse");
         if let Some(entry) = settings.entries.first().filter(|entry| !entry.arguments.is_empty()) {
             let arguments = self.parse_types(source.modules[entry.input], &entry.arguments)?;
@@ -94,6 +95,14 @@ impl Compilation {
             .into_iter()
             .filter(|&def| self.program.defs[def].kind == DefKind::Function)
             .collect()
+    }
+
+    pub(crate) fn marked_in_source(&self, source: &Source) -> Vec<Entry> {
+        let inputs = source.modules.iter().enumerate().filter(|&(index, it)| !source.modules[..index].contains(it));
+        let functions =
+            inputs.flat_map(|(input, &module)| self.functions(module).into_iter().map(move |it| (input, it)));
+        let name = |function: DefId| self.program.text(self.program.defs[function].name);
+        functions.filter_map(|(input, it)| Some(Entry::marked(name(it), self.marked_stage(it)?, input))).collect()
     }
 
     fn named_entry_point(&mut self, source: &Source, entry: &Entry) -> Result<EntryRequest> {

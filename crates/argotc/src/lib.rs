@@ -14,6 +14,12 @@
 //! assert_eq!(output.bytes()[..4], 0x0723_0203_u32.to_le_bytes());
 //! # Ok::<(), argotc::Error>(())
 //! ```
+//!
+//! [`Reflection`] says where the parameters are, [`Module::embed`] serves `build.rs`, and an [`Error`] holds
+//! [`Diagnostic`]s. Every type is `Send + Sync`, and no lock is shared between compilations.
+//!
+//! The library never prints or exits, and a bug in it comes back as an error with the code 99999. To keep such a bug
+//! quiet, the first call wraps the process's panic hook in one that passes on all panics but the compiler's.
 
 #![deny(missing_docs)]
 
@@ -28,6 +34,7 @@ mod frontend;
 mod glsl;
 mod guard;
 mod hlsl;
+mod link_constants;
 mod metal;
 mod report;
 mod settings;
@@ -36,6 +43,8 @@ mod spirv_validation;
 mod toolchain;
 mod warnings;
 
+pub use api::{Access, Binding, BindingKind, Scalar, Shape, Stage, Type};
+pub use api::{EntryPoint, Reflection, Uniforms, Variable};
 pub use api::{Module, Options, Output, Request};
 pub use format::Format;
-pub use report::{Diagnostic, Error};
+pub use report::{Diagnostic, Error, Location, Note};

@@ -15,6 +15,8 @@ pub struct Settings {
     pub targets: Vec<TargetRequest>,
     pub outputs: Vec<OutputPath>,
     pub check: CheckSettings,
+    /// The names and values of link-time constants. No flag gives these.
+    pub constants: Vec<(String, String)>,
     pub code: CodeSettings,
     pub warnings: WarningPolicy,
     pub depfile: Option<PathBuf>,
@@ -55,6 +57,12 @@ pub struct Entry {
     pub input: usize,
     /// From `-specialize`.
     pub arguments: Vec<String>,
+}
+
+impl Entry {
+    pub fn marked(name: &str, stage: Stage, input: usize) -> Entry {
+        Entry { name: name.into(), stage: Some(stage), input, arguments: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug)]

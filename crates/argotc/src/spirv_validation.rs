@@ -5,13 +5,17 @@ use crate::toolchain::{Artifact, SPIRV_VAL};
 use argotc_base::{Diagnostic, SourceMap};
 use argotc_spirv::Binary;
 
+pub fn is_on(settings: &CodeSettings) -> bool {
+    let by_default = || std::env::var_os("SLANG_RUN_SPIRV_VALIDATION").is_some_and(|value| value == "1");
+    settings.validate_spirv.unwrap_or_else(by_default)
+}
+
 pub fn validate(
     binary: &Binary,
     settings: &CodeSettings,
     reported: &mut Vec<Diagnostic>,
 ) -> Result<(), Box<Diagnostic>> {
-    let by_default = || std::env::var_os("SLANG_RUN_SPIRV_VALIDATION").is_some_and(|value| value == "1");
-    if !settings.validate_spirv.unwrap_or_else(by_default) {
+    if !is_on(settings) {
         return Ok(());
     }
     // HLSL's buffer layouts need the scalar rules, which are also what slangc validates with.

@@ -1,7 +1,7 @@
 //! The formats that another program makes from ours, and how such a program is found, run and understood.
 
 use crate::Format;
-use crate::settings::CodeSettings;
+use crate::settings::{CodeSettings, TargetRequest};
 use argotc_base::{Code, Diagnostic, SourceMap, Span};
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -15,7 +15,7 @@ const TOOL_MESSAGE: Code = Code(90400);
 
 #[derive(Clone, Copy)]
 pub struct Tool {
-    program: &'static str,
+    pub program: &'static str,
     /// Its name in `-<tool>-path`, which may give the program, another of its family, or their folder.
     family: &'static str,
     /// A program that finds and runs it, tried if it is not on `PATH`.
@@ -109,6 +109,18 @@ pub fn maker_of(format: Format) -> Option<(Format, Tool)> {
     })
 }
 
+/// The tools that have a hand in a target's code.
+pub fn tools_for(target: &TargetRequest, settings: &CodeSettings) -> Vec<Tool> {
+    let steps = std::iter::successors(maker_of(target.format), |step| maker_of(step.0));
+    let is_via_glsl = target.language(settings) != target.format.target();
+    steps.map(|step| step.1).chain(is_via_glsl.then_some(GLSLANG)).collect()
+}
+
+/// Changes when a program's file is replaced, and costs no reading of it.
+pub fn stamp(program: &Path) -> String {
+    program.metadata().map(|file| format!("{} {:?}", file.len(), file.modified().ok())).unwrap_or_default()
+}
+
 /// What a back end wrote or a tool made, with the options that the next tool needs for it.
 #[derive(Default)]
 pub struct Artifact {
@@ -161,6 +173,30 @@ impl Tool {
         let error = Diagnostic::error(TOOL_MISSING, Span::NONE, format!("cannot find the tool `{}`", self.program));
         let help = format!("{}; if it is elsewhere, pass `-{}-path`", self.installation, self.family);
         Err(error.with_note(format!("tried {}", tried.join(" and "))).with_help(help).into())
+    }
+
+    fn about(&self, settings: &CodeSettings) -> String {
+        let output = self.start(&["--version".into()], settings);
+        output.map(|output| String::from_utf8_lossy(&output.stdout).into()).unwrap_or_default()
+    }
+
+    /// Its name, and the first version number that it prints.
+    pub fn version(&self, settings: &CodeSettings) -> String {
+        let about = self.about(settings);
+        let mut numbers = about.split(|it: char| !it.is_ascii_digit() && it != '.').map(|it| it.trim_matches('.'));
+        format!("{} {}", self.program, numbers.find(|number| number.contains('.')).unwrap_or("of unknown version"))
+    }
+
+    /// Changes when another build of the tool would run.
+    pub fn identity(&self, settings: &CodeSettings) -> String {
+        let folders: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+        let places = self.commands(settings).into_iter().flat_map(|command| {
+            let program = Path::new(command.get_program());
+            let on_path =
+                folders.iter().map(|it| it.join(program).with_added_extension(std::env::consts::EXE_EXTENSION));
+            on_path.chain([program.into()]).collect::<Vec<_>>()
+        });
+        places.map(|place| stamp(&place)).chain([self.about(settings)]).collect()
     }
 
     /// Runs the tool, without a shell, in files that are gone afterwards.

@@ -15,7 +15,8 @@ struct Json {
     stage: Option<Stage>,
 }
 
-struct Quoted<'a>(&'a str);
+/// Displays as a JSON string.
+pub struct Quoted<'a>(pub &'a str);
 
 impl Display for Quoted<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

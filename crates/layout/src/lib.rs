@@ -20,6 +20,7 @@ mod varying;
 pub use binding::lay_out;
 pub use cursor::{Cursor, Slot};
 pub use description::*;
+pub use json::Quoted;
 pub use options::{BufferLayout, Model, Options, Shift};
 pub use result::*;
 pub use rules::Rules;

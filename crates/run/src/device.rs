@@ -56,6 +56,11 @@ pub trait Device {
     /// What kernels are compiled to for this device, which also decides the layout of their parameters.
     fn target(&self) -> Target;
 
+    /// The formats that it loads and the capabilities that it has, under the names of `docs/archive-format.md`.
+    fn capabilities(&mut self) -> Result<Vec<String>> {
+        Ok(vec![self.target().name().into()])
+    }
+
     /// Whether it runs the IR itself.
     fn is_interpreter(&self) -> bool {
         false

@@ -51,7 +51,7 @@ impl Arguments {
 }
 
 /// Derivatives have no bodies yet, so all that they may be made from counts too.
-fn used_globals(module: &Module) -> FxHashSet<GlobalId> {
+pub(crate) fn used_globals(module: &Module) -> FxHashSet<GlobalId> {
     let requested = module.differentiation.requests.iter().map(|request| request.of);
     let given =
         module.differentiation.rules.values().flat_map(|rule| [rule.body, rule.forward, rule.backward]).flatten();

@@ -177,6 +177,13 @@ impl std::ops::Index<Symbol> for Names {
     }
 }
 
+/// An entry point keeps its name, unless that is reserved.
+pub(crate) fn entry_point(name: &str, is_reserved: bool) -> String {
+    let mut printed = String::new();
+    sanitize(name, &mut printed);
+    if is_reserved { printed + "_0" } else { printed }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

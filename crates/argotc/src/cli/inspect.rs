@@ -1,6 +1,6 @@
 //! `argotc inspect`: a program's parameters and entry points, for people or as JSON.
 
-use super::{finish, output, read_settings, usage_error};
+use super::{finish, output, pack, read_settings, report, usage_error};
 use crate::Format;
 use crate::compilation::{Compilation, Reflection, Result};
 use crate::settings::{Mode, Settings, TargetRequest};
@@ -12,6 +12,11 @@ use std::fmt::Write;
 
 pub fn command(args: &[OsString]) -> u8 {
     let (json, flags): (Vec<_>, Vec<_>) = args.iter().cloned().partition(|arg| arg == "--json");
+    if let [path] = &flags[..]
+        && pack::is_archive(path)
+    {
+        return report(pack::inspect(path.as_ref(), !json.is_empty()));
+    }
     let settings = match read_settings(flags) {
         Ok(settings) if settings.mode == Mode::Compile && settings.outputs.is_empty() && settings.targets.len() < 2 => {
             settings

@@ -1,7 +1,12 @@
 //! The `argotc` program. This is no part of the library's stable interface.
 
+mod arguments;
+mod build;
+mod fan_out;
 mod inspect;
-mod output;
+mod message;
+pub(crate) mod output;
+mod pack;
 pub mod run;
 
 pub use crate::flags::glsl_extension;
@@ -36,6 +41,9 @@ pub fn main() -> ExitCode {
 
 fn command(args: Vec<OsString>) -> u8 {
     match args.first().and_then(|name| name.to_str()) {
+        Some("build") => build::command(&args[1..]),
+        Some("extract") => pack::extract(&args[1..]),
+        Some("pack") => pack::command(&args[1..]),
         Some("inspect") => inspect::command(&args[1..]),
         Some("run") => run::command(&args[1..], None),
         _ => compile_command(args),
@@ -50,6 +58,28 @@ fn print_error(text: &str) {
 fn usage_error(message: &str) -> u8 {
     print_error(&format!("error: {message}\n  = help: `argotc -help` lists the options\n"));
     BAD_COMMAND_LINE
+}
+
+fn subcommand_usage_error(subcommand: &str, message: &str) -> u8 {
+    print_error(&format!("error: {message}\n  = help: `argotc {subcommand} --help` lists the options\n"));
+    BAD_COMMAND_LINE
+}
+
+fn print_help(text: &str) -> u8 {
+    report(write_all(&[(STANDARD_STREAM.into(), text.into())]))
+}
+
+fn has_colour(asked: Option<bool>) -> bool {
+    asked.unwrap_or_else(|| {
+        std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty())
+    })
+}
+
+/// Prints an error that has no place in source, and gives the exit status.
+fn report(result: std::result::Result<(), Box<Diagnostic>>) -> u8 {
+    let message = result.err().map(|error| message::Message::unplaced(&error));
+    message.iter().for_each(|message| message.print(has_colour(None)));
+    message.map_or(0, |message| message.status)
 }
 
 /// Reads slangc's flags, and the standard input if they name it.
@@ -100,9 +130,7 @@ fn finish(compilation: &mut Compilation, settings: &Settings, result: Result) ->
     let mut diagnostics = compilation.take_diagnostics();
     let is_bug = diagnostics.iter().any(|diagnostic| diagnostic.code == Code::INTERNAL);
     if !diagnostics.is_empty() {
-        let is_terminal =
-            || std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
-        let colour = settings.colour.unwrap_or_else(is_terminal);
+        let colour = has_colour(settings.colour);
         let left_out = diagnostics.len().saturating_sub(MAX_SHOWN);
         if left_out > 0 {
             diagnostics.sort_by_key(|diagnostic| !diagnostic.is_error());

@@ -5,6 +5,7 @@ use argotc_base::{Code, Diagnostic, Span};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub const STANDARD_STREAM: &str = "-";
 
@@ -23,7 +24,8 @@ impl Drop for Draft {
 
 impl Draft {
     /// Streams and devices cannot be replaced, so they are written at once.
-    fn write(destination: &Path, bytes: &[u8], number: usize) -> io::Result<Option<Draft>> {
+    /// `name_for` gives the draft's path from the destination's.
+    fn write(destination: &Path, bytes: &[u8], name_for: impl FnOnce(&Path) -> PathBuf) -> io::Result<Option<Draft>> {
         if destination.as_os_str() == STANDARD_STREAM {
             let mut stream = io::stdout().lock();
             return stream.write_all(bytes).and_then(|()| stream.flush()).map(|()| None);
@@ -34,7 +36,7 @@ impl Draft {
         }
         let is_link = old.is_some() && destination.is_symlink();
         let destination = if is_link { destination.canonicalize()? } else { destination.to_owned() };
-        let path = destination.with_file_name(format!(".argotc-{}-{number}.tmp", std::process::id()));
+        let path = name_for(&destination);
         let mut file = File::create_new(&path)?;
         let draft = Draft { path: Some(path), destination, replaces_a_file: old.is_some() };
         file.write_all(bytes).map(|()| Some(draft))
@@ -62,18 +64,40 @@ fn exchange(_: &Path, _: &Path) -> bool {
     false
 }
 
+fn failure(path: &Path, error: io::Error) -> Box<Diagnostic> {
+    let is_stream = path.as_os_str() == STANDARD_STREAM;
+    let name = if is_stream { "the standard output".into() } else { format!("`{}`", path.display()) };
+    Box::new(Diagnostic::error(Code(4), Span::NONE, format!("cannot write {name}: {error}")))
+}
+
 /// No file is replaced until all are written.
 pub fn write_all(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Box<Diagnostic>> {
-    let failure = |path: &Path, error: io::Error| {
-        let is_stream = path.as_os_str() == STANDARD_STREAM;
-        let name = if is_stream { "the standard output".into() } else { format!("`{}`", path.display()) };
-        Box::new(Diagnostic::error(Code(4), Span::NONE, format!("cannot write {name}: {error}")))
+    static DRAFTS: AtomicUsize = AtomicUsize::new(0);
+    let name_for = |path: &Path| {
+        path.with_file_name(format!(".argotc-{}-{}.tmp", std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed)))
     };
     let mut drafts = Vec::new();
-    for (number, (path, bytes)) in files.iter().enumerate() {
-        drafts.extend(Draft::write(path, bytes, number).map_err(|error| failure(path, error))?);
+    for (path, bytes) in files {
+        drafts.extend(Draft::write(path, bytes, name_for).map_err(|error| failure(path, error))?);
     }
     drafts.iter_mut().try_for_each(|draft| draft.publish().map_err(|error| failure(&draft.destination, error)))
+}
+
+/// For a file that nobody else is writing. Its draft has a fixed name, so what a killed run left is cleared away.
+/// Missing folders are made.
+pub fn replace_alone(path: &Path, bytes: &[u8]) -> Result<(), Box<Diagnostic>> {
+    let name_for = |path: &Path| {
+        let draft = path.with_added_extension("argotc-tmp");
+        _ = fs::remove_file(&draft);
+        draft
+    };
+    let draft = match Draft::write(path, bytes, name_for) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| Draft::write(path, bytes, name_for))
+        }
+        other => other,
+    };
+    draft.and_then(|draft| draft.map_or(Ok(()), |mut draft| draft.publish())).map_err(|error| failure(path, error))
 }
 
 /// For `-depfile`: one rule for each output.

@@ -6,7 +6,10 @@ use crate::Format;
 const USAGE: &str = "\
 Usage: argotc [options] [--] <input>...
        argotc run <input> [options]    runs a kernel; see `argotc run --help`
-       argotc inspect <input> [--json] [options]    lists parameters and entry points
+       argotc inspect <input> [--json] [options]    lists parameters and entry points, or an archive's variants
+       argotc pack <input>... --for <device>... -o <archive>    compiles for many devices; see `argotc pack --help`
+       argotc extract <archive> --for <device> -o <path>    takes one variant out
+       argotc build [--watch] [argot.toml]    builds a project; see `argotc build --help`
 
 An input is Slang, HLSL or GLSL source, SPIR-V (`.spv`, `.spvasm`) or argotc's IR (`.ir`); `-` is the standard input.
 ";

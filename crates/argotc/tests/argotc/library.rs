@@ -35,7 +35,8 @@ fn threads_share_one_module_for_many_specialisations() {
 fn errors_are_structured() {
     let error = load("int f()\n{ return missing; }").unwrap_err();
     let [diagnostic] = error.diagnostics() else { panic!("{error}") };
-    assert_eq!((diagnostic.code(), diagnostic.location()), (30015, Some(("main.slang", 2, 10))));
+    let place = diagnostic.location().unwrap();
+    assert_eq!((diagnostic.code(), &*place.file, place.line, place.column), (30015, "main.slang", 2, 10));
     assert!(diagnostic.is_error() && error.to_string().contains("{ return missing; }"));
 }
 

@@ -37,6 +37,10 @@ impl Device for Cpu {
         Target::Cpp
     }
 
+    fn capabilities(&mut self) -> Result<Vec<String>> {
+        Ok(argotc_pack::this_cpu().into_iter().map(String::from).collect())
+    }
+
     fn description(&self) -> Result<Vec<String>> {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("bmi2") {

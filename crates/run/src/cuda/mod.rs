@@ -39,6 +39,13 @@ impl Device for Cuda {
         Target::Ptx
     }
 
+    fn capabilities(&mut self) -> Result<Vec<String>> {
+        let architecture = self.driver()?.architecture;
+        let (major, minor) = (architecture / 10, architecture % 10);
+        let names = format!("ptx cubin cuda_sm_{major}_{minor} cubin{major}_{minor} sm_{architecture}a");
+        Ok(names.split(' ').map(String::from).collect())
+    }
+
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {
         let repeats = self.repeats;
         let driver = self.driver()?;

@@ -53,9 +53,24 @@ impl Default for Reference {
     }
 }
 
+/// It stands for a Vulkan device without matrix units.
+const CAPABILITIES: &str = "spirv spirv_1_6 scalarBlockLayout wave4 wave8 wave16 wave32 wave64 wave128
+    spvInt8 spvInt16 spvInt64 spvFloat16 spvFloat64 spvInt64Atomics spvAtomicFloat32AddEXT spvAtomicFloat32MinMaxEXT
+    spvStorageBuffer8BitAccess spvUniformAndStorageBuffer8BitAccess spvStoragePushConstant8 spvStorageBuffer16BitAccess
+    spvUniformAndStorageBuffer16BitAccess spvStoragePushConstant16 spvPhysicalStorageBufferAddresses spvVariablePointers
+    spvVariablePointersStorageBuffer spvVulkanMemoryModel spvVulkanMemoryModelDeviceScope spvShaderNonUniform
+    spvRuntimeDescriptorArray spvImageCubeArray spvSampledCubeArray spvImageGatherExtended
+    spvStorageImageReadWithoutFormat spvStorageImageWriteWithoutFormat spvGroupNonUniform spvGroupNonUniformVote
+    spvGroupNonUniformArithmetic spvGroupNonUniformBallot spvGroupNonUniformShuffle spvGroupNonUniformShuffleRelative
+    spvGroupNonUniformClustered spvGroupNonUniformQuad SPV_KHR_non_semantic_info";
+
 impl Device for Reference {
     fn target(&self) -> Target {
         Target::Spirv
+    }
+
+    fn capabilities(&mut self) -> Result<Vec<String>> {
+        Ok(CAPABILITIES.split_whitespace().map(String::from).collect())
     }
 
     fn is_interpreter(&self) -> bool {

@@ -17,14 +17,13 @@ pub(super) struct Batch<'c> {
     cleanups: RefCell<Vec<Box<dyn FnOnce() + 'c>>>,
 }
 
-/// The name of the first entry point in SPIR-V.
-fn entry_name(code: &[u8], words: &[u32]) -> Option<CString> {
+/// The names of the entry points in SPIR-V.
+pub(super) fn entry_names(code: &[u8]) -> impl Iterator<Item = CString> {
     const ENTRY_POINT: u32 = 15;
-    let mut at = 5;
-    while words.get(at)? & 0xffff != ENTRY_POINT {
-        at += (words[at] >> 16).max(1) as usize;
-    }
-    CStr::from_bytes_until_nul(code.get((at + 3) * 4..)?).ok().map(CStr::to_owned)
+    let word = |at: usize| code.as_chunks().0.get(at).copied().map(u32::from_le_bytes);
+    let starts = std::iter::successors(Some(5), move |&at| Some(at + (word(at)? >> 16).max(1) as usize));
+    let entries = starts.filter(move |&at| word(at).is_some_and(|first| first & 0xffff == ENTRY_POINT));
+    entries.filter_map(|at| CStr::from_bytes_until_nul(code.get((at + 3) * 4..)?).ok().map(CStr::to_owned))
 }
 
 impl<'c> Batch<'c> {
@@ -52,7 +51,7 @@ impl<'c> Batch<'c> {
     /// A shader module, and the name of its entry point.
     pub fn shader(&self, code: &[u8]) -> Result<(vk::ShaderModule, CString)> {
         let words: Vec<u32> = code.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-        let Some(name) = entry_name(code, &words) else { return error("the SPIR-V has no entry point") };
+        let Some(name) = entry_names(code).next() else { return error("the SPIR-V has no entry point") };
         let info = vk::ShaderModuleCreateInfo::default().code(&words);
         Ok((
             self.own(unsafe { self.device.create_shader_module(&info, None) }, ash::Device::destroy_shader_module)?,

@@ -18,6 +18,7 @@ VK_EXT_shader_atomic_float 1000260000
 VK_EXT_shader_atomic_float2 1000273000
 VK_EXT_shader_float8 1000567000
 VK_EXT_shader_image_atomic_int64 1000234000
+VK_EXT_shader_replicated_composites 1000564000
 VK_KHR_compute_shader_derivatives 1000201000
 VK_KHR_cooperative_matrix 1000506000
 VK_KHR_fragment_shading_rate 1000226003
@@ -51,7 +52,7 @@ struct Instance {
     /// The driver holds its address.
     messages: Box<Mutex<Messages>>,
     /// Keeps the loader in memory.
-    _entry: ash::Entry,
+    entry: ash::Entry,
 }
 
 pub(super) struct Context {
@@ -63,7 +64,9 @@ pub(super) struct Context {
     pub subgroup_sizes: RangeInclusive<u32>,
     pub layer: Layer,
     pub has_layer: bool,
-    physical: vk::PhysicalDevice,
+    /// The booleans of each structure of features, by its type.
+    pub features: Vec<(i32, [vk::Bool32; 64])>,
+    pub physical: vk::PhysicalDevice,
     instance: Instance,
 }
 
@@ -126,7 +129,7 @@ impl Instance {
         let handle = unsafe { entry.create_instance(&info, None) }
             .map_err(|code| missing(&format!("no driver starts ({code})")))?;
         let utilities = has_layer.then(|| debug_utils::Instance::new(&entry, &handle));
-        let mut instance = Instance { handle, messenger: None, messages: Box::default(), _entry: entry };
+        let mut instance = Instance { handle, messenger: None, messages: Box::default(), entry };
         if let Some(utilities) = utilities {
             use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
@@ -213,7 +216,24 @@ impl Context {
             unsafe { (device.get_device_queue(family, 0), handle.get_physical_device_memory_properties(physical)) };
         let (subgroup_sizes, has_layer) =
             (subgroups.min_subgroup_size..=subgroups.max_subgroup_size, instance.messenger.is_some());
-        Ok(Context { device, queue, family, properties, memory, subgroup_sizes, layer, has_layer, physical, instance })
+        let features = chain.iter().map(|link| (link.kind.as_raw(), link.flags)).collect();
+        Ok(Context {
+            device,
+            queue,
+            family,
+            properties,
+            memory,
+            subgroup_sizes,
+            layer,
+            has_layer,
+            features,
+            physical,
+            instance,
+        })
+    }
+
+    pub fn instance(&self) -> (&ash::Entry, &ash::Instance) {
+        (&self.instance.entry, &self.instance.handle)
     }
 
     pub fn mesh_shading(&self) -> ash::ext::mesh_shader::Device {

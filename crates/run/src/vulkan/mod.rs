@@ -5,6 +5,7 @@
 
 mod batch;
 mod bindings;
+mod capabilities;
 mod context;
 mod draw;
 mod storage;
@@ -83,6 +84,7 @@ fn compute_pipeline(
     }
     let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
     let (module, name) = batch.shader(kernel.code)?;
+    let name = batch::entry_names(kernel.code).find(|it| it.to_bytes() == kernel.name().as_bytes()).unwrap_or(name);
     let mut stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE).module(module);
     let mut subgroups = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
     if let Some(size) = kernel.entry.mode(Mode::SubgroupSize).filter(|size| batch.context.subgroup_sizes.contains(size))
@@ -99,6 +101,10 @@ fn compute_pipeline(
 impl Device for Vulkan {
     fn target(&self) -> Target {
         Target::Spirv
+    }
+
+    fn capabilities(&mut self) -> Result<Vec<String>> {
+        Ok(capabilities::of(self.context(false)?))
     }
 
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {

@@ -125,6 +125,12 @@ impl Cpp {
     }
 }
 
+/// The name under which the entry point that the user calls `name` is printed.
+pub fn entry_point_name(name: &str) -> String {
+    let dialect = Cpp { flavor: Flavor::Cpu(None), layouts: RefCell::default(), variants: RefCell::default() };
+    crate::names::entry_point(name, dialect.is_reserved(name, false))
+}
+
 impl Dialect for Cpp {
     fn name(&self) -> &'static str {
         if self.is_cuda() { "CUDA" } else { "the CPU" }

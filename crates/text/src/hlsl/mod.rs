@@ -82,9 +82,7 @@ pub fn print(module: &Module, settings: Settings, options: crate::Options) -> Re
 
 /// The name under which the entry point that the user calls `name` is printed.
 pub fn entry_point_name(name: &str) -> String {
-    let mut printed = String::new();
-    crate::names::sanitize(name, &mut printed);
-    if reserved::is_reserved(name, false) { printed + "_0" } else { printed }
+    crate::names::entry_point(name, reserved::is_reserved(name, false))
 }
 
 impl Hlsl<'_> {

@@ -89,6 +89,11 @@ impl Metal<'_> {
     }
 }
 
+/// The name under which the entry point that the user calls `name` is printed.
+pub fn entry_point_name(name: &str) -> String {
+    crate::names::entry_point(name, reserved::is_word_of_language(name) || reserved::is_in_library(name))
+}
+
 impl Dialect for Metal<'_> {
     fn name(&self) -> &'static str {
         "Metal"

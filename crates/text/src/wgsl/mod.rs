@@ -67,6 +67,11 @@ fn bound(printer: &mut Printer, binding: Binding) {
     emit!(printer, "@group({}) @binding({}) ", binding.set, binding.index);
 }
 
+/// The name under which the entry point that the user calls `name` is printed.
+pub fn entry_point_name(name: &str) -> String {
+    crate::names::entry_point(name, reserved::is_word_of_language(name) || reserved::is_in_library(name))
+}
+
 impl Dialect for Wgsl<'_> {
     fn name(&self) -> &'static str {
         "WGSL"

@@ -1,5 +1,6 @@
 //! `argotc run`: compiles a compute kernel, and runs it on arguments from the command line.
 
+mod archive;
 mod build;
 mod data;
 mod options;
@@ -7,8 +8,9 @@ mod options;
 pub use build::Build;
 
 use super::output::{STANDARD_STREAM, write_all};
-use super::{finish, print_error, read_settings, usage_error};
+use super::{finish, pack, print_error, print_help, read_settings, report, subcommand_usage_error, usage_error};
 use crate::compilation::Compilation;
+use crate::settings::Settings;
 use argotc_base::{Diagnostic, Span};
 use argotc_run::{Cpu, Cuda, Device, OpenCl, Result, Vulkan};
 use options::{DeviceName, Options};
@@ -18,35 +20,74 @@ use std::ffi::OsString;
 pub fn command(args: &[OsString], device: Option<&mut dyn Device>) -> u8 {
     let options = match Options::parse(args) {
         Ok(options) => options,
-        Err(message) => {
-            print_error(&format!("error: {message}\n  = help: `argotc run --help` lists the options\n"));
-            return super::BAD_COMMAND_LINE;
-        }
+        Err(message) => return subcommand_usage_error("run", &message),
     };
     if options.help {
-        return u8::from(write_all(&[(STANDARD_STREAM.into(), options::HELP.into())]).is_err());
+        return print_help(options::HELP);
     }
     let settings = match read_settings(options.compiler_flags.clone()).and_then(build::without_outputs) {
         Ok(settings) => settings,
         Err(message) => return usage_error(&message),
     };
-    let mut named: Box<dyn Device> = match options.device {
+    if settings.inputs.iter().any(|input| pack::is_archive(&input.path)) {
+        if options.compiler_flags.iter().filter(|arg| *arg != "--").count() != 1 + 2 * settings.entries.len().min(1) {
+            return subcommand_usage_error("run", "an archive is compiled already, so it takes no flag but `-entry`");
+        }
+        return report(run_archive(&settings, &options));
+    }
+    let mut named = open(options.device, &options);
+    let device = device.map_or(&mut *named as &mut dyn Device, |given| given);
+    let mut compilation = Compilation::new(&settings);
+    let result = Build::with(&mut compilation, &settings, device).and_then(|build| {
+        let warnings = execute(&build, &options, device).map_err(|error| compilation.fail(*error))?;
+        warnings.into_iter().for_each(|text| compilation.report(device_warning(text)));
+        Ok(())
+    });
+    finish(&mut compilation, &settings, result)
+}
+
+fn open(name: DeviceName, options: &Options) -> Box<dyn Device> {
+    match name {
         DeviceName::Reference => Box::new(options.reference),
         DeviceName::Vulkan => Box::new(Vulkan::default()),
         DeviceName::Cpu => Box::new(Cpu::default()),
         DeviceName::OpenCl => Box::new(OpenCl::default()),
         DeviceName::Cuda => Box::new(Cuda::default()),
-    };
-    let device = device.map_or(&mut *named as &mut dyn Device, |given| given);
-    let mut compilation = Compilation::new(&settings);
-    let result = Build::with(&mut compilation, &settings, device).and_then(|build| {
-        let warnings = execute(&build, &options, device).map_err(|error| compilation.fail(*error))?;
-        warnings
-            .into_iter()
-            .for_each(|text| compilation.report(Diagnostic::warning(argotc_base::Code(90207), Span::NONE, text)));
-        Ok(())
-    });
-    finish(&mut compilation, &settings, result)
+    }
+}
+
+/// Without `--device`, it takes the first device that is there and has a variant.
+fn run_archive(settings: &Settings, options: &Options) -> Result {
+    let packed = archive::Packed { archive: pack::open(&settings.inputs[0].path)?, settings };
+    packed.kernel()?;
+    let names = if options.names_device { std::slice::from_ref(&options.device) } else { options::FASTEST_FIRST };
+    let mut refusal = argotc_run::failure("no device here can run a variant of the archive");
+    for &name in names {
+        let mut device = open(name, options);
+        if !options.names_device && !packed.serves(device.target()) {
+            continue;
+        }
+        let variant = match packed.select(&mut *device) {
+            Ok(variant) => variant,
+            Err(error) if options.names_device => return Err(error),
+            Err(error) => {
+                let lines = std::iter::once(error.message).chain(error.notes.into_iter().map(|note| note.text));
+                *refusal = lines.fold(*refusal, |all, line| all.with_note(format!("{}: {line}", name.name())));
+                continue;
+            }
+        };
+        if options.is_verbose {
+            print_error(&format!("variant: {} on {}\n", variant.label(), name.name()));
+        }
+        let warnings = execute(&packed.build(variant, &*device)?, options, &mut *device)?;
+        warnings.into_iter().for_each(|text| _ = report(Err(device_warning(text).into())));
+        return Ok(());
+    }
+    Err(refusal)
+}
+
+fn device_warning(text: String) -> Diagnostic {
+    Diagnostic::warning(argotc_base::Code(90207), Span::NONE, text)
 }
 
 /// Gives the device's warnings.

@@ -9,6 +9,7 @@ pub const HELP: &str = "\
 Runs a compute kernel.
 
 usage: argotc run FILE [COMPILER FLAGS] [OPTIONS]
+       argotc run FILE.argot [-entry NAME] [OPTIONS]
 
   --device NAME       reference (the default, an interpreter), vulkan, cuda, opencl or cpu
   --groups X,Y,Z      how many workgroups to run; what is left out is 1
@@ -20,6 +21,9 @@ usage: argotc run FILE [COMPILER FLAGS] [OPTIONS]
   --print NAME        prints a parameter's numbers on one line, after the run
   --save NAME=FILE    writes a parameter as .npy, .png or raw bytes, after the run
   --time              prints how long the device took
+  --verbose           prints which variant of an archive runs, and where
+
+An archive runs on the fastest device that has a variant, unless one is named.
 
 The reference device also takes:
 
@@ -38,8 +42,14 @@ named_enum! {
     }
 }
 
+pub const FASTEST_FIRST: &[DeviceName] =
+    &[DeviceName::Cuda, DeviceName::Vulkan, DeviceName::Cpu, DeviceName::Reference];
+
 pub struct Options {
     pub device: DeviceName,
+    /// Whether the command line chose it.
+    pub names_device: bool,
+    pub is_verbose: bool,
     pub reference: Reference,
     pub groups: [u32; 3],
     pub sets: Vec<(String, String)>,
@@ -54,13 +64,26 @@ impl Options {
     pub fn parse(args: &[OsString]) -> Result<Options, String> {
         let (reference, sets, prints, saves, time, help, compiler_flags) = Default::default();
         let (device, groups) = (DeviceName::Reference, [1; 3]);
-        let mut options = Options { device, reference, groups, sets, prints, saves, time, help, compiler_flags };
+        let mut options = Options {
+            device,
+            names_device: false,
+            is_verbose: false,
+            reference,
+            groups,
+            sets,
+            prints,
+            saves,
+            time,
+            help,
+            compiler_flags,
+        };
         let (mut args, mut for_reference) = (args.iter(), None);
         while let Some(arg) = args.next() {
             match arg.to_str().unwrap_or_default() {
                 "--" => options.compiler_flags.extend(std::iter::once(arg).chain(&mut args).cloned()),
                 "--help" | "-help" | "-h" => options.help = true,
                 "--time" => options.time = true,
+                "--verbose" => options.is_verbose = true,
                 typed if typed.starts_with("--") => {
                     let (flag, joined) =
                         typed.split_once('=').map_or((typed, None), |(flag, value)| (flag, Some(value)));
@@ -72,6 +95,7 @@ impl Options {
                     let value =
                         joined.or_else(|| args.next()?.to_str()).ok_or(format!("`{flag}` needs a value, in UTF-8"))?;
                     options.apply(flag, value).map_err(|wanted| format!("`{flag}` takes {wanted}, not `{value}`"))?;
+                    options.names_device |= flag == "--device";
                     for_reference =
                         for_reference.or(Some(flag).filter(|flag| HELP.find(flag) > HELP.find("also takes")));
                 }
@@ -82,7 +106,7 @@ impl Options {
             Some(flag) if options.device != DeviceName::Reference => {
                 Err(format!("`{flag}` is for the reference device"))
             }
-            _ => Ok(options),
+            _ => Ok(Options { names_device: options.names_device || for_reference.is_some(), ..options }),
         }
     }
 

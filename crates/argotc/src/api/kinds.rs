@@ -1,0 +1,185 @@
+//! The plain values of reflection.
+
+/// A public copy of one of the compiler's own enums, which are free to change.
+macro_rules! mirror {
+    ($(#[$meta:meta])* $name:ident from $inner:path { $($variant:ident $doc:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        #[non_exhaustive]
+        pub enum $name { $(#[doc = $doc] $variant,)* }
+
+        impl $name {
+            pub(super) fn of(inner: $inner) -> Option<$name> {
+                use $inner as Inner;
+                [$((Inner::$variant, $name::$variant),)*].into_iter().find(|pair| pair.0 == inner).map(|pair| pair.1)
+            }
+
+            /// A stable name in lower case or camel case.
+            pub fn name(self) -> &'static str {
+                use $inner as Inner;
+                match self { $($name::$variant => Inner::$variant.name(),)* }
+            }
+        }
+    };
+}
+
+mirror! {
+    /// A stage of a pipeline.
+    Stage from argotc_base::Stage {
+        Vertex "A vertex shader.",
+        Hull "Tessellation control.",
+        Domain "Tessellation evaluation.",
+        Geometry "A geometry shader.",
+        Fragment "A fragment or pixel shader.",
+        Compute "A compute kernel.",
+        Mesh "A mesh shader.",
+        Amplification "A task shader.",
+        RayGeneration "Starts rays.",
+        Intersection "Intersects a ray with procedural geometry.",
+        AnyHit "Accepts or ignores a hit.",
+        ClosestHit "Shades the nearest hit.",
+        Miss "Shades a ray that hit nothing.",
+        Callable "Is called from another ray-tracing stage.",
+    }
+}
+
+mirror! {
+    /// The type of a number.
+    Scalar from argotc_base::Scalar {
+        Bool "`bool`. Its size depends on the target.",
+        I8 "`int8_t`",
+        I16 "`int16_t`",
+        I32 "`int`",
+        I64 "`int64_t`",
+        U8 "`uint8_t`",
+        U16 "`uint16_t`",
+        U32 "`uint`",
+        U64 "`uint64_t`",
+        F16 "`half`",
+        F32 "`float`",
+        F64 "`double`",
+        BF16 "`BFloat16`",
+        F8E4M3 "`FloatE4M3`",
+        F8E5M2 "`FloatE5M2`",
+    }
+}
+
+mirror! {
+    /// What sort of resource it is.
+    Shape from argotc_layout::Shape {
+        Texture1D "A row of texels.",
+        Texture2D "A picture.",
+        Texture3D "A volume.",
+        TextureCube "Six faces.",
+        TexelBuffer "`Buffer<T>`",
+        SubpassInput "An input attachment.",
+        StructuredBuffer "A buffer of elements.",
+        ByteAddressBuffer "A buffer of bytes.",
+        AccelerationStructure "A scene for rays.",
+    }
+}
+
+mirror! {
+    /// What a shader may do with a resource.
+    Access from argotc_layout::Access {
+        Read "Only read.",
+        ReadWrite "Read and write.",
+        Write "Only write.",
+        RasterOrdered "Read and write, in the order of the primitives.",
+        Append "Add elements, with a counter.",
+        Consume "Take elements, with a counter.",
+        Feedback "Record how a texture is sampled.",
+    }
+}
+
+mirror! {
+    /// The range that a [`Binding`] counts in.
+    BindingKind from argotc_layout::Kind {
+        Descriptor "A binding of Vulkan or WebGPU.",
+        ConstantBuffer "A `b` register, or a Metal buffer.",
+        ShaderResource "A `t` register, or a Metal texture.",
+        UnorderedAccess "A `u` register.",
+        Sampler "An `s` register, or a Metal sampler.",
+        Space "A whole descriptor set or register space, whose number is the index.",
+        PushConstant "The push constants.",
+        ShaderRecord "The record in the shader binding table.",
+        SpecializationConstant "The id of a specialisation constant.",
+        InputAttachment "The index of an input attachment.",
+        Input "The location of a stage's input.",
+        Output "The location of a stage's output.",
+        RayPayload "A ray's payload.",
+        HitAttributes "The attributes of a hit.",
+        CallablePayload "A callable shader's data.",
+        MetalArgument "An element of a Metal argument buffer.",
+    }
+}
+
+/// Where a host binds something.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
+pub struct Binding {
+    /// The range that `index` counts in.
+    pub kind: BindingKind,
+    /// The descriptor set, group or register space.
+    pub space: u32,
+    /// The first binding, register or location.
+    pub index: u32,
+    /// How many it takes. `None` for an array of registers without a size.
+    pub count: Option<u32>,
+}
+
+/// The type of a [`Variable`](crate::Variable). Its parts are that variable's `fields` or `element`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Type<'a> {
+    /// One number.
+    Scalar(Scalar),
+    /// So many numbers.
+    Vector(Scalar, u32),
+    /// A matrix. Its rows or columns are the variable's `stride` apart.
+    #[non_exhaustive]
+    Matrix {
+        /// Of each element.
+        scalar: Scalar,
+        /// As the source counts them.
+        rows: u32,
+        /// As the source counts them.
+        columns: u32,
+        /// Whether memory holds it row by row.
+        is_row_major: bool,
+    },
+    /// So many elements, or an unknown number.
+    Array(Option<u32>),
+    /// A struct of this name, which is empty for the body of a `cbuffer`.
+    Struct(&'a str),
+    /// A pointer to the type of this name.
+    Pointer(&'a str),
+    /// A sampler.
+    Sampler,
+    /// A texture, a buffer or an acceleration structure.
+    #[non_exhaustive]
+    Resource {
+        /// Which of those.
+        shape: Shape,
+        /// What the shader may do with it.
+        access: Access,
+        /// Of a texture: the type of a channel, and how many there are.
+        texel: Option<(Scalar, u32)>,
+        /// Whether the texture has layers.
+        is_array: bool,
+        /// Whether the texture has several samples to a texel.
+        is_multisampled: bool,
+        /// Whether the texture is combined with a sampler.
+        has_sampler: bool,
+    },
+    /// `ConstantBuffer<T>` or a `cbuffer`.
+    ConstantBuffer,
+    /// `ParameterBlock<T>`.
+    ParameterBlock,
+    /// A `tbuffer`, or GLSL's `buffer` block.
+    StorageBlock,
+    /// `DescriptorHandle<T>`.
+    Handle,
+    /// Anything else, such as a value of interface type. The JSON form says more.
+    Other,
+}

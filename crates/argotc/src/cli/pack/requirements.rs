@@ -1,0 +1,113 @@
+//! What generated code needs of a device, whatever was declared.
+
+use crate::Format;
+use crate::settings::{CodeSettings, TargetRequest};
+use crate::toolchain::Artifact;
+use argotc_base::Target;
+use argotc_ir::{Coop, Mode, Module, Op, Scope, Type};
+use argotc_layout::BufferLayout;
+use argotc_pack::internal::provides;
+use argotc_spirv::grammar::{kind, op};
+use std::ffi::CStr;
+
+/// Every Vulkan device has these.
+const UNIVERSAL: &str = "spvShader spvMatrix spvInputAttachment spvSampled1D spvImage1D spvSampledBuffer spvImageBuffer \
+    spvImageQuery spvDerivativeControl spvStorageImageExtendedFormats";
+
+/// The one spelling of a SPIR-V capability that has several, such as `spvShaderNonUniformEXT`.
+pub fn spirv_name(name: &str) -> Option<String> {
+    let value = kind::CAPABILITY.find(name.strip_prefix("spv")?)?.value();
+    Some(format!("spv{}", kind::CAPABILITY.get(value)?.name()))
+}
+
+/// Sorted, in the usual spelling, and without what goes without saying or follows from a later version.
+pub fn tidy(names: Vec<String>) -> Vec<String> {
+    let mut names: Vec<String> = names.into_iter().map(|name| spirv_name(&name).unwrap_or(name)).collect();
+    names.sort();
+    names.dedup();
+    let is_idle = |name: &str| {
+        UNIVERSAL.split(' ').any(|it| it == name) || names.iter().any(|other| other != name && provides(other, name))
+    };
+    names.iter().filter(|name| !is_idle(name)).cloned().collect()
+}
+
+/// Of Vulkan: what no SPIR-V capability says.
+pub fn of_module(module: &Module, code: &CodeSettings) -> Vec<String> {
+    let sizes = module.entry_points.iter().filter_map(|entry| entry.mode(Mode::SubgroupSize));
+    let mut names: Vec<String> = sizes.map(|size| format!("wave{size}")).collect();
+    if matches!(code.layout.buffer_layout, BufferLayout::Scalar | BufferLayout::C | BufferLayout::Direct3D) {
+        names.push("scalarBlockLayout".into());
+    }
+    let matrix = |ty| match module[ty] {
+        Type::CoopMatrix { element, scope: Scope::Subgroup, rows, columns, .. } => {
+            Some((element.name(), module.as_u32(rows)?, module.as_u32(columns)?))
+        }
+        _ => None,
+    };
+    for function in module.live_functions().into_iter().map(|id| &module.functions[id]) {
+        let products = function.ids().filter(|&id| function[id].op == Op::from(Coop::MulAdd));
+        names.extend(products.filter_map(|id| {
+            let [a, b, c] = [0, 1, 2].map(|index| matrix(module.type_of(function, function.operand(id, index))));
+            let ((a, m, k), (b, _, n), c, result) = (a?, b?, c?.0, matrix(function[id].ty)?.0);
+            Some(format!("matrix{m}x{n}x{k}_{a}_{b}_{c}_{result}"))
+        }));
+    }
+    names
+}
+
+/// `source` is what the back end wrote for `target`, before any other tool.
+pub fn of_code(source: &Artifact, target: &TargetRequest) -> Vec<String> {
+    let lines = || str::from_utf8(&source.bytes).unwrap_or_default().lines();
+    let options = || source.options.iter();
+    match (target.format, target.format.target()) {
+        (Format::Spirv | Format::OpenClSpirv, _) => of_spirv(&source.bytes),
+        (Format::SharedLib, _) => vec![std::env::consts::OS.into(), std::env::consts::ARCH.into()],
+        (format, Target::Ptx) => {
+            let architecture = lines().find_map(|line| line.strip_prefix(".target ")?.split(',').next());
+            architecture.map(|name| of_architecture(name, format == Format::Cubin)).unwrap_or_default()
+        }
+        (_, Target::Hlsl) => {
+            let profile = options().skip_while(|option| *option != "-T").nth(1);
+            profile.and_then(|it| it.split_once('_')).map(|(_, version)| format!("sm_{version}")).into_iter().collect()
+        }
+        (_, Target::Metal) => {
+            let versions = options().filter_map(|option| option.strip_prefix("-std=")?.split_once("metal"));
+            versions.map(|(_, version)| format!("metallib_{}", version.replace('.', "_"))).collect()
+        }
+        (_, Target::Glsl) => {
+            let extensions = lines().filter_map(|line| line.strip_prefix("#extension ")?.strip_suffix(" : require"));
+            extensions.map(String::from).collect()
+        }
+        (_, Target::Wgsl) => {
+            let enabled = lines().filter_map(|line| line.strip_prefix("enable ")?.strip_suffix(';'));
+            enabled.map(|name| format!("wgsl_{name}")).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// PTX runs on later architectures too, unless it is for one such as `sm_90a`. Machine code keeps to its generation.
+fn of_architecture(name: &str, is_machine_code: bool) -> Vec<String> {
+    let number: u32 = name.trim_matches(|it: char| !it.is_ascii_digit()).parse().unwrap_or_default();
+    let (major, minor) = (number / 10, number % 10);
+    let (exact, generation) =
+        (name.ends_with('a').then(|| name.into()), is_machine_code.then(|| format!("cubin{major}_{minor}")));
+    [Some(format!("cuda_sm_{major}_{minor}")), exact, generation].into_iter().flatten().collect()
+}
+
+/// The version, the capabilities, and the extensions that none of those stands for.
+fn of_spirv(code: &[u8]) -> Vec<String> {
+    let word = |at: usize| code.as_chunks().0.get(at).copied().map_or(0, u32::from_le_bytes);
+    let (mut names, mut covered, mut at) = (vec![format!("spirv_1_{}", word(1) >> 8 & 0xff)], Vec::new(), 5);
+    while matches!(word(at) & 0xffff, op::CAPABILITY | op::EXTENSION) {
+        if word(at) & 0xffff == op::EXTENSION {
+            let name = CStr::from_bytes_until_nul(&code[4 * (at + 1)..]).unwrap_or_default().to_string_lossy();
+            names.extend((!covered.contains(&&*name)).then(|| name.to_string()));
+        } else {
+            names.push(format!("spv{}", kind::CAPABILITY.describe(word(at + 1))));
+            covered.extend(kind::CAPABILITY.get(word(at + 1)).into_iter().flat_map(|entry| entry.extensions()));
+        }
+        at += (word(at) >> 16).max(1) as usize;
+    }
+    names
+}

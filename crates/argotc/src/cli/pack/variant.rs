@@ -1,0 +1,108 @@
+//! Compiles one variant of an archive.
+
+use super::destination::Destination;
+use super::requirements;
+use crate::compilation::{Compilation, Failed, Result};
+use crate::settings::{CodeSettings, Entry};
+use crate::toolchain::{self, Artifact};
+use crate::{Format, backend};
+use argotc_base::{Code, Diagnostic, Span, Stage, Target};
+use argotc_ir::Module;
+use argotc_pack::internal::{CODE, Description, Part, REFLECTION, entry_point};
+
+pub type Variant = (Description, Vec<Part>);
+
+/// The part that `argotc run` makes a kernel's arguments from.
+pub fn interface_part(entry_point: &str) -> String {
+    format!("interface:{entry_point}")
+}
+
+pub fn failure(message: String) -> Diagnostic {
+    Diagnostic::error(Code(90500), Span::NONE, message)
+}
+
+/// What the back end calls the entry point that the IR calls `name`.
+fn symbol(name: &str, language: Target) -> String {
+    match language {
+        Target::Glsl => "main".into(),
+        Target::Hlsl => argotc_text::hlsl::entry_point_name(name),
+        Target::Metal => argotc_text::metal::entry_point_name(name),
+        Target::Wgsl => argotc_text::wgsl::entry_point_name(name),
+        Target::Cpp | Target::Cuda => argotc_text::cpp::entry_point_name(name),
+        Target::Ptx if name == "main" => "main_0".into(),
+        _ => name.into(),
+    }
+}
+
+pub fn compile(compilation: &mut Compilation, destination: &Destination, entries: &[Entry]) -> Result<Variant> {
+    let (code, target) = (&destination.settings.code, destination.target());
+    let refuse = |compilation: &mut Compilation, message| -> Failed { compilation.fail(failure(message)) };
+    let declared = destination.declared().map_err(|message| refuse(compilation, message))?;
+    let priority = destination.priority().map_err(|message| refuse(compilation, message))?;
+    let lowered = compilation.lower(code, target, entries)?;
+    let reflection = match lowered.reflection {
+        Some(reflection) => Some(reflection),
+        None => compilation.reflect(code, Some(target), entries)?,
+    };
+    let reflection = reflection.ok_or_else(|| refuse(compilation, "the IR's text form cannot be packed".into()))?;
+    let module = lowered.module;
+    let names: Vec<&str> = reflection.layout.entry_points.iter().map(|entry| &*entry.name).collect();
+    let entry_points = names.iter().zip(&module.entry_points).map(|(&name, entry)| {
+        entry_point(name.into(), entry.stage.name().into(), symbol(&module.names[entry.name], target.format.target()))
+    });
+    let entry_points = entry_points.collect();
+
+    let mut needs = declared;
+    if target.format == Format::Spirv {
+        needs.extend(requirements::of_module(&module, code));
+    }
+    let mut contents = vec![(REFLECTION.to_owned(), reflection.to_json().into_bytes())];
+    let is_runnable = matches!(target.format.target(), Target::Spirv | Target::OpenClSpirv | Target::Ptx | Target::Cpp);
+    if is_runnable && module.entry_points.iter().any(|entry| entry.stage == Stage::Compute) {
+        // A parameter can be set although this variant does not use it.
+        let whole = compilation.lower(&CodeSettings { preserve_params: true, ..code.clone() }, target, entries)?.module;
+        let kernels = names.iter().enumerate().filter(|&(index, _)| whole.entry_points[index].stage == Stage::Compute);
+        contents.extend(
+            kernels.map(|(index, name)| (interface_part(name), argotc_run::interface_text(&whole, index).into())),
+        );
+    }
+    let (artifact, more_needs) = generate(compilation, destination, module, lowered.environment)?;
+    contents.insert(0, (CODE.into(), artifact.bytes));
+    needs.extend(more_needs);
+    let requirements = requirements::tidy(needs);
+
+    let generation = |prefix: &str| requirements.iter().find_map(|name| name.strip_prefix(prefix)?.split('_').next());
+    if generation("cubin").is_some_and(|made| Some(made) != generation("cuda_sm_")) {
+        return Err(refuse(compilation, format!("`{}` is too new for machine code; use `ptx`", destination.label)));
+    }
+    let tools = toolchain::tools_for(target, code).into_iter().map(|tool| tool.version(code));
+    let tools = std::iter::once(format!("argotc {}", env!("CARGO_PKG_VERSION"))).chain(tools).collect();
+    let (label, format) = (destination.label.clone(), target.format.name().into());
+    let parts = contents.iter().map(|(name, bytes)| Part::new(name, bytes)).collect::<std::result::Result<_, _>>();
+    let parts = parts.map_err(|message| refuse(compilation, message))?;
+    Ok((Description { label, format, priority, requirements, tools, entry_points }, parts))
+}
+
+/// The code, and what it needs. That shows in what the back end wrote, so the other tools run here, afterwards.
+fn generate(
+    compilation: &mut Compilation,
+    destination: &Destination,
+    module: Module,
+    environment: Option<argotc_spirv::Options>,
+) -> Result<(Artifact, Vec<String>)> {
+    let (settings, target, syntax) =
+        (&destination.settings.code, destination.target(), &mut compilation.program.syntax);
+    let steps: Vec<_> =
+        std::iter::successors(toolchain::maker_of(target.format), |step| toolchain::maker_of(step.0)).collect();
+    let job = backend::Job { settings, target, sources: &syntax.sources, environment };
+    let source = job.artifact(steps.last().map_or(target.format, |step| step.0), module, &mut syntax.diagnostics);
+    let made = source.and_then(|source| {
+        let needs = requirements::of_code(&source, target);
+        let run = |input, step: &(Format, toolchain::Tool)| {
+            step.1.run(&input, settings, job.sources, &mut syntax.diagnostics)
+        };
+        Ok((steps.iter().rev().try_fold(source, run)?, needs))
+    });
+    let made = made.map_err(|error| compilation.fail(*error))?;
+    compilation.checkpoint().map(|()| made)
+}

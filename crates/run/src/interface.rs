@@ -1,0 +1,51 @@
+//! What a device must know of a kernel to run its compiled code: the IR without the program.
+
+use crate::parameters::used_globals;
+use crate::{Result, failure};
+use argotc_base::{FxHashSet, Span};
+use argotc_ir::{Builder, ConstantKind, Control, Data, Function, GlobalFlags, Memory, Module, Space, TypeId, Value};
+
+/// The parameters of one entry point of a lowered module. Its body only mentions what the real one uses.
+pub fn interface_text(lowered: &Module, entry: usize) -> String {
+    let mut module = lowered.clone();
+    let entry = module.entry_points[entry].clone();
+    module.entry_points = vec![entry.clone()];
+    let used = used_globals(&module);
+    let prints = module.live_functions().into_iter().any(|id| module.functions[id].ops().contains(Memory::Printf));
+
+    let used_names: FxHashSet<_> = used.iter().map(|&id| module.globals[id].name).collect();
+    let mut mentioned: Vec<Value> = Vec::new();
+    for id in module.globals.ids() {
+        let global = &mut module.globals[id];
+        let is_parameter =
+            matches!(global.space, Space::Uniform | Space::Storage | Space::PushConstant | Space::Handle);
+        // Other entry points may have parameters of the same names.
+        let is_foreign = used_names.contains(&global.name) || &module.names[global.name] == "$entry";
+        global.flags.set(GlobalFlags::KEEP, is_parameter && !is_foreign);
+        mentioned.extend((is_parameter && used.contains(&id)).then(|| Value::from(id)));
+    }
+    let constants = module.constants.items().iter();
+    let settable = constants.filter(|(_, constant)| matches!(constant.kind, ConstantKind::Specialization { .. }));
+    mentioned.extend(settable.map(|(id, _)| Value::from(id)));
+
+    let (name, nothing) = (module.functions[entry.function].name, module.string(""));
+    let mut builder = Builder::new(&mut module, Function::new(name, TypeId::VOID, Span::NONE));
+    for value in mentioned {
+        builder.emit(Data::Attach, builder.type_of(value), &[value]);
+    }
+    if prints {
+        builder.effect(Memory::Printf, &[nothing]);
+    }
+    builder.effect(Control::Return, &[]);
+    module.functions[entry.function] = builder.finish();
+    argotc_ir::print(&module)
+}
+
+/// A module that serves as a [`Kernel`](crate::Kernel)'s and makes its [`Arguments`](crate::Arguments).
+pub fn parse_interface(text: &[u8]) -> Result<Module> {
+    let unreadable = |cause: &str| failure(format!("cannot read the description of the kernel's parameters: {cause}"));
+    let text = str::from_utf8(text).map_err(|_| unreadable("it is not UTF-8"))?;
+    let mut module = argotc_ir::parse(text, 1).map_err(|error| unreadable(&error.message))?;
+    module.globals.values_mut().iter_mut().for_each(|global| global.flags.remove(GlobalFlags::KEEP));
+    Ok(module)
+}
