@@ -20,9 +20,17 @@ pub fn on_this_stack<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 /// Starting a thread for that would take longer than translating a small module does.
 #[cfg(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
-    let stack = corosensei::stack::DefaultStack::new(STACK_BYTES);
-    let stack = stack.map_err(|error| format!("cannot reserve a stack: {error}"))?;
-    corosensei::on_stack(stack, || on_this_stack(work))
+    use corosensei::stack::DefaultStack;
+    thread_local! {
+        /// Mapping a stack and faulting its pages in costs a quarter of a small compilation, so a thread keeps its own.
+        static SPARE: std::cell::Cell<Option<DefaultStack>> = const { std::cell::Cell::new(None) };
+    }
+    let spare = SPARE.try_with(|spare| spare.take()).ok().flatten();
+    let stack = spare.map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
+    let mut stack = stack.map_err(|error| format!("cannot reserve a stack: {error}"))?;
+    let result = corosensei::on_stack(&mut stack, || on_this_stack(work));
+    _ = SPARE.try_with(|spare| spare.set(Some(stack)));
+    result
 }
 
 #[cfg(not(all(unix, any(target_arch = "x86_64", target_arch = "aarch64"))))]

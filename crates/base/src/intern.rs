@@ -201,6 +201,10 @@ impl<I, T> Default for InternSet<I, T> {
 }
 
 impl<I: Id, T: Hash + Eq> InternSet<I, T> {
+    pub fn with_capacity(items: usize) -> Self {
+        InternSet { items: Vec::with_capacity(items).into(), table: HashTable::with_capacity(items) }
+    }
+
     pub fn intern(&mut self, item: T) -> I {
         let InternSet { items, table } = self;
         let hash = FxBuildHasher.hash_one(&item);

@@ -1,6 +1,6 @@
 //! Functions and instructions.
 
-use crate::{Control, FunctionId, InstId, Op, OpSet, TypeId, Value};
+use crate::{Control, FunctionId, InstId, Op, OpSet, Operands, TypeId, Value};
 use argotc_base::{IdVec, Span, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -126,6 +126,14 @@ impl Function {
     #[inline]
     pub fn operand(&self, id: InstId, index: usize) -> Value {
         self.operands(id).get(index).copied().unwrap_or(Value::NONE)
+    }
+
+    /// A copy of the operands, each through `map`. Mapping in place is much quicker than collecting.
+    #[inline]
+    pub fn map_operands(&self, id: InstId, mut map: impl FnMut(Value) -> Value) -> Operands {
+        let mut operands = Operands::from_slice(self.operands(id));
+        operands.iter_mut().for_each(|operand| *operand = map(*operand));
+        operands
     }
 
     pub fn operands_mut(&mut self, id: InstId) -> &mut [Value] {

@@ -25,7 +25,7 @@ pub struct Module {
 
 impl Default for Module {
     fn default() -> Module {
-        let mut types = InternSet::default();
+        let mut types = InternSet::with_capacity(56);
         types.intern(Type::Void);
         for &scalar in Scalar::ALL {
             types.intern(Type::Scalar(scalar));
@@ -34,9 +34,9 @@ impl Default for Module {
             names: Interner::with_capacity(64),
             types,
             structs: IdVec::default(),
-            constants: InternSet::default(),
-            globals: IdVec::default(),
-            global_pointers: IdVec::default(),
+            constants: InternSet::with_capacity(28),
+            globals: Vec::with_capacity(16).into(),
+            global_pointers: Vec::with_capacity(16).into(),
             functions: IdVec::default(),
             entry_points: Vec::new(),
             asm: Vec::new(),
@@ -95,7 +95,10 @@ impl Module {
 
     /// The functions that the entry points reach, callees first.
     pub fn live_functions(&self) -> Vec<FunctionId> {
-        self.callees_first(self.entry_points.iter().map(|entry| entry.function))
+        match &self.entry_points[..] {
+            [entry] if self.functions.len() == 1 => vec![entry.function],
+            entries => self.callees_first(entries.iter().map(|entry| entry.function)),
+        }
     }
 
     /// What a back end would write: the live functions and their globals, or all there is without an entry point.

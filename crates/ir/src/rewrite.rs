@@ -52,7 +52,7 @@ impl<'a> Rewriter<'a> {
     }
 
     pub fn operands(&self, old: InstId) -> Operands {
-        self.old.operands(old).iter().map(|&operand| self.map(operand)).collect()
+        self.old.map_operands(old, |operand| self.map(operand))
     }
 
     pub fn copy(&mut self, old: InstId) -> Value {

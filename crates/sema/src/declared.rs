@@ -6,6 +6,8 @@ use crate::*;
 use argotc_base::{Span, Symbol};
 use argotc_syntax::ast::{self, DeclKind, Modifiers};
 
+const MAX_INHERITANCE_DEPTH: u32 = 512;
+
 /// The modifiers of a declaration that belong to its type.
 pub(crate) const TYPE_MODIFIERS: Modifiers =
     Modifiers::ROW_MAJOR.union(Modifiers::COLUMN_MAJOR).union(Modifiers::UNORM).union(Modifiers::SNORM);
@@ -173,10 +175,22 @@ impl Program {
                 }
                 Type::Conjunction(parts) => bases.extend_from_slice(&self.types[parts]),
                 Type::Nominal(named) if self.inherits_from(named.def, def, span) => self.report_cycle(def),
+                Type::Nominal(named) if !self.deepen(def, named.def, span) => {}
                 _ => bases.push(base),
             }
         }
         self.types.list(&bases)
+    }
+
+    /// Notes that `def` derives from `base`, unless that chain is too long. Only its first link past the limit is reported.
+    fn deepen(&mut self, def: DefId, base: DefId, span: Span) -> bool {
+        let depth = self.facts[base].inheritance_depth + 1;
+        self.facts[def].inheritance_depth = self.facts[def].inheritance_depth.max(depth);
+        if depth == MAX_INHERITANCE_DEPTH + 1 {
+            let message = format!("types derive from each other more than {MAX_INHERITANCE_DEPTH} levels deep");
+            self.error(argotc_base::Code::LIMIT, span, message);
+        }
+        depth <= MAX_INHERITANCE_DEPTH
     }
 
     /// Whether `def` is `ancestor` or derives from it, as far as their bases are known.

@@ -2,6 +2,9 @@
 
 use crate::*;
 
+/// Far past any real type, and far from overflowing.
+const MAX_SIZE: u64 = 1 << 48;
+
 impl Program {
     /// The size and alignment that `sizeof` and `alignof` give: each scalar aligned to its size, and no padding
     /// at the end of a struct.
@@ -11,12 +14,15 @@ impl Program {
 
     /// In slangc a `bool` measures one byte, unless it is reached through a generic parameter.
     pub(crate) fn size_with(&mut self, ty: Ty, bool_bytes: u64) -> Option<(u64, u64)> {
+        if let Some(&known) = self.tables.natural_sizes.get(&(ty, bool_bytes)) {
+            return Some(known);
+        }
         let repeat = |this: &mut Program, element: Ty, count: Ty| {
             let ((size, alignment), count) =
                 (this.size_with(element, bool_bytes)?, u64::try_from(this.types.as_int(count)?).ok()?);
             let all_but_last = size.next_multiple_of(alignment).checked_mul(count.saturating_sub(1))?;
             Some((
-                all_but_last.checked_add(if count == 0 { 0 } else { size }).filter(|&size| size < 1 << 48)?,
+                all_but_last.checked_add(if count == 0 { 0 } else { size }).filter(|&size| size < MAX_SIZE)?,
                 alignment,
             ))
         };
@@ -40,12 +46,15 @@ impl Program {
             _ => return None,
         };
         let span = self.defs[self.cx.def].span;
-        self.nested(span, |this| {
+        let measure = self.nested(span, |this| {
             parts.into_iter().try_fold((0u64, 1), |(size, alignment), part| {
                 let (part_size, part_alignment) = this.size_with(part, bool_bytes)?;
-                Some((size.next_multiple_of(part_alignment) + part_size, part_alignment.max(alignment)))
+                let size = size.next_multiple_of(part_alignment) + part_size;
+                (size < MAX_SIZE).then_some((size, part_alignment.max(alignment)))
             })
-        })?
+        })??;
+        self.tables.natural_sizes.insert((ty, bool_bytes), measure);
+        Some(measure)
     }
 
     fn stored_parts(&mut self, ty: Ty, named: DefRef) -> Option<TyVec> {

@@ -58,6 +58,8 @@ pub(crate) struct Facts {
     pub first_opening: Option<DefId>,
     /// For a field, its position among those declared in its struct.
     pub position: u32,
+    /// The length of its longest chain of bases.
+    pub inheritance_depth: u32,
     pub has_constant_field: bool,
     pub has_implicit_constructors: bool,
     /// For a struct without generic parameters, whether it is known to be C-style at every depth.
@@ -94,6 +96,8 @@ pub(crate) struct Tables {
     pub scope_lookups: FxHashMap<(DefId, Symbol), Candidates>,
     pub conformances: FxHashMap<(Ty, DefId), Conformances>,
     pub conformances_running: Vec<(Ty, Option<DefId>)>,
+    /// By type, and by the size of a `bool`.
+    pub natural_sizes: FxHashMap<(Ty, u64), (u64, u64)>,
     pub witnesses: FxHashMap<WitnessKey, Option<DefRef>>,
     pub resolved: FxHashMap<DefRef, Option<DefRef>>,
     /// The structs whose fields all start as zeros.

@@ -231,7 +231,8 @@ pub struct Types {
 
 impl Default for Types {
     fn default() -> Types {
-        let (types, summaries, items, lists) = Default::default();
+        let (types, summaries) = (InternSet::with_capacity(112), Vec::with_capacity(112).into());
+        let (items, lists) = Default::default();
         let mut types = Types { types, summaries, items, lists };
         for ty in SINGLETONS.into_iter().chain(Scalar::ALL.iter().map(|&scalar| Type::Scalar(scalar))) {
             types.intern(ty);

@@ -30,15 +30,15 @@ impl Binary {
     /// Reads a module in either byte order.
     pub fn from_bytes(bytes: &[u8]) -> Result<Binary> {
         let (chunks, rest) = bytes.as_chunks();
-        let decode = match chunks.first().map(|&first| u32::from_le_bytes(first)) {
-            Some(MAGIC) => u32::from_le_bytes,
-            Some(first) if first.swap_bytes() == MAGIC => u32::from_be_bytes,
+        let mut words: Vec<u32> = chunks.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect();
+        match words.first() {
+            Some(&MAGIC) => {}
+            Some(first) if first.swap_bytes() == MAGIC => words.iter_mut().for_each(|word| *word = word.swap_bytes()),
             _ => return Err(malformed(0, "the file does not start with SPIR-V's magic number")),
-        };
+        }
         if !rest.is_empty() || chunks.len() < HEADER_WORDS {
             return Err(malformed(chunks.len(), "the file is cut short"));
         }
-        let words: Vec<u32> = chunks.iter().map(|&chunk| decode(chunk)).collect();
         if words[1] & !0x700 != 0x1_0000 || words[1] > 0x1_0600 {
             return Err(malformed(1, format_args!("the version {:#010x} is not 1.0 to 1.6", words[1])));
         }
@@ -133,7 +133,7 @@ impl Instruction<'_> {
 }
 
 /// How many words the string at the start of `words` takes, with its terminator.
-fn string_words(words: &[u32]) -> Option<usize> {
+pub(crate) fn string_words(words: &[u32]) -> Option<usize> {
     words.iter().position(|word| word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0).map(|last| last + 1)
 }
 

@@ -5,6 +5,11 @@ use crate::names::Scope;
 use crate::printer::{Printer, emit};
 use argotc_ir::{ConstId, ConstantKind, InstFlags, Scalar, Type, TypeId, Value, float_from_bits};
 
+/// Most literals are, and they need no search for their shortest digits.
+fn is_small_and_whole(value: f64) -> bool {
+    f64::from(value as u16).to_bits() == value.to_bits()
+}
+
 impl Printer<'_> {
     pub fn constant(&mut self, id: ConstId) -> Precedence {
         let (module, value) = (self.module, Value::from(id));
@@ -77,6 +82,10 @@ impl Printer<'_> {
         let lowest = 1 << (scalar.bits() - 1);
         match scalar {
             Scalar::Bool => self.push(if bits == 0 { "false" } else { "true" }),
+            _ if scalar.is_float() && is_small_and_whole(float_from_bits(scalar, bits)) => {
+                self.push_number(float_from_bits(scalar, bits) as u64);
+                self.push(".0");
+            }
             Scalar::F64 => emit!(self, "{:?}", float_from_bits(scalar, bits)),
             _ if scalar.is_float() => emit!(self, "{:?}", float_from_bits(scalar, bits) as f32),
             // The magnitude of the lowest value does not fit its type.
@@ -86,7 +95,7 @@ impl Printer<'_> {
             }
             _ if scalar.is_signed() => emit!(self, "{}", scalar.extend(bits)),
             _ if bits > 0xffff => emit!(self, "{bits:#x}"),
-            _ => emit!(self, "{bits}"),
+            _ => self.push_number(bits),
         }
         self.push(suffix);
         if self.text[start..].starts_with('-') { Precedence::Unary } else { Precedence::Literal }

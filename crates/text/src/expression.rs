@@ -145,7 +145,10 @@ impl<'m> Printer<'m> {
     pub fn variable(&mut self, id: InstId) {
         let id = self.current.plan[id].variable;
         match self.current.names[id] {
-            Symbol::EMPTY => emit!(self, "_{}", id.0),
+            Symbol::EMPTY => {
+                self.push("_");
+                self.push_number(id.0.into());
+            }
             name => self.push_symbol(name),
         }
     }
@@ -153,7 +156,7 @@ impl<'m> Printer<'m> {
     /// Prints `pattern`, in which `$0` is an operand as an argument, `#0` is one before a `.` or `[`,
     /// and `$T` is the result's type.
     pub fn template(&mut self, mut pattern: &str, operation: Operation) -> Precedence {
-        while let Some(at) = pattern.find(['$', '#']) {
+        while let Some(at) = pattern.bytes().position(|byte| matches!(byte, b'$' | b'#')) {
             self.push(&pattern[..at]);
             match pattern.as_bytes()[at..at + 2] {
                 [_, b'T'] => self.type_id(operation.ty),

@@ -35,6 +35,10 @@ pub(crate) struct Names {
 /// underscore, so the printer's own temporaries may.
 pub(crate) fn sanitize(wanted: &str, into: &mut String) {
     into.clear();
+    if wanted.starts_with(|c: char| c.is_ascii_alphabetic()) && wanted.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    {
+        return into.push_str(wanted);
+    }
     for word in wanted.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
         if !into.is_empty() {
             into.push('_');
@@ -104,10 +108,10 @@ impl Names {
     pub fn new() -> Names {
         Names {
             strings: Interner::with_capacity(64),
-            uses: Vec::new(),
+            uses: Vec::with_capacity(64),
             function: 1,
             record: 2,
-            candidate: String::new(),
+            candidate: String::with_capacity(64),
         }
     }
 

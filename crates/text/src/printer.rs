@@ -150,6 +150,14 @@ impl<'m> Printer<'m> {
         _ = self.text.write_fmt(arguments);
     }
 
+    /// Several times as quick as formatting it.
+    pub fn push_number(&mut self, number: u64) {
+        if number >= 10 {
+            self.push_number(number / 10);
+        }
+        self.text.push(char::from(b'0' + (number % 10) as u8));
+    }
+
     pub fn push_symbol(&mut self, symbol: Symbol) {
         self.text.push_str(&self.names[symbol]);
     }
@@ -198,7 +206,7 @@ impl<'m> Printer<'m> {
 
     /// What `print` prints, taken aside.
     pub fn capture(&mut self, print: &mut dyn FnMut(&mut Printer<'m>)) -> String {
-        let outer = (std::mem::take(&mut self.text), std::mem::take(&mut self.depth));
+        let outer = (std::mem::replace(&mut self.text, String::with_capacity(256)), std::mem::take(&mut self.depth));
         print(self);
         self.depth = outer.1;
         std::mem::replace(&mut self.text, outer.0)

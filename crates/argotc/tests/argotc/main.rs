@@ -5,6 +5,7 @@ mod diagnostics;
 mod hlsl;
 mod interface;
 mod library;
+mod limits;
 mod metal;
 mod ptx;
 mod run;

@@ -14,7 +14,8 @@ struct Budget {
 }
 
 const HINTED: Budget = Budget { rounds: 64, instructions: 1 << 12, wasted: 1 << 15 };
-const FORCED: Budget = Budget { rounds: 4096, instructions: 1 << 21, wasted: 1 << 22 };
+/// Only the limit of the whole function stops its growth, with an error.
+const FORCED: Budget = Budget { rounds: 4096, instructions: usize::MAX, wasted: 1 << 21 };
 
 /// The round that is being written of the innermost loop that is being unrolled.
 #[derive(Clone, Copy)]

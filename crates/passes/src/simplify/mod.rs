@@ -33,7 +33,7 @@ use sweep::sweep;
 const MAX_ROUNDS: u32 = 8;
 /// Of constructs and inlined calls.
 const MAX_NESTING: usize = argotc_ir::MAX_CONSTRUCT_NESTING;
-const MAX_INSTRUCTIONS: usize = 1 << 23;
+const MAX_INSTRUCTIONS: usize = 2_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
 pub enum Effort {
@@ -214,7 +214,7 @@ impl<'a> Simplifier<'a> {
 
     #[inline]
     fn map_operands(&self, frame: &Frame, id: InstId) -> Operands {
-        frame.function.operands(id).iter().map(|&operand| self.map(frame, operand)).collect()
+        frame.function.map_operands(id, |operand| self.map(frame, operand))
     }
 
     #[inline]

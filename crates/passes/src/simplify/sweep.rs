@@ -240,7 +240,7 @@ impl Sweep<'_> {
         let function = self.function;
         let structure = Structure::of(function);
         let mut out = function.without_body();
-        let mut operands = Vec::new();
+        let mut operands = Vec::with_capacity(16);
         for id in function.ids() {
             if !self.nodes[id].live {
                 let replacement = self.nodes[id].replacement;

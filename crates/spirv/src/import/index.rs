@@ -1,7 +1,9 @@
 //! The first pass: checks the grammar and the layout of the module, and notes where everything is.
 
 use super::Source;
-use crate::binary::{Binary, Context, HEADER_WORDS, Instruction, Operand, Result, split_string, with_string};
+use crate::binary::{
+    Binary, Context, HEADER_WORDS, Instruction, Operand, Result, split_string, string_words, with_string,
+};
 use crate::grammar::{
     Category, Outline, Rest, addressing_model, built_in, capability, decoration, kind, memory_model, op,
 };
@@ -52,6 +54,20 @@ pub(super) struct Index<'a> {
     pub glsl: u32,
     pub has_untyped_pointers: bool,
     pub environment: crate::Options,
+}
+
+/// The target of a well-formed name, or of a decoration with only numbers. These are a third of a typical module.
+fn plain_annotation_target(instruction: Instruction) -> Option<u32> {
+    let is_plain = match (instruction.opcode, instruction.words) {
+        (op::NAME, [_, name @ ..]) | (op::MEMBER_NAME, [_, _, name @ ..]) => string_words(name) == Some(name.len()),
+        (op::DECORATE, [_, which, numbers @ ..]) | (op::MEMBER_DECORATE, [_, _, which, numbers @ ..]) => {
+            let operands = kind::DECORATION.get(*which)?.operands();
+            let are_numbers = operands.map(|operand| operand.kind == kind::LITERAL_INTEGER);
+            are_numbers.eq(numbers.iter().map(|_| true))
+        }
+        _ => false,
+    };
+    is_plain.then(|| instruction.words[0])
 }
 
 impl<'a> Index<'a> {
@@ -125,6 +141,10 @@ impl<'a> Index<'a> {
         context: &mut Context,
         forward: &mut Vec<(u32, usize)>,
     ) -> Result<u32> {
+        if let Some(target) = plain_annotation_target(instruction).filter(|&id| id != 0 && id < self.binary.bound()) {
+            forward.push((target, instruction.offset));
+            return Ok(0);
+        }
         let (outline, words) = (Outline::of(instruction.opcode), instruction.words);
         let result_at = outline.has_result.then_some(usize::from(outline.has_result_type));
         // Most instructions are ids that are defined already, and perhaps plain numbers.

@@ -159,7 +159,8 @@ impl Preprocessor<'_> {
         if !tokens.iter().any(|token| self.macros.contains_key(&token.text)) {
             return tokens.to_vec();
         }
-        if self.argument_depth == MAX_ARGUMENT_DEPTH {
+        // Each level copies all that it holds, so a deep nest is refused from outside.
+        if self.argument_depth == MAX_ARGUMENT_DEPTH || self.argument_depth == 0 && self.nests_too_deeply(tokens) {
             self.stop(format!("macro calls are nested more than {MAX_ARGUMENT_DEPTH} deep"));
             return Vec::new();
         }
@@ -169,6 +170,22 @@ impl Preprocessor<'_> {
         });
         self.argument_depth -= 1;
         expanded
+    }
+
+    fn nests_too_deeply(&self, tokens: &[Token]) -> bool {
+        // For each open parenthesis, how many calls hold what follows it.
+        let mut open: Vec<usize> = Vec::new();
+        tokens.len() > MAX_ARGUMENT_DEPTH
+            && tokens.windows(2).any(|pair| {
+                match pair[1].kind {
+                    Kind::LParen => {
+                        open.push(open.last().unwrap_or(&0) + usize::from(self.macros.contains_key(&pair[0].text)));
+                    }
+                    Kind::RParen => _ = open.pop(),
+                    _ => {}
+                }
+                open.last().is_some_and(|&calls| calls > MAX_ARGUMENT_DEPTH)
+            })
     }
 
     fn arguments(&mut self, name: Token, open: Span, count: usize, definition: &Definition) -> Option<Vec<Vec<Token>>> {

@@ -162,7 +162,7 @@ impl Link {
         let Link { member, path, conversion } = self;
         match conversion {
             Some(ty) => format!("{record}.{member} = {ty}({global}{path});"),
-            None => format!("{record}.{member} = {global}{path};"),
+            None => [record, ".", member, " = ", global, path, ";"].concat(),
         }
     }
 }
@@ -202,7 +202,8 @@ impl Members {
             name += "_0";
         }
         self.has_position |= attribute.starts_with("position");
-        _ = writeln!(self.text, "    {ty} {name} [[{attribute}]]{extent};");
+        self.text.reserve(256);
+        self.text.extend(["    ", ty, " ", &name, " [[", attribute, "]]", extent, ";\n"]);
         name
     }
 
@@ -305,7 +306,7 @@ impl Members {
         let is_direct =
             path.is_empty() && !member.contains('.') && printer.module.globals[id].initializer == Value::NONE;
         if is_direct {
-            let path = printer.names.text(&format!("{record}.{member}"));
+            let path = printer.names.text(&[record, member].join("."));
             printer.global_paths.insert(id, path);
         }
         is_direct
