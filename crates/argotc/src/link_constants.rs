@@ -27,22 +27,31 @@ impl Compilation {
     /// The namespaces around a declaration and its own name, outermost first.
     fn qualified_name(&self, def: DefId) -> Vec<&str> {
         let defs = &self.program.defs;
-        let scopes = std::iter::successors(Some(def), |&inner| Some(defs[inner].parent).filter(|&it| it != DefId::ROOT));
-        let mut names: Vec<&str> = scopes.map(|it| self.program.text(defs[it].name)).filter(|it| !it.is_empty()).collect();
+        let scopes =
+            std::iter::successors(Some(def), |&inner| Some(defs[inner].parent).filter(|&it| it != DefId::ROOT));
+        let mut names: Vec<&str> =
+            scopes.map(|it| self.program.text(defs[it].name)).filter(|it| !it.is_empty()).collect();
         names.reverse();
         names
     }
 
     /// The source that defines one constant, with the type of its `extern`.
     fn export(&mut self, name: &str, value: &str) -> Result<String> {
-        let externs = self.program.defs.iter().filter(|(_, def)| def.kind == DefKind::Global && def.modifiers.contains(Modifiers::EXTERN));
+        let externs = self
+            .program
+            .defs
+            .iter()
+            .filter(|(_, def)| def.kind == DefKind::Global && def.modifiers.contains(Modifiers::EXTERN));
         let Some(def) = externs.map(|(id, _)| id).find(|&id| self.qualified_name(id).join("::") == name) else {
-            let error = error(Span::NONE, format!("the constant `{name}` is given a value, but no `extern` declares it"));
+            let error =
+                error(Span::NONE, format!("the constant `{name}` is given a value, but no `extern` declares it"));
             return Err(self.fail(error.with_help("declare it as in `extern static const int N;`")));
         };
         let (span, ty) = (self.program.defs[def].span, self.program.type_of(def));
         let (Type::Scalar(scalar), ty) = (self.program.types[ty].clone(), self.program.type_name(ty)) else {
-            return Err(self.fail(error(span, format!("`{name}` is no number or boolean, so only source can export it"))));
+            return Err(
+                self.fail(error(span, format!("`{name}` is no number or boolean, so only source can export it")))
+            );
         };
         let Some(literal) = literal(scalar, value) else {
             return Err(self.fail(error(span, format!("`{name}` has the type `{ty}`, and is given `{value}`"))));

@@ -170,8 +170,7 @@ impl Module {
         settings.inputs.push(Input { path: path.into(), dialect: settings.dialect, contents: contents.map(Arc::from) });
         let load = || {
             let mut compilation = Compilation::new(&settings);
-            let result =
-                compilation.load(&settings, options.files.as_deref().unwrap_or(&Disk));
+            let result = compilation.load(&settings, options.files.as_deref().unwrap_or(&Disk));
             outcome(result, &mut compilation).map(|((), warnings)| (compilation, warnings))
         };
         // Reading SPIR-V's words does not recurse, and takes less time than mapping a stack.

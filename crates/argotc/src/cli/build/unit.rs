@@ -44,7 +44,11 @@ pub fn build(unit: &Unit, snapshot: &Snapshot, threads: usize) -> (Record, Vec<P
 
 fn compile(unit: &Unit, files: &dyn FileSystem, threads: usize, messages: &mut Vec<Message>) -> Files {
     let recipe = &*unit.recipe;
-    let settings = Settings { inputs: vec![unit.input()], constants: recipe.constants.clone(), ..recipe.destinations[0].settings.clone() };
+    let settings = Settings {
+        inputs: vec![unit.input()],
+        constants: recipe.constants.clone(),
+        ..recipe.destinations[0].settings.clone()
+    };
     let mut compilation = Compilation::new(&settings);
     let loaded = compilation.load(&settings, files);
     messages.extend(Message::take(&mut compilation, None));

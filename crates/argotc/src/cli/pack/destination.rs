@@ -139,7 +139,8 @@ impl Destination {
     /// More capabilities come first, then a later version, then machine code before what must still be compiled.
     pub fn priority(&self) -> Result<u32, String> {
         let declared = self.declared()?;
-        let rank = |name: &String| split_version(name).1.iter().fold(0, |rank, &it| (rank * 100 + it.min(999)).min(4999));
+        let rank =
+            |name: &String| split_version(name).1.iter().fold(0, |rank, &it| (rank * 100 + it.min(999)).min(4999));
         let version = declared.iter().map(rank).max().unwrap_or(0);
         let all = tidy([self.implied_by(declared.iter().map(String::as_str), "_"), declared].concat());
         let capabilities = all.iter().filter(|name| !is_version(name)).count() as u32;
