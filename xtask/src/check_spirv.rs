@@ -10,7 +10,7 @@ pub const USAGE: &str = "FOLDER...    rewrites and disassembles each .spv file t
 
 pub fn run(arguments: &[String]) -> Result {
     let mut paths = Vec::new();
-    arguments.iter().try_for_each(|folder| find(Path::new(folder), &mut paths))?;
+    arguments.iter().try_for_each(|folder| find(Path::new(folder), "spv", &mut paths))?;
     paths.sort();
     let scratch = tempfile::tempdir()?;
     let (mut valid, mut passed) = (0, 0);
@@ -27,12 +27,12 @@ pub fn run(arguments: &[String]) -> Result {
     if passed == valid && valid > 0 { Ok(()) } else { Err("a module failed, or there was none".into()) }
 }
 
-fn find(folder: &Path, paths: &mut Vec<PathBuf>) -> Result {
+pub fn find(folder: &Path, wanted: &str, paths: &mut Vec<PathBuf>) -> Result {
     for entry in std::fs::read_dir(folder).map_err(|error| format!("{}: {error}", folder.display()))? {
         let path = entry?.path();
         if path.is_dir() {
-            find(&path, paths)?;
-        } else if path.extension().is_some_and(|extension| extension == "spv") {
+            find(&path, wanted, paths)?;
+        } else if path.extension().is_some_and(|extension| extension == wanted) {
             paths.push(path);
         }
     }

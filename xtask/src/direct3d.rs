@@ -18,9 +18,12 @@ pub fn dxc_arguments(stage: Stage, source: &str) -> String {
     let head = source.lines().skip_while(|line| !line.starts_with("[shader(")).find(|line| !line.starts_with('['));
     let entry = head.and_then(|head| head.split([' ', '(']).nth(1)).unwrap_or("main");
     let shifts: String = CLASSES.map(|(_, letter, first)| format!(" -fvk-{letter}-shift {first} all")).concat();
+    let profile = match stage.is_ray_tracing() {
+        true => "lib_6_8 -disable-payload-qualifiers".into(),
+        false => format!("{letter}s_6_8 -E {entry} -fspv-entrypoint-name=main"),
+    };
     format!(
-        "{{in}} -T {letter}s_6_8 -E {entry} -enable-16bit-types -spirv -fspv-target-env=vulkan1.3 \
-         -fspv-entrypoint-name=main -fvk-use-dx-layout{shifts} -Fo shader.spv"
+        "{{in}} -T {profile} -enable-16bit-types -spirv -fspv-target-env=vulkan1.3 -fvk-use-dx-layout{shifts} -Fo shader.spv"
     )
 }
 

@@ -142,6 +142,12 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "needs naga, a Vulkan device and the validation layer"]
+    fn the_mesh_is_drawn_by_way_of_wgsl() {
+        super::run(&["--target".into(), "wgsl".into()]).unwrap();
+    }
+
+    #[test]
     #[ignore = "needs a Vulkan device and the validation layer"]
     fn the_mesh_is_drawn_from_our_spirv() {
         super::run(&[]).unwrap();

@@ -2,6 +2,7 @@
 
 mod cases;
 mod check_spirv;
+mod check_text;
 mod cuda_source;
 mod devices;
 mod direct3d;
@@ -40,6 +41,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "check-metal", usage: metal::check::USAGE, run: metal::check::run },
     Command { name: "run-metal", usage: metal::RUN_USAGE, run: metal::run },
     Command { name: "check-spirv", usage: check_spirv::USAGE, run: check_spirv::run },
+    Command { name: "check-text", usage: check_text::USAGE, run: check_text::run },
     Command { name: "spirv-grammar", usage: spirv_grammar::USAGE, run: spirv_grammar::run },
 ];
 

@@ -117,6 +117,12 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "needs naga and a Vulkan device"]
+    fn every_program_gives_its_values_by_way_of_wgsl() {
+        check_all("wgsl", all_files().unwrap()).unwrap();
+    }
+
+    #[test]
     #[ignore = "needs clang"]
     fn every_program_gives_its_values_on_metal() {
         check_all("metal", all_files().unwrap()).unwrap();

@@ -28,7 +28,7 @@ impl Job<'_> {
             return tool.run(&self.artifact(source, module, warnings)?, self.settings, self.sources, warnings);
         }
         let bytes: Vec<u8> = match format {
-            Format::Hlsl => return self.hlsl(module),
+            Format::Hlsl => return self.hlsl(module, warnings),
             Format::Metal => return self.metal(module),
             Format::Ptx => return self.ptx(module),
             Format::Cpp => {
@@ -37,7 +37,7 @@ impl Job<'_> {
             }
             Format::Cuda => return self.cpp(module, Flavor::Cuda { aligns_vectors: self.environment.is_none() }),
             Format::Glsl => self.glsl(module, self.target.profile.flavor, warnings)?.into(),
-            Format::Wgsl => self.wgsl(module)?.into(),
+            Format::Wgsl => self.wgsl(module, warnings)?.into(),
             Format::OpenClSpirv => self.opencl(module, warnings)?.to_bytes(),
             Format::Ir => self.ir(module)?.into(),
             Format::Spirv => self.vulkan(module, warnings)?.to_bytes(),
@@ -71,11 +71,6 @@ impl Job<'_> {
         )?;
         let bytes = argotc_text::cpp::print(&module, flavor, self.text_options())?.into();
         Ok(Artifact { bytes, options: vec![if self.settings.optimize { "-O3" } else { "-O0" }.into()] })
-    }
-
-    fn wgsl(&self, mut module: Module) -> Result<String> {
-        self.run_passes(&mut module, &argotc_passes::WGSL)?;
-        Ok(argotc_text::wgsl::print(&module)?)
     }
 
     fn ptx(&self, mut module: Module) -> Result<Artifact> {

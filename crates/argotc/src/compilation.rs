@@ -222,6 +222,11 @@ impl Compilation {
         for entry in &mut lowered.module.entry_points {
             entry.modes.extend(&code.denormals);
         }
+        if target.format.target() == argotc_base::Target::Wgsl {
+            let moved = argotc_passes::bind_for_webgpu(&mut lowered.module);
+            // Reflection tells where the samplers of SPIR-V went. That of source is slangc's.
+            self.program.syntax.diagnostics.extend(moved.into_iter().filter(|_| lowered.environment.is_none()));
+        }
         if target.format.target() == argotc_base::Target::Metal {
             argotc_passes::bind_for_metal(&mut lowered.module, &code.metal_bindings)
                 .map_err(|error| self.fail(error))?;

@@ -36,8 +36,8 @@ impl Job<'_> {
                     .push(warning.with_help("give the domain shader the same `[partitioning]` and `[outputtopology]`"));
             }
         }
-        let profile = argotc_passes::glsl(&module, flavor != Flavor::Vulkan);
-        self.run_passes(&mut module, &profile)?;
+        let profile = argotc_passes::glsl(&module, flavor != Flavor::Vulkan, matches!(flavor, Flavor::Es(_)));
+        self.legalize(&mut module, &profile, &|module| argotc_text::glsl::misplaced(module, flavor))?;
         Ok(argotc_text::glsl::print(&module, flavor, self.text_options())?)
     }
 

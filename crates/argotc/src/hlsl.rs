@@ -2,6 +2,7 @@
 
 use crate::Format;
 use crate::backend::Job;
+use crate::shading::{NO_EFFECT, lost_point_size, lost_printf};
 use crate::toolchain::Artifact;
 use argotc_base::{Diagnostic, Span, Stage};
 use argotc_ir::Module;
@@ -23,7 +24,7 @@ fn profile_of(stage: Stage) -> Option<&'static str> {
 }
 
 impl Job<'_> {
-    pub fn hlsl(&self, mut module: Module) -> Result<Artifact, Box<Diagnostic>> {
+    pub fn hlsl(&self, mut module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Artifact, Box<Diagnostic>> {
         let asked = self.target.profile.version("sm").map(|(major, minor)| ShaderModel(major as u8, minor as u8));
         let is_dxbc = matches!(self.target.format, Format::Dxbc | Format::DxbcAsm);
         let model = match self.target.format {
@@ -31,10 +32,21 @@ impl Job<'_> {
             Format::Dxil | Format::DxilAsm => asked.map(|asked| asked.max(ShaderModel(6, 0))),
             _ => asked.map(|asked| asked.max(ShaderModel::OLDEST)),
         };
-        self.run_passes(&mut module, &argotc_passes::HLSL)?;
+        let is_source = self.target.format == Format::Hlsl;
+        warnings.extend(lost_point_size(&module, "Direct3D"));
+        warnings.extend(lost_printf(&module, "Direct3D").filter(|_| !is_source));
+        self.legalize(&mut module, &argotc_passes::HLSL, &hlsl::misplaced)?;
         let is_imported = self.environment.is_some();
         let settings = Settings { model, is_imported, row_major: is_imported || self.settings.row_major };
         let printed = hlsl::print(&module, settings, self.text_options())?;
+        match printed.needs_vulkan {
+            Some((span, what)) if is_source => {
+                let message = format!("Direct3D does not allow {what}, so this HLSL needs `dxc -spirv`");
+                warnings.push(Diagnostic::warning(NO_EFFECT, span, message));
+            }
+            Some((span, what)) => return Err(Diagnostic::unsupported(span, format!("on Direct3D, {what}")).into()),
+            None => {}
+        }
 
         let model = model.unwrap_or(printed.needed.max(ShaderModel(6, 0)));
         let only = if let [entry] = &module.entry_points[..] { profile_of(entry.stage).zip(Some(entry)) } else { None };

@@ -38,6 +38,7 @@ mod link_constants;
 mod metal;
 mod report;
 mod settings;
+mod shading;
 mod spirv_input;
 mod spirv_validation;
 mod toolchain;

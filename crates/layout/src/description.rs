@@ -304,6 +304,10 @@ impl Type {
 
     /// Whether it or one of its parts is opaque.
     pub fn holds_resources(&self) -> bool {
+        self.holds(Type::is_opaque)
+    }
+
+    pub(crate) fn holds(&self, is_wanted: fn(&Type) -> bool) -> bool {
         let mut seen = FxHashSet::default();
         let mut pending = vec![self];
         while let Some(ty) = pending.pop() {
@@ -311,7 +315,7 @@ impl Type {
                 Type::Struct(definition) if seen.insert(std::ptr::from_ref(definition)) => {
                     pending.extend(definition.fields.iter().map(|field| &*field.ty))
                 }
-                ty if ty.is_opaque() => return true,
+                ty if is_wanted(ty) => return true,
                 _ => {}
             }
         }

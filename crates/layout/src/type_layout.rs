@@ -289,6 +289,13 @@ impl Layouter {
     fn fill_group(&mut self, layout: &mut TypeLayout, group: &Group, storage: Storage, model: Model) {
         let target_model = self.options.model();
         let (rules, buffer) = match group.kind {
+            // Only Vulkan can run such HLSL, and its rules leave room for the pointers.
+            _ if storage == Storage::PushConstant
+                && model == Model::Direct3D
+                && group.element.holds(|ty| matches!(ty, Type::Pointer(_))) =>
+            {
+                (Rules::Std430, Kind::ConstantBuffer)
+            }
             _ if storage != Storage::Default => self.constant_buffer(storage),
             GroupKind::ConstantBuffer | GroupKind::ParameterBlock => self.constant_buffer(storage),
             GroupKind::TextureBuffer if model.has_descriptor_sets() => {

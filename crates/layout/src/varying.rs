@@ -205,7 +205,11 @@ impl<'a> Varyings<'a> {
     fn check_system_value(&mut self, value: SystemValue, Semantic { name, span, .. }: &Semantic, ty: &Type) {
         let Some(stage) = self.stage else { return };
         let is_output = self.kind == Kind::Output;
-        if !self.in_vertices && !value.is_allowed(stage, is_output) {
+        // One struct often serves a vertex shader as its result and a fragment shader as its parameter.
+        if (value, stage, is_output) == (SystemValue::PointSize, Stage::Fragment, false) && self.parts > 1 {
+            let message = format!("a fragment shader is not told `{name}`, and reads it as 1");
+            self.layouter.diagnostics.push(Diagnostic::warning(Code(90413), *span, message));
+        } else if !self.in_vertices && !value.is_allowed(stage, is_output) {
             let direction = if is_output { "an output" } else { "an input" };
             self.error(30702, *span, format!("`{name}` cannot be {direction} of a {} shader", stage.name()));
         } else if let Some(expected) = value.expected_type(ty) {

@@ -1,9 +1,10 @@
 //! The passes for GLSL.
 
 use crate::elementwise::split_transfers;
+use crate::planar::make_planar;
 use crate::switches::NARROW_SWITCHES;
 use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Pass, Profile, STORAGE, TIDY, VIEWS, VULKAN};
-use argotc_ir::{Arith, Bits, Data, Derivative, Image, Math, Module, Op, Pack, Scalar, Space, Type};
+use argotc_ir::{Arith, Bits, Data, Derivative, Dim, Image, Math, Module, Op, Pack, Scalar, Space, Type};
 
 /// Moves arrays to and from a stage's inputs and outputs by the element. GLSL gives many of them sizes of its own.
 const VARYINGS: Pass = Pass {
@@ -16,13 +17,26 @@ const VARYINGS: Pass = Pass {
     },
 };
 
+/// OpenGL ES has no 1D textures.
+const PLANAR: Pass = Pass {
+    name: "planar",
+    run: |module, _| {
+        make_planar(module, |image| image.dim == Dim::D1);
+        Ok(())
+    },
+};
+
+const PASSES: &[Pass] = &[OPTIMIZE, HANDLES, VIEWS, EXPAND, STORAGE, VARYINGS, TIDY, NARROW_SWITCHES, EXITS, TIDY];
+const ES_PASSES: &[Pass] =
+    &[OPTIMIZE, HANDLES, VIEWS, PLANAR, EXPAND, STORAGE, VARYINGS, TIDY, NARROW_SWITCHES, EXITS, TIDY];
+
 /// `is_portable` keeps to what OpenGL 4.3 and OpenGL ES 3.0 have.
-pub fn glsl(module: &Module, is_portable: bool) -> Profile {
+pub fn glsl(module: &Module, is_portable: bool, is_es: bool) -> Profile {
     // A struct cannot give its matrices orders of their own, so those of the other order become arrays.
     let is_transposed = |ty: &Type| matches!(ty, Type::StoredMatrix { transposed: true, .. });
     let has_transposed = module.types.items().values().iter().any(is_transposed);
     Profile {
-        passes: &[OPTIMIZE, HANDLES, VIEWS, EXPAND, STORAGE, VARYINGS, TIDY, NARROW_SWITCHES, EXITS, TIDY],
+        passes: if is_es { ES_PASSES } else { PASSES },
         lacks: if is_portable { portable_lacks } else { lacks },
         has_matrix: if has_transposed { has_matrix::<true> } else { has_matrix::<false> },
     }

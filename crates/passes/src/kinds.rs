@@ -1,6 +1,6 @@
 //! Questions about types that several passes ask.
 
-use argotc_ir::{Module, Opaque, Space, Type, TypeId};
+use argotc_ir::{FunctionId, GlobalId, Module, Opaque, Space, Type, TypeId};
 
 /// Whether a value of this type names a resource or a variable, and so cannot live in memory or be chosen at run time.
 pub fn is_handle(ty: Type) -> bool {
@@ -60,4 +60,29 @@ impl Kinds {
 
 pub fn is_aggregate(ty: Type) -> bool {
     matches!(ty, Type::Struct(_) | Type::Array { .. })
+}
+
+/// The type under any arrays.
+pub fn innermost(module: &Module, mut ty: TypeId) -> TypeId {
+    while let Type::Array { element, .. } = module[ty] {
+        ty = element;
+    }
+    ty
+}
+
+/// The same arrays around what `replace` makes of the type under them.
+pub fn around(module: &mut Module, ty: TypeId, replace: &mut dyn FnMut(&mut Module, TypeId) -> TypeId) -> TypeId {
+    let Type::Array { element, length, stride } = module[ty] else { return replace(module, ty) };
+    let element = around(module, element, replace);
+    module.intern_type(Type::Array { element, length, stride })
+}
+
+/// The globals that a function names, itself or through its callees, in order.
+pub fn globals_reached(module: &Module, root: FunctionId) -> Vec<GlobalId> {
+    let mut is_reached = vec![false; module.globals.len()];
+    for function in module.callees_first([root]).into_iter().map(|id| &module.functions[id]) {
+        let operands = function.ids().flat_map(|id| function.operands(id));
+        operands.filter_map(|operand| operand.as_global()).for_each(|id| is_reached[id.0 as usize] = true);
+    }
+    module.globals.ids().filter(|id| is_reached[id.0 as usize]).collect()
 }

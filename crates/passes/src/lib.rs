@@ -4,6 +4,7 @@
 //! A target is a [`Profile`]: a plain list of passes, and the facts about the target that they ask for.
 
 mod autodiff;
+mod builtins;
 mod counting;
 mod cpu;
 mod elementwise;
@@ -16,12 +17,15 @@ mod hlsl;
 mod jumps;
 mod kinds;
 mod metal;
+mod narrow;
 mod opencl;
 mod optimize;
 mod parameters;
 mod pipeline;
+mod planar;
 mod private;
 mod ptx;
+mod retype;
 mod samplers;
 mod simplify;
 mod storage;
@@ -30,6 +34,7 @@ mod switches;
 mod views;
 mod vulkan;
 mod wgsl;
+mod words;
 
 pub use autodiff::DIFFERENTIATE;
 pub use cpu::{CPU, CUDA};
@@ -48,4 +53,5 @@ pub use samplers::SEPARATE_SAMPLERS;
 pub use storage::STORAGE;
 pub use views::VIEWS;
 pub use vulkan::VULKAN;
-pub use wgsl::WGSL;
+pub use wgsl::{ELEMENT_DISTANCE, WGSL, bind_for_webgpu};
+pub use words::address_by_words;

@@ -6,11 +6,11 @@
 
 use crate::counting::Counting;
 use crate::kinds::is_aggregate;
+use crate::retype::Retyper;
 use crate::{Context, Pass};
-use argotc_base::{Diagnostic, IdVec};
+use argotc_base::Diagnostic;
 use argotc_ir::{
-    Compare, ConstId, ConstantKind, Global, InstFlags, InstId, Linear, Memory, Module, Op, Operands, Rewriter, Scalar,
-    Space, Type, TypeId, Value, ValueKind,
+    Compare, InstFlags, InstId, Linear, Memory, Module, Op, Operands, Rewriter, Scalar, Space, Type, TypeId, Value,
 };
 
 pub const STORAGE: Pass = Pass { name: "storage", run };
@@ -50,7 +50,8 @@ fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
         }
     }
     if must_retype {
-        Retyper::new(module, has_matrix).retype(module, &functions);
+        Retyper::new(module, &|module, ty| replacement(module, ty, has_matrix)).retype(module, &functions);
+        module.structs.values_mut().iter_mut().flat_map(|it| &mut it.layout).for_each(|it| it.value = TypeId::VOID);
     }
     Ok(())
 }
@@ -257,70 +258,18 @@ fn column_of(module: &mut Module, matrix: TypeId) -> (TypeId, u8) {
     (stored_vector(module, element, rows), rows)
 }
 
-/// What each type and constant becomes. Parts are interned before what holds them, so one sweep finds all.
-struct Retyper {
-    types: IdVec<TypeId, TypeId>,
-    constants: IdVec<ConstId, Value>,
-}
-
-impl Retyper {
-    fn new(module: &mut Module, has_matrix: fn(Type) -> bool) -> Retyper {
-        let mut this = Retyper { types: IdVec::default(), constants: IdVec::default() };
-        for id in module.types.items().ids() {
-            let array = |module: &mut Module, element, count: u8, stride| {
-                module.intern_type(Type::Array { element, length: Value::index(count.into()), stride })
-            };
-            let new = match module[id] {
-                Type::StoredBool { count, bytes } => integers_for_bools(module, count, bytes),
-                ty @ Type::Matrix { element, rows, columns } if !has_matrix(ty) => {
-                    let row = module.vector_type(element, columns.into());
-                    array(module, row, rows, 0)
-                }
-                ty @ Type::StoredMatrix { element, rows, columns, stride, transposed } if !has_matrix(ty) => {
-                    let (count, length) = if transposed { (columns, rows) } else { (rows, columns) };
-                    let vector = stored_vector(module, element, length);
-                    array(module, vector, count, stride)
-                }
-                Type::Array { element, length, stride } => {
-                    module.intern_type(Type::Array { element: this.types[element], length, stride })
-                }
-                Type::Pointer { pointee, space } => module.pointer_type(this.types[pointee], space),
-                _ => id,
-            };
-            this.types.push(new);
+/// What stands for a type that the target lacks.
+fn replacement(module: &mut Module, ty: Type, has_matrix: fn(Type) -> bool) -> Option<TypeId> {
+    let (element, count, stride) = match ty {
+        Type::StoredBool { count, bytes } => return Some(integers_for_bools(module, count, bytes)),
+        Type::Matrix { element, rows, columns } if !has_matrix(ty) => {
+            (module.vector_type(element, columns.into()), rows, 0)
         }
-        for id in module.constants.items().ids() {
-            let mut kind = module[id].kind.clone();
-            if let ConstantKind::Composite(parts) | ConstantKind::Expression(_, parts) = &mut kind {
-                parts.iter_mut().for_each(|part| *part = this.value(*part));
-            }
-            let new = module.intern_constant(this.types[module[id].ty], kind);
-            this.constants.push(new);
+        Type::StoredMatrix { element, rows, columns, stride, transposed } if !has_matrix(ty) => {
+            let (count, length) = if transposed { (columns, rows) } else { (rows, columns) };
+            (stored_vector(module, element, length), count, stride)
         }
-        this
-    }
-
-    fn value(&self, value: Value) -> Value {
-        if let ValueKind::Const(id) = value.kind() { self.constants[id] } else { value }
-    }
-
-    fn retype(&self, module: &mut Module, functions: &[argotc_ir::FunctionId]) {
-        for definition in module.structs.values_mut() {
-            definition.fields.iter_mut().for_each(|field| field.ty = self.types[field.ty]);
-            definition.layout.iter_mut().for_each(|layout| layout.value = TypeId::VOID);
-        }
-        for id in module.globals.ids() {
-            let global = module.globals[id].clone();
-            let (ty, initializer) = (self.types[global.ty], self.value(global.initializer));
-            module.replace_global(id, Global { ty, initializer, ..global });
-        }
-        for &id in functions {
-            let function = &mut module.functions[id];
-            function.result = self.types[function.result];
-            for inst in function.ids() {
-                function[inst].ty = self.types[function[inst].ty];
-                function.operands_mut(inst).iter_mut().for_each(|operand| *operand = self.value(*operand));
-            }
-        }
-    }
+        _ => return None,
+    };
+    Some(module.intern_type(Type::Array { element, length: Value::index(count.into()), stride }))
 }

@@ -1,4 +1,4 @@
-//! Reduces the subgroup ops to those that every target with at most 64 lanes has.
+//! Reduces the subgroup ops to those that every target has.
 //!
 //! Afterwards there are only votes, `elect` and `ballot`; broadcasts and shuffles of numbers of up to 32 bits; and of
 //! such numbers, reductions over the whole subgroup, and its scans of sums and products.
@@ -10,9 +10,12 @@ use argotc_ir::{
     Rewriter, Scalar, ScanKind, Space, Subgroup, TypeId, Value,
 };
 
-pub const SUBGROUPS: Pass = Pass { name: "subgroups", run };
+/// For at most 64 lanes.
+pub const SUBGROUPS: Pass = Pass { name: "subgroups", run: run::<false> };
+/// For at most 128 lanes. It adds no 64-bit integers.
+pub const SUBGROUPS_OF_128: Pass = Pass { name: "subgroups", run: run::<true> };
 
-fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+fn run<const WIDE: bool>(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
     for id in module.live_functions() {
         let ops = module.functions[id].ops();
         if ops.contains_family(Family::Subgroup) || ops.contains_family(Family::Reduce) {
@@ -20,7 +23,7 @@ fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
             Rewriter::run(module, id, &mut |rewriter, inst| {
                 let op = rewriter.old[inst].op;
                 let operands = matches!(op, Op::Subgroup(_) | Op::Reduce(_)).then(|| rewriter.operands(inst))?;
-                Lanes(rewriter).emulate(op, &operands)
+                Lanes::<WIDE>(rewriter).emulate(op, &operands)
             });
         }
     }
@@ -39,14 +42,14 @@ pub(crate) fn input(builder: &mut Builder, builtin: Builtin) -> Value {
     builder.convert(value, Scalar::U32)
 }
 
-/// Within this, a set of lanes is a `u64`.
-struct Lanes<'a, 'm>(&'a mut Builder<'m>);
+/// Within this, a set of lanes is four `u32` if `WIDE`, and otherwise a `u64`.
+struct Lanes<'a, 'm, const WIDE: bool>(&'a mut Builder<'m>);
 
 fn is_native(element: Scalar) -> bool {
     element.bits() <= 32 && !matches!(element, Scalar::Bool | Scalar::BF16)
 }
 
-impl Lanes<'_, '_> {
+impl<const WIDE: bool> Lanes<'_, '_, WIDE> {
     fn emulate(&mut self, op: Op, operands: &[Value]) -> Option<Value> {
         use Subgroup::*;
         let (first, second) = (*operands.first()?, operands.get(1).copied().unwrap_or(Value::NONE));
@@ -73,7 +76,7 @@ impl Lanes<'_, '_> {
                     BallotFirst => Bits::FirstBitLow,
                     _ => Bits::FirstBitHigh,
                 };
-                self.0.emit(op, TypeId::U32, &[set])
+                self.measure(op, set)
             }
             Op::Subgroup(Rotate) => {
                 let cluster = operands.get(2).and_then(|size| size.present()).unwrap_or_else(|| self.size());
@@ -84,13 +87,16 @@ impl Lanes<'_, '_> {
                 self.exchange(Shuffle, first, &[source])
             }
             Op::Subgroup(Partition) => {
-                let none = self.0.module.zero(TypeId::U64);
+                let ty = self.set_type();
+                let none = self.0.module.zero(ty);
                 let set = self.fold(first, none, &|lanes, set, lane, other| {
-                    let is_equal = lanes.equal(first, other);
-                    let bit = lanes.0.convert(is_equal, Scalar::U64);
-                    let bit = lanes.shifted(bit, lane);
-                    lanes.0.apply(Arith::Or, &[set, bit])
+                    let (is_equal, only) = (lanes.equal(first, other), lanes.only(lane));
+                    let added = lanes.0.select(is_equal, only, none);
+                    lanes.0.apply(Arith::Or, &[set, added])
                 });
+                if WIDE {
+                    return Some(set);
+                }
                 let (pair, mask) = (self.words(2), self.words(4));
                 let halves = [self.0.bitcast(set, pair), self.0.module.zero(pair)];
                 self.0.emit(Data::Shuffle, mask, &[&halves[..], &[0, 1, 2, 3].map(Value::index)].concat())
@@ -117,7 +123,14 @@ impl Lanes<'_, '_> {
         self.0.apply(Arith::Sub, &[own, within])
     }
 
+    fn set_type(&mut self) -> TypeId {
+        if WIDE { self.words(4) } else { TypeId::U64 }
+    }
+
     fn set_of(&mut self, mask: Value) -> Value {
+        if WIDE {
+            return mask;
+        }
         let pair = self.words(2);
         let low = self.0.emit(Data::Shuffle, pair, &[mask, mask, Value::index(0), Value::index(1)]);
         self.0.bitcast(low, TypeId::U64)
@@ -128,21 +141,67 @@ impl Lanes<'_, '_> {
         self.0.apply(Arith::Shl, &[set, by])
     }
 
+    fn only(&mut self, lane: Value) -> Value {
+        self.range(lane, Value::index(1))
+    }
+
+    fn range(&mut self, start: Value, count: Value) -> Value {
+        if WIDE {
+            let ends = [start, self.0.apply(Arith::Add, &[start, count])].map(|end| first_of_128(self.0, end));
+            return self.0.apply(Arith::Xor, &ends);
+        }
+        let lanes = self.first_lanes(count);
+        self.shifted(lanes, start)
+    }
+
+    fn is_any(&mut self, set: Value) -> Value {
+        let parts = self.0.convert(set, Scalar::Bool);
+        if WIDE { self.0.emit(Compare::Any, TypeId::BOOL, &[parts]) } else { parts }
+    }
+
     fn contains(&mut self, set: Value, lane: Value) -> Value {
-        let one = self.0.module.scalar(Scalar::U64, 1);
-        let lane = self.shifted(one, lane);
+        let lane = self.only(lane);
         let common = self.0.apply(Arith::And, &[set, lane]);
-        self.0.convert(common, Scalar::Bool)
+        self.is_any(common)
+    }
+
+    /// The count of a set, or its lowest or highest lane.
+    fn measure(&mut self, op: Bits, set: Value) -> Value {
+        if !WIDE {
+            return self.0.emit(op, TypeId::U32, &[set]);
+        }
+        let mut parts = self.0.apply(op, &[set]);
+        if op != Bits::CountBits {
+            // An empty word gives all ones, which is the highest unsigned number and a negative signed one.
+            let starts = word_starts(self.0);
+            parts = self.0.apply(Arith::Or, &[parts, starts]);
+        }
+        let (combine, element): (Op, Scalar) = match op {
+            Bits::CountBits => (Arith::Add.into(), Scalar::U32),
+            Bits::FirstBitLow => (Math::Min.into(), Scalar::U32),
+            _ => (Math::Max.into(), Scalar::I32),
+        };
+        let parts = self.0.convert(parts, element);
+        let [first, rest @ ..] = [0, 1, 2, 3].map(|index| self.0.extract(parts, Value::index(index)));
+        let all = rest.into_iter().fold(first, |all, part| self.0.apply(combine, &[all, part]));
+        self.0.convert(all, Scalar::U32)
     }
 
     /// The lanes from 0 to `last`.
     fn up_to(&mut self, last: Value) -> Value {
+        if WIDE {
+            let count = self.0.apply(Arith::Add, &[last, Value::index(1)]);
+            return first_of_128(self.0, count);
+        }
         let [one, two] = [1, 2].map(|number| self.0.module.scalar(Scalar::U64, number));
         let next = self.shifted(two, last);
         self.0.apply(Arith::Sub, &[next, one])
     }
 
     fn first_lanes(&mut self, count: Value) -> Value {
+        if WIDE {
+            return first_of_128(self.0, count);
+        }
         let last = self.0.apply(Arith::Sub, &[count, Value::index(1)]);
         self.up_to(last)
     }
@@ -163,6 +222,9 @@ impl Lanes<'_, '_> {
             return self.first_lanes(size);
         }
         let own = self.own();
+        if WIDE {
+            return if kind == ScanKind::Exclusive { self.first_lanes(own) } else { self.up_to(own) };
+        }
         let operands = [self.up_to(own), self.0.module.scalar(Scalar::U64, (kind == ScanKind::Exclusive).into())];
         self.0.apply(Arith::Shr, &operands)
     }
@@ -204,21 +266,21 @@ impl Lanes<'_, '_> {
         let active = self.0.emit(Subgroup::Ballot, mask, &[yes]);
         let active = self.set_of(active);
         let rounds = self.0.begin(Control::Loop, &[active, start]);
-        let (left, sum) = (self.0.param(TypeId::U64), self.0.param(ty));
-        let [zero, one] = [0, 1].map(|number| self.0.module.scalar(Scalar::U64, number));
-        let goes_on = self.0.compare(Compare::Ne, left, zero);
+        let set = self.set_type();
+        let (left, sum) = (self.0.param(set), self.0.param(ty));
+        let goes_on = self.is_any(left);
         self.0.begin(Control::If, &[goes_on]);
         self.0.divide(Control::Else, &[]);
         self.0.jump(Control::Exit, rounds, &[sum]);
         self.0.end();
-        let lane = self.0.emit(Bits::FirstBitLow, TypeId::U32, &[left]);
+        let lane = self.measure(Bits::FirstBitLow, left);
         let other = self.exchange(Subgroup::Shuffle, value, &[lane]);
         let sum = step(self, sum, lane, other);
-        let below = self.0.apply(Arith::Sub, &[left, one]);
-        let left = self.0.apply(Arith::And, &[left, below]);
+        let visited = self.only(lane);
+        let left = self.0.apply(Arith::Xor, &[left, visited]);
         self.0.jump(Control::Continue, rounds, &[left, sum]);
         self.0.divide(Control::Continuing, &[]);
-        let carried = [self.0.param(TypeId::U64), self.0.param(ty)];
+        let carried = [self.0.param(set), self.0.param(ty)];
         self.0.jump(Control::Repeat, rounds, &carried);
         self.0.end();
         self.0.param(ty)
@@ -240,8 +302,8 @@ impl Lanes<'_, '_> {
         }
         let mut wanted = self.scanned(operands[1]);
         if let Some(cluster) = cluster {
-            let (lanes, start) = (self.first_lanes(cluster), self.cluster_start(cluster));
-            let lanes = self.shifted(lanes, start);
+            let start = self.cluster_start(cluster);
+            let lanes = self.range(start, cluster);
             wanted = self.0.apply(Arith::And, &[wanted, lanes]);
         }
         if let Some(partition) = partition {
@@ -267,4 +329,23 @@ impl Lanes<'_, '_> {
             lanes.0.select(is_wanted, combined, sum)
         })
     }
+}
+
+/// The first lane of each word of a mask.
+fn word_starts(builder: &mut Builder) -> Value {
+    let mask = builder.module.vector_type(Scalar::U32, 4);
+    builder.module.composite(mask, &[0, 32, 64, 96].map(Value::index))
+}
+
+/// The mask of the first `count` lanes.
+pub(crate) fn first_of_128(builder: &mut Builder, count: Value) -> Value {
+    let (starts, count) = (word_starts(builder), builder.splat(count, 4));
+    let mask = builder.type_of(starts);
+    let [one, last, all] = [1.0, 31.0, -1.0].map(|number| builder.module.number(mask, number));
+    let reached = builder.apply(Math::Max, &[count, starts]);
+    let within = builder.apply(Arith::Sub, &[reached, starts]);
+    let (is_full, shift) = (builder.compare(Compare::Gt, within, last), builder.apply(Arith::And, &[within, last]));
+    let next = builder.apply(Arith::Shl, &[one, shift]);
+    let partial = builder.apply(Arith::Sub, &[next, one]);
+    builder.select(is_full, all, partial)
 }

@@ -2,9 +2,10 @@
 //!
 //! It needs every viewed buffer to be a global or an element of one, as [`HANDLES`](crate::HANDLES) leaves them.
 
+use crate::kinds::around;
 use crate::{Context, Pass};
 use argotc_base::{Diagnostic, FxHashMap};
-use argotc_ir::{Global, GlobalId, InstId, Memory, Module, Rewriter, Type, TypeId, Value};
+use argotc_ir::{Global, GlobalId, InstId, Memory, Module, Rewriter, TypeId, Value};
 
 pub const VIEWS: Pass = Pass { name: "views", run };
 
@@ -40,18 +41,11 @@ fn alias(rewriter: &mut Rewriter, view: InstId, aliases: &mut Aliases) -> Option
     let (global, (block, _)) = (root.as_global()?, rewriter.module.pointee(old[view].ty)?);
     let module = &mut *rewriter.module;
     let alias = *aliases.entry((global, block)).or_insert_with(|| {
-        let ty = with_block(module, module.globals[global].ty, block);
+        let ty = around(module, module.globals[global].ty, &mut |_, _| block);
         module.add_global(Global { ty, ..module.globals[global].clone() })
     });
     Some(indices.into_iter().rev().fold(alias.into(), |array, index| {
         let index = rewriter.map(index);
         rewriter.access(array, index)
     }))
-}
-
-/// The same arrays around another block.
-fn with_block(module: &mut Module, ty: TypeId, block: TypeId) -> TypeId {
-    let Type::Array { element, length, stride } = module[ty] else { return block };
-    let element = with_block(module, element, block);
-    module.intern_type(Type::Array { element, length, stride })
 }

@@ -95,13 +95,15 @@ pub(crate) trait Dialect {
     fn address(&self, printer: &mut Printer, pointer: Value) -> Precedence;
 
     /// Whether functions receive this global as a parameter, for want of variables outside functions.
-    fn passes_global(&self, module: &Module, global: GlobalId) -> bool;
+    fn passes_global(&self, _module: &Module, _global: GlobalId) -> bool {
+        false
+    }
 
     /// The parameter for a global that is passed, named by [`Printer::global_name`].
-    fn global_parameter(&self, printer: &mut Printer, global: GlobalId);
+    fn global_parameter(&self, _printer: &mut Printer, _global: GlobalId) {}
 
     /// Prints all of the current function that precedes its body, and says whether it did.
-    fn function_head(&self, _printer: &mut Printer, _name: argotc_base::Symbol) -> bool {
+    fn function_head(&self, _printer: &mut Printer, _id: argotc_ir::FunctionId, _name: argotc_base::Symbol) -> bool {
         false
     }
 
@@ -111,14 +113,20 @@ pub(crate) trait Dialect {
     }
 
     /// What stands before a function's result type.
-    fn function_prefix(&self) -> &'static str;
+    fn function_prefix(&self) -> &'static str {
+        ""
+    }
 
     /// Prints an entry point around [`Printer::body`]. The functions that it calls are printed already.
     fn entry_point(&self, printer: &mut Printer, entry: &EntryPoint);
 
     /// Whether signed overflow is undefined and narrow integers are promoted, as in C.
-    fn has_c_integers(&self) -> bool;
+    fn has_c_integers(&self) -> bool {
+        false
+    }
 
     /// The type of a flag that keeps the target's compiler from assuming that a loop ends, if it would.
-    fn loop_guard(&self) -> Option<&'static str>;
+    fn loop_guard(&self) -> Option<&'static str> {
+        None
+    }
 }

@@ -170,6 +170,31 @@ impl<'m> Printer<'m> {
         Precedence::Postfix
     }
 
+    /// `spelling` is a function's name, a pattern for [`Printer::template`] if it has a `$` or `#`, or empty for
+    /// what is spelled as in C.
+    pub fn spelled(&mut self, spelling: &str, operation: Operation) -> Precedence {
+        match spelling {
+            "" => self.c_operation(operation),
+            pattern if pattern.contains(['$', '#']) => self.template(pattern, operation),
+            name => self.call(name, operation.operands),
+        }
+    }
+
+    /// The arguments of `printf`, in their brackets.
+    pub fn printf_arguments(&mut self, operands: &[Value]) {
+        self.push("(\"");
+        for byte in self.module.as_string(operands[0]).unwrap_or_default().bytes() {
+            match byte {
+                b'\n' => self.push("\\n"),
+                b' '..=b'~' if !b"\"\\?".contains(&byte) => self.text.push(byte.into()),
+                _ => emit!(self, "\\{byte:03o}"),
+            }
+        }
+        self.push(if operands.len() > 1 { "\", " } else { "\"" });
+        self.arguments(&operands[1..]);
+        self.push(")");
+    }
+
     pub fn call(&mut self, name: &str, arguments: &[Value]) -> Precedence {
         self.push(name);
         self.push("(");

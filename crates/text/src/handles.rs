@@ -18,7 +18,7 @@ pub(crate) fn origin(function: &Function, mut handle: Value) -> Option<(Value, O
     }
 }
 
-fn global_of(function: &Function, handle: Value) -> Option<GlobalId> {
+pub(crate) fn global_of(function: &Function, handle: Value) -> Option<GlobalId> {
     root_global(function, origin(function, handle)?.0)
 }
 

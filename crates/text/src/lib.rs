@@ -5,6 +5,7 @@
 //! and entry points. Nothing here legalises: the module has been through its target's passes, which include the one
 //! that reduces exits to a single level, and what a language cannot say is an error.
 
+mod addresses;
 mod constant;
 mod control_flow;
 pub mod cpp;

@@ -257,3 +257,9 @@ impl Plan {
         }
     }
 }
+
+/// Whether a `shuffle` takes lanes of its second vector, and so is spelled lane by lane.
+pub(crate) fn mixes_vectors(module: &Module, function: &Function, id: InstId) -> bool {
+    let count = module.lanes(module.type_of(function, function.operand(id, 0))).map_or(0, |(_, count)| count);
+    function.operands(id)[2..].iter().any(|lane| lane.as_index() >= Some(count))
+}

@@ -307,7 +307,7 @@ impl<'m> Printer<'m> {
     /// Prints the current function as a plain one.
     pub fn function_named(&mut self, id: FunctionId, name: Symbol) {
         self.start_statement();
-        if !self.dialect.function_head(self, name) {
+        if !self.dialect.function_head(self, id, name) {
             self.c_function_head(id, name);
         }
         self.push(" {\n");

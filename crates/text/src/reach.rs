@@ -1,7 +1,9 @@
 //! The globals that each function uses, itself or through its callees.
 
-use argotc_base::IdVec;
-use argotc_ir::{Function, FunctionId, GlobalId, Image, Memory, Module, Op, Value, sample};
+use argotc_base::{IdVec, Stage};
+use argotc_ir::{
+    Function, FunctionId, Global, GlobalFlags, GlobalId, Image, Memory, Module, Op, Space, TypeId, Value, sample,
+};
 
 /// `functions` has callees first. Each list is sorted.
 pub(crate) fn globals_reached(module: &Module, functions: &[FunctionId]) -> IdVec<FunctionId, Vec<GlobalId>> {
@@ -50,4 +52,20 @@ pub(crate) fn takes_derivatives(module: &Module, root: FunctionId) -> bool {
             op => matches!(op, Op::Derivative(_) | Op::Image(Image::QueryLod)),
         })
     })
+}
+
+/// The buffers that are written out and that `fits` says no to. It is given the block and its space.
+pub(crate) fn misplaced(module: &Module, fits: &mut dyn FnMut(TypeId, Space) -> bool) -> Vec<GlobalId> {
+    let mut globals = module.reachable().1;
+    globals.retain(|&id| {
+        let global = &module.globals[id];
+        global.space.has_explicit_layout() && !fits(crate::types::innermost(module, global.ty), global.space)
+    });
+    globals
+}
+
+/// Only fragments have an order in which to reach a resource.
+pub(crate) fn is_ordered(module: &Module, global: &Global) -> bool {
+    global.flags.contains(GlobalFlags::RASTERIZER_ORDERED)
+        && module.entry_points.iter().any(|entry| entry.stage == Stage::Fragment)
 }

@@ -1,5 +1,6 @@
 // init: 0 0 0
 // expect: 0 0 18
+// not on wgsl: it has no doubles.
 // not on metal: it has no doubles.
 // Checks: bit counts, fields, views and packing.
 

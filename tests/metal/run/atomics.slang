@@ -1,5 +1,6 @@
 // init: 0 0 0 0 0 0
 // expect: 6 4 3 30 1 8
+// not on wgsl: its group-shared memory has no atomics on floats.
 // Checks: atomics on group-shared memory, on a vector's component and on floats, and an exchange that cannot fail.
 
 RWStructuredBuffer<uint3> outputBuffer;

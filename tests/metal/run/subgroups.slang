@@ -1,5 +1,6 @@
 // init: 5 3 8 1 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
 // expect: 5 3 8 1 0 1 2 2 9 9 8 9 3 5 1 8 11 11 4 11 0 5 0 8 17 17 17 17
+// not on wgsl: it has no 64-bit integers.
 // not on vulkan: lavapipe lacks the partitioned subgroup operations of WaveMatch.
 // Checks: lanes that part in branches and loops, and the operations that Metal has only for other types.
 

@@ -55,7 +55,7 @@ fn spirv_keeps_its_bindings_and_offsets() {
 #[test]
 fn what_hlsl_lacks_is_named() {
     for (globals, body, profile, wanted) in [
-        ("RWStructuredBuffer<uint8_t> d;", "d[0] = 1;", "sm_6_8", "the type `u8`"),
+        ("RWStructuredBuffer<BFloat16> d;", "d[0] = d[1];", "sm_6_8", "the type `bf16`"),
         ("RWStructuredBuffer<half> d;", "d[0] = 1;", "sm_6_0", "needs shader model 6.2"),
         ("RWStructuredBuffer<int64_t> d;", "InterlockedAdd(d[0], 1);", "sm_6_5", "needs shader model 6.6"),
         ("RWStructuredBuffer<float> d;", "d[0] = ddx(d[1]);", "sm_6_5", "needs shader model 6.6"),

@@ -29,7 +29,7 @@ fn what_a_target_lacks_is_refused_by_name() {
         (Format::Glsl, "gl_430", kernel(clashing, "data[0] = a[0] + b[0];"), "binding 8"),
         (Format::Glsl, "glsl_460", MESH.into(), "2 entry points"),
         (Format::Wgsl, "sm_6_0", kernel("RWStructuredBuffer<uint64_t> d;", "d[0] = 1;"), "`u64`"),
-        (Format::Wgsl, "sm_6_0", kernel("Texture2D t[2];", "data[0] = t[int(data[1])][0].x;"), "array of resources"),
+        (Format::Wgsl, "sm_6_0", kernel("Texture2D t[];", "data[0] = t[int(data[1])][0].x;"), "array of resources"),
     ] {
         let error = compile(&source, format, &["-profile", profile]).map(|_| ()).unwrap_err();
         assert!(error.contains(expected), "{profile}: {error}");

@@ -316,6 +316,9 @@ impl Lowerer<'_> {
 
     fn system_value(&mut self, system_value: SystemValue, builtin: Builtin, value: TypeId, path: &Path) -> Shape {
         let is_input = path.space == Space::Input;
+        if builtin == Builtin::PointSize && is_input && self.stage == Stage::Fragment {
+            return Shape::Constant(self.builder.module.number(value, 1.0));
+        }
         let mut path = path.clone();
         let is_per_vertex =
             matches!(builtin, Builtin::Position | Builtin::PointSize | Builtin::ClipDistance | Builtin::CullDistance);

@@ -12,7 +12,8 @@ type Lanes = (Scalar, u32);
 
 fn lacking(module: &Module, function: &Function, id: InstId) -> Option<(Lanes, Lanes)> {
     (function[id].op == Data::Bitcast.into()).then_some(())?;
-    let (from, to) = (module.lanes(module.type_of(function, function.operand(id, 0)))?, module.lanes(function[id].ty)?);
+    let lanes = |ty| module.lanes(ty).or(module.pointee(ty).map(|_| (Scalar::U64, 1)));
+    let (from, to) = (lanes(module.type_of(function, function.operand(id, 0)))?, lanes(function[id].ty)?);
     (from.1 != to.1 || (from.1 > 1 && [from.0, to.0].contains(&Scalar::F64))).then_some((from, to))
 }
 
@@ -24,7 +25,7 @@ fn run(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
                 let (from, to) = lacking(rewriter.module, rewriter.old, inst)?;
                 let (value, ty) = (rewriter.operand(inst, 0), rewriter.old[inst].ty);
                 let lanes: Operands = (0..to.1).map(|index| lane(rewriter, value, from, to.0, index)).collect();
-                Some(if to.1 == 1 { lanes[0] } else { rewriter.construct(ty, &lanes) })
+                Some(if to.1 == 1 { rewriter.bitcast(lanes[0], ty) } else { rewriter.construct(ty, &lanes) })
             });
         }
     }

@@ -6,9 +6,11 @@ mod stages;
 
 pub use bindings::bind_for_direct3d;
 
-use crate::subgroups::SUBGROUPS;
-use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Profile, SEPARATE_SAMPLERS, STORAGE, TIDY, VIEWS};
-use argotc_ir::{Arith, Bits, Compare, Data, Linear, Math, Op, Pack, Scalar, Type};
+use crate::narrow::{Narrow, WIDEN_8_BITS};
+use crate::subgroups::SUBGROUPS_OF_128;
+use crate::words::address_by_words;
+use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Pass, Profile, SEPARATE_SAMPLERS, STORAGE, TIDY, VIEWS};
+use argotc_ir::{Arith, Bits, Compare, Data, GlobalId, Linear, Math, Op, Pack, Scalar, Type};
 
 pub const HLSL: Profile = Profile {
     passes: &[
@@ -19,9 +21,11 @@ pub const HLSL: Profile = Profile {
         TIDY,
         SEPARATE_SAMPLERS,
         stages::STAGE_OPS,
-        SUBGROUPS,
+        SUBGROUPS_OF_128,
         EXPAND,
         STORAGE,
+        WORDS,
+        WIDEN_8_BITS,
         TIDY,
         EXITS,
         TIDY,
@@ -29,6 +33,19 @@ pub const HLSL: Profile = Profile {
     ],
     lacks,
     has_matrix,
+};
+
+/// Afterwards a buffer with 8-bit integers is made of words.
+const WORDS: Pass = Pass {
+    name: "words",
+    run: |module, context| {
+        let has_bytes = |&id: &GlobalId| {
+            module.globals[id].space.has_explicit_layout() && Narrow(8).is_in(module, module.globals[id].ty)
+        };
+        let chosen: Vec<GlobalId> = module.globals.ids().filter(has_bytes).collect();
+        context.untidy.extend(address_by_words(module, &chosen)?);
+        Ok(())
+    },
 };
 
 /// A matrix in memory becomes an array, which has the same layout and leaves no doubt about its orientation.

@@ -1,14 +1,13 @@
 //! Brings into the entry points what HLSL reaches only through their parameters, and replaces the ops that it lacks.
 //!
-//! Afterwards `kill` is `discard` and a return, a return follows `emit_mesh_tasks`, and a subpass input is read at
-//! the fragment's position.
+//! Afterwards `kill` is `discard` and a return, a return follows `emit_mesh_tasks`, a mesh is not given the same counts
+//! twice, and a subpass input is a texture.
 
+use crate::builtins::derive_builtins;
+use crate::planar::make_planar;
 use crate::{Context, Pass};
 use argotc_base::{Diagnostic, Stage};
-use argotc_ir::{
-    Builtin, Control, Data, Dim, FunctionFlags, Global, Image, Module, Op, Pipeline, Rewriter, Scalar, Space, Type,
-    Value,
-};
+use argotc_ir::{Control, Dim, FunctionFlags, Global, Module, Op, Operands, Pipeline, Rewriter, Space, Value};
 
 /// Goes before [`OPTIMIZE`](crate::OPTIMIZE), which does the inlining.
 pub const INLINE_STAGE_OPS: Pass = Pass { name: "inline-stage-ops", run: inline };
@@ -16,6 +15,7 @@ pub const STAGE_OPS: Pass = Pass { name: "stage-ops", run };
 
 fn inline(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
     use Pipeline::*;
+    derive_builtins(module, false);
     let has_stage = |stage| module.entry_points.iter().any(|entry| entry.stage == stage);
     let (has_hull, has_mesh) = (has_stage(Stage::Hull), has_stage(Stage::Mesh));
     let is_parameter = |global: &Global| match global.space {
@@ -42,25 +42,31 @@ fn inline(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-fn is_subpass(ty: &Type) -> bool {
-    matches!(ty, Type::Image(image) if image.dim == Dim::Subpass)
-}
-
 fn run(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
-    let has_subpass = module.types.items().values().iter().any(is_subpass);
+    make_planar(module, |image| image.dim == Dim::Subpass);
     for id in module.live_functions() {
         let ops = module.functions[id].ops();
-        if !has_subpass && !ops.contains(Pipeline::Kill) && !ops.contains(Pipeline::EmitMeshTasks) {
+        if ![Pipeline::Kill, Pipeline::EmitMeshTasks, Pipeline::SetMeshOutputs].into_iter().any(|op| ops.contains(op)) {
             continue;
         }
+        // For the function and each open region: the counts that a mesh was given there or further out.
+        let mut counts: Vec<Option<Operands>> = vec![None];
         Rewriter::run(module, id, &mut |rewriter, inst| {
             match rewriter.old[inst].op {
                 Op::Pipeline(Pipeline::Kill) => rewriter.effect(Pipeline::Discard, &[]),
                 Op::Pipeline(Pipeline::EmitMeshTasks) => _ = rewriter.copy(inst),
-                Op::Image(Image::Load) if is_subpass(&rewriter.module[rewriter.type_of(rewriter.operand(inst, 0))]) => {
-                    let mut operands = rewriter.operands(inst);
-                    operands[1] = pixel(rewriter);
-                    return Some(rewriter.copy_with(inst, &operands));
+                Op::Pipeline(Pipeline::SetMeshOutputs) => {
+                    let own = Some(rewriter.operands(inst));
+                    return (std::mem::replace(counts.last_mut()?, own.clone()) == own).then_some(Value::NONE);
+                }
+                Op::Control(op) => {
+                    if op.is_divider() || op == Control::End {
+                        counts.pop();
+                    }
+                    if op.is_divider() || op.is_opener() {
+                        counts.push(counts.last()?.clone());
+                    }
+                    return None;
                 }
                 _ => return None,
             }
@@ -69,18 +75,4 @@ fn run(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
         });
     }
     Ok(())
-}
-
-fn pixel(rewriter: &mut Rewriter) -> Value {
-    let (span, builtin) = (rewriter.span, Some(Builtin::FragCoord));
-    let module = &mut *rewriter.module;
-    let [pair, position] = [2, 4].map(|count| module.vector_type(Scalar::F32, count));
-    let found = module.globals.iter().find(|(_, global)| global.builtin == builtin).map(|(id, _)| id);
-    let global = found.unwrap_or_else(|| {
-        let name = module.names.intern(Builtin::FragCoord.name());
-        module.add_global(Global { builtin, ..Global::new(name, Space::Input, position, span) })
-    });
-    let position = rewriter.load(global.into());
-    let pixel = rewriter.emit(Data::Shuffle, pair, &[position, position, Value::index(0), Value::index(1)]);
-    rewriter.convert(pixel, Scalar::I32)
 }

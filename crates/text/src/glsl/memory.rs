@@ -94,30 +94,6 @@ impl Glsl<'_> {
         printer.push(if is_block { "" } else { ".value" });
     }
 
-    pub fn spell_address(&self, printer: &mut Printer, pointer: Value) -> Precedence {
-        let access = printer.as_access(pointer).filter(|_| self.space_of(printer, pointer) == Some(Space::Device));
-        let Some((whole, index)) = access else {
-            printer.unsupported("a pointer into memory other than a device's");
-            return Precedence::Postfix;
-        };
-        printer.value(whole, Precedence::Additive);
-        let stride = match self.module[printer.pointee(whole)] {
-            Type::Struct(id) => {
-                let field = self.module.structs[id].fields[index.as_index().unwrap_or(0) as usize];
-                emit!(printer, " + {}ul", field.offset);
-                return Precedence::Additive;
-            }
-            Type::Vector { element, .. } | Type::StoredMatrix { element, transposed: true, .. } => element.bytes(),
-            Type::Array { stride, .. } | Type::StoredMatrix { stride, .. } | Type::StridedVector { stride, .. } => {
-                stride
-            }
-            _ => 0,
-        };
-        printer.call(" + uint64_t(int64_t", &[index]);
-        emit!(printer, " * {stride}l)");
-        Precedence::Additive
-    }
-
     /// The scalar of the built-in at `pointer`, if the IR declares it with the other sign.
     fn other_sign(&self, printer: &Printer, pointer: Value, ty: TypeId) -> Option<Scalar> {
         let builtin = self.module.globals[root_global(printer.current.function, pointer)?].builtin?;
@@ -144,10 +120,7 @@ impl Glsl<'_> {
                 printer.push(if converts { ")" } else { "" });
             }
             Memory::Store | Memory::StoreCoherent => self.store(printer, operands[0], operands[1]),
-            Memory::Offset => {
-                printer.template("#0 + uint64_t(int64_t($1) * int64_t($2))", operation);
-                return Precedence::Additive;
-            }
+            Memory::Offset => return printer.offset_address(operation),
             Memory::ArrayLength => {
                 let block = printer.pointee(operands[0]);
                 printer.push("uint(");
@@ -155,7 +128,11 @@ impl Glsl<'_> {
                 printer.selector(block, Value::index(self.module.part_count(block).unwrap_or(1) - 1));
                 printer.push(".length())");
             }
-            Memory::Printf => self.printf(printer, operation),
+            Memory::Printf => {
+                self.extension(printer, "EXT_debug_printf");
+                printer.push("debugPrintfEXT");
+                printer.printf_arguments(operands);
+            }
             Memory::Clock => {
                 let is_local = self.module.as_u32(operands[0]) == Some(Scope::Subgroup as u32);
                 self.extension(printer, if is_local { "ARB_shader_clock" } else { "EXT_shader_realtime_clock" });
@@ -166,21 +143,6 @@ impl Glsl<'_> {
             _ => return printer.c_operation(operation),
         }
         Precedence::Postfix
-    }
-
-    fn printf(&self, printer: &mut Printer, operation: Operation) {
-        self.extension(printer, "EXT_debug_printf");
-        printer.push("debugPrintfEXT(\"");
-        for byte in self.module.as_string(operation.operands[0]).unwrap_or_default().bytes() {
-            match byte {
-                b'\n' => printer.push("\\n"),
-                b' '..=b'~' if !b"\"\\".contains(&byte) => printer.text.push(byte.into()),
-                _ => emit!(printer, "\\{byte:03o}"),
-            }
-        }
-        printer.push(if operation.operands.len() > 1 { "\", " } else { "\"" });
-        printer.arguments(&operation.operands[1..]);
-        printer.push(")");
     }
 
     pub fn barrier(&self, printer: &mut Printer, op: Memory, operation: Operation) {

@@ -14,6 +14,8 @@ mod subgroup;
 mod texture;
 mod types;
 
+pub use packing::misplaced;
+
 use crate::dialect::Dialect;
 use crate::expression::{Operation, Precedence};
 use crate::printer::{self, Printer};
@@ -237,7 +239,7 @@ impl Dialect for Glsl<'_> {
         let count = |ty| module.lanes(ty).map_or(1, |(_, count)| count);
         let first = || count(module.type_of(function, function.operand(id, 0)));
         match function[id].op {
-            Op::Data(Data::Shuffle) => function.operands(id)[2..].iter().any(|lane| lane.as_index() >= Some(first())),
+            Op::Data(Data::Shuffle) => crate::plan::mixes_vectors(module, function, id),
             Op::Data(Data::Bitcast) => first() != count(function[id].ty),
             Op::Image(Image::Combine | Image::OfCombined) | Op::Memory(Memory::NonUniform) => true,
             _ => false,
@@ -250,28 +252,10 @@ impl Dialect for Glsl<'_> {
     }
 
     fn address(&self, printer: &mut Printer, pointer: Value) -> Precedence {
-        self.spell_address(printer, pointer)
-    }
-
-    fn passes_global(&self, _: &Module, _: GlobalId) -> bool {
-        false
-    }
-
-    fn global_parameter(&self, _: &mut Printer, _: GlobalId) {}
-
-    fn function_prefix(&self) -> &'static str {
-        ""
+        printer.device_address(pointer)
     }
 
     fn entry_point(&self, printer: &mut Printer, entry: &EntryPoint) {
         self.main(printer, entry);
-    }
-
-    fn has_c_integers(&self) -> bool {
-        false
-    }
-
-    fn loop_guard(&self) -> Option<&'static str> {
-        None
     }
 }

@@ -139,11 +139,7 @@ impl Glsl<'_> {
                 printer.c_operation(operation)
             }
             Op::Data(Data::Bitcast) => self.bitcast(printer, operation, first),
-            _ => match spelling(op, element, count > 1) {
-                "" => printer.c_operation(operation),
-                pattern if pattern.contains(['$', '#']) => printer.template(pattern, operation),
-                name => printer.call(name, operands),
-            },
+            _ => printer.spelled(spelling(op, element, count > 1), operation),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::{Flavor, Glsl};
 use crate::padding::{holds_nothing, in_memory_order};
 use crate::printer::{Printer, emit};
-use argotc_ir::{Module, Scalar, Space, Type, TypeId};
+use argotc_ir::{GlobalId, Module, Scalar, Space, Type, TypeId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Packing {
@@ -83,33 +83,45 @@ impl Fit<'_> {
     }
 }
 
+/// The first packing that lays `ty` out.
+fn fit(module: &Module, flavor: Flavor, ty: TypeId, space: Space) -> Option<(Fit<'_>, Extent)> {
+    use Packing::{Scalar, Std140, Std430};
+    let choices: &[Packing] = match (space, flavor) {
+        (Space::Device, _) => &[Scalar, Std430, Std140],
+        (Space::Uniform, Flavor::Vulkan) => &[Std140, Std430, Scalar],
+        (Space::Uniform, _) => &[Std140],
+        (_, Flavor::Vulkan) => &[Std430, Std140, Scalar],
+        _ => &[Std430, Std140],
+    };
+    let has_offsets = matches!(flavor, Flavor::Vulkan | Flavor::OpenGl(440..));
+    choices.iter().find_map(|&packing| {
+        let mut fit = Fit { module, packing, is_row_major: false, displaced: Vec::new() };
+        let extent = fit.extent(ty).filter(|_| fit.displaced.is_empty() || has_offsets)?;
+        Some((fit, extent))
+    })
+}
+
+/// The buffers that no qualifier lays out. Outside Vulkan, push constants are plain uniforms and have no layout.
+pub fn misplaced(module: &Module, flavor: Flavor) -> Vec<GlobalId> {
+    crate::reach::misplaced(module, &mut |block, space| {
+        (space == Space::PushConstant && flavor != Flavor::Vulkan) || fit(module, flavor, block, space).is_some()
+    })
+}
+
 impl Glsl<'_> {
     /// Prints the qualifiers that lay `ty` out. Gives the members that must state their offsets, and its alignment.
     pub fn packing(&self, printer: &mut Printer, ty: TypeId, space: Space) -> (Vec<usize>, u64) {
-        use Packing::{Scalar, Std140, Std430};
-        let choices: &[Packing] = match (space, self.flavor) {
-            (Space::Device, _) => &[Scalar, Std430, Std140],
-            (Space::Uniform, Flavor::Vulkan) => &[Std140, Std430, Scalar],
-            (Space::Uniform, _) => &[Std140],
-            (_, Flavor::Vulkan) => &[Std430, Std140, Scalar],
-            _ => &[Std430, Std140],
+        let Some((Fit { packing, is_row_major, displaced, .. }, extent)) = fit(self.module, self.flavor, ty, space)
+        else {
+            printer.unsupported("memory whose layout is none of std140, std430 and scalar");
+            return (Vec::new(), 4);
         };
-        for &packing in choices {
-            let mut fit = Fit { module: self.module, packing, is_row_major: false, displaced: Vec::new() };
-            let Some(extent) =
-                fit.extent(ty).filter(|_| fit.displaced.is_empty() || self.has_version(440, super::NEVER))
-            else {
-                continue;
-            };
-            if packing == Scalar || (packing == Std430 && space == Space::Uniform) {
-                self.extension(printer, "EXT_scalar_block_layout");
-            }
-            printer.push(["std140", "std430", "scalar"][packing as usize]);
-            printer.push(if fit.is_row_major { ", row_major" } else { "" });
-            return (fit.displaced, if packing == Scalar { extent.alignment } else { 4 });
+        if packing == Packing::Scalar || (packing == Packing::Std430 && space == Space::Uniform) {
+            self.extension(printer, "EXT_scalar_block_layout");
         }
-        printer.unsupported("a buffer whose layout is none of std140, std430 and scalar");
-        (Vec::new(), 4)
+        printer.push(["std140", "std430", "scalar"][packing as usize]);
+        printer.push(if is_row_major { ", row_major" } else { "" });
+        (displaced, if packing == Packing::Scalar { extent.alignment } else { 4 })
     }
 
     /// The members of a block or of a struct in one. GLSL has no type without a member.

@@ -10,7 +10,10 @@ impl Hlsl<'_> {
         let (module, operation) = (self.module, printer.operation_of(id));
         let pointer = operation.operands[0];
         let Some((ty, space)) = module.pointee(printer.type_of(pointer)) else { return };
-        if let Some(Kind::Counter(_)) = self.buffer_kind(printer, pointer) {
+        if let Some(Kind::Counter(buffer)) = self.buffer_kind(printer, pointer) {
+            if Kind::of(module, buffer) == Kind::Bytes {
+                printer.unsupported("a counter for a buffer of 8-bit integers");
+            }
             let is_increment = module.as_u32(operation.operands[1]) == Some(1);
             printer.declare_variable(id, ty);
             printer.push(" = int(");

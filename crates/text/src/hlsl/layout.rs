@@ -1,12 +1,12 @@
 //! Structs in buffers. HLSL places members by its own rules, so padding moves each to the offset that it must have,
-//! and one that no padding can move there is an error.
+//! and a constant buffer in which no padding can do that is [`misplaced`].
 
 use super::Hlsl;
 use super::resource::{Globals, Kind};
 use crate::dialect::Dialect;
 use crate::printer::{Printer, emit};
 use crate::types::innermost;
-use argotc_ir::{Module, Scalar, StructId, Type, TypeId};
+use argotc_ir::{GlobalId, Module, Scalar, Space, StructId, Type, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 
@@ -22,10 +22,13 @@ struct Extent {
     alignment: u32,
 }
 
+/// By the struct, and whether it lies in registers.
+type Extents = FxHashMap<(StructId, bool), Option<Extent>>;
+
 pub struct Layouts {
     /// The structs that follow the rules of constant buffers.
     in_registers: FxHashSet<StructId>,
-    extents: RefCell<FxHashMap<StructId, Extent>>,
+    extents: RefCell<Extents>,
 }
 
 impl Layouts {
@@ -44,79 +47,99 @@ impl Layouts {
     }
 }
 
-impl Hlsl<'_> {
-    /// The room that HLSL gives a type. It is an error if that changes the stride of an array.
-    fn extent(&self, printer: &mut Printer, ty: TypeId, in_registers: bool) -> Extent {
-        let module = self.module;
-        match module[ty] {
-            Type::Array { element, length, stride } => {
-                let Extent { size, alignment } = self.extent(printer, element, in_registers);
-                let alignment = if in_registers { REGISTER } else { alignment };
-                let (own_stride, count) = (size.next_multiple_of(alignment), module.default_u32(length).unwrap_or(2));
-                if count > 1 && size > 0 && own_stride != if stride == 0 { size } else { stride } {
-                    printer.unsupported(format_args!("a stride of {stride} bytes where HLSL has {own_stride}"));
-                }
-                Extent { size: own_stride.saturating_mul(count.saturating_sub(1)).saturating_add(size), alignment }
-            }
-            Type::Struct(id) => {
-                if let Some(&known) = self.layouts.extents.borrow().get(&id) {
-                    return known;
-                }
-                let mut whole = Extent { size: 0, alignment: if in_registers { REGISTER } else { 1 } };
-                for field in &module.structs[id].fields {
-                    let Extent { size, alignment } = self.extent(printer, field.ty, in_registers);
-                    whole =
-                        Extent { size: field.offset.saturating_add(size), alignment: whole.alignment.max(alignment) };
-                }
-                if !in_registers {
-                    whole.size = whole.size.next_multiple_of(whole.alignment);
-                }
-                self.layouts.extents.borrow_mut().insert(id, whole);
-                whole
-            }
-            _ => {
-                let (element, count) = module.lanes(ty).unwrap_or((Scalar::U32, 1));
-                if element == Scalar::F16 {
-                    self.require(printer, (6, 2), "`half` in a buffer");
-                }
-                Extent { size: element.bytes() * count, alignment: element.bytes() }
-            }
+/// The room that HLSL gives a type. `None` if some part of it would lie elsewhere than it must.
+fn extent(module: &Module, known: &mut Extents, ty: TypeId, in_registers: bool) -> Option<Extent> {
+    match module[ty] {
+        Type::Array { element, length, stride } => {
+            let Extent { size, alignment } = extent(module, known, element, in_registers)?;
+            let alignment = if in_registers { REGISTER } else { alignment };
+            let (own_stride, count) = (size.next_multiple_of(alignment), module.default_u32(length).unwrap_or(2));
+            let fits = count <= 1 || size == 0 || own_stride == if stride == 0 { size } else { stride };
+            let size = own_stride.saturating_mul(count.saturating_sub(1)).saturating_add(size);
+            fits.then_some(Extent { size, alignment })
         }
+        Type::Struct(id) if let Some(&whole) = known.get(&(id, in_registers)) => whole,
+        Type::Struct(id) => {
+            let start = Extent { size: 0, alignment: if in_registers { REGISTER } else { 1 } };
+            let mut whole = module.structs[id].fields.iter().try_fold(start, |whole, field| {
+                let part = extent(module, known, field.ty, in_registers)?;
+                padding(whole.size, field.offset, part, in_registers)?;
+                Some(Extent {
+                    size: field.offset.saturating_add(part.size),
+                    alignment: whole.alignment.max(part.alignment),
+                })
+            });
+            if let Some(whole) = whole.as_mut().filter(|_| !in_registers) {
+                whole.size = whole.size.next_multiple_of(whole.alignment);
+            }
+            known.insert((id, in_registers), whole);
+            whole
+        }
+        Type::Pointer { .. } => Some(Extent { size: 8, alignment: 8 }),
+        _ => {
+            let (element, count) = module.lanes(ty).unwrap_or((Scalar::U32, 1));
+            Some(Extent { size: element.bytes() * count, alignment: element.bytes() })
+        }
+    }
+}
+
+/// The members that move a `part` from `end` to `offset`: where each starts, and its registers, or 0 for one word.
+fn padding(mut end: u32, offset: u32, part: Extent, in_registers: bool) -> Option<Vec<(u32, u32)>> {
+    let placed = |end: u32| {
+        let start = end.next_multiple_of(part.alignment);
+        let straddles = in_registers && start % REGISTER + part.size > REGISTER;
+        if straddles { start.next_multiple_of(REGISTER) } else { start }
+    };
+    let mut members = Vec::new();
+    while placed(end) < offset && offset - end < MAX_PADDING {
+        let registers = if in_registers && end.is_multiple_of(REGISTER) { (offset - end) / REGISTER } else { 0 };
+        members.push((end, registers));
+        end = if registers > 0 { end + registers * REGISTER } else { end.next_multiple_of(4) + 4 };
+    }
+    (placed(end) == offset || part.size == 0).then_some(members)
+}
+
+/// The constant buffers whose layout HLSL cannot state.
+pub fn misplaced(module: &Module) -> Vec<GlobalId> {
+    let mut known = Extents::default();
+    crate::reach::misplaced(module, &mut |block, space| {
+        space == Space::Storage || extent(module, &mut known, block, true).is_some()
+    })
+}
+
+impl Hlsl<'_> {
+    fn checked_extent(&self, printer: &mut Printer, ty: TypeId, in_registers: bool) -> Option<Extent> {
+        if self.module.scalar_of(innermost(self.module, ty)) == Some(Scalar::F16) {
+            self.require(printer, (6, 2), "`half` in a buffer");
+        }
+        let extent = extent(self.module, &mut self.layouts.extents.borrow_mut(), ty, in_registers);
+        if extent.is_none() {
+            printer.unsupported(format_args!("the layout of `{}`", argotc_ir::type_name(self.module, ty)));
+        }
+        extent
     }
 
     /// Checks the stride of a structured buffer's array.
     pub fn check_elements(&self, printer: &mut Printer, array: TypeId) {
-        self.extent(printer, array, false);
+        self.checked_extent(printer, array, false);
     }
 
     pub fn laid_out_members(&self, printer: &mut Printer, ty: TypeId, id: StructId) {
         let (in_registers, mut end) = (self.layouts.in_registers.contains(&id), 0u32);
+        self.checked_extent(printer, ty, in_registers);
         for (index, field) in self.module.structs[id].fields.iter().enumerate() {
-            let Extent { size, alignment } = self.extent(printer, field.ty, in_registers);
-            let placed = |end: u32| {
-                let offset = end.next_multiple_of(alignment);
-                let straddles = in_registers && offset % REGISTER + size > REGISTER;
-                if straddles { offset.next_multiple_of(REGISTER) } else { offset }
-            };
-            while placed(end) < field.offset && field.offset - end < MAX_PADDING {
-                let registers = if in_registers && end % REGISTER == 0 { (field.offset - end) / REGISTER } else { 0 };
+            let Some(part) = self.checked_extent(printer, field.ty, in_registers) else { return };
+            for (start, registers) in padding(end, field.offset, part, in_registers).unwrap_or_default() {
                 printer.indent();
-                end = if registers > 0 {
-                    emit!(printer, "uint4 _padding_{end}[{registers}];\n");
-                    end + registers * REGISTER
-                } else {
-                    emit!(printer, "uint _padding_{end};\n");
-                    end.next_multiple_of(4) + 4
-                };
-            }
-            if placed(end) != field.offset && size > 0 {
-                printer
-                    .unsupported(format_args!("`{}` at the offset {}", &self.module.names[field.name], field.offset));
+                match registers {
+                    0 => emit!(printer, "uint _padding_{start};\n"),
+                    _ => emit!(printer, "uint4 _padding_{start}[{registers}];\n"),
+                }
             }
             printer.indent();
             self.declare(printer, field.ty, &|printer| printer.field_name(ty, index));
             printer.push(";\n");
-            end = field.offset.saturating_add(size);
+            end = field.offset.saturating_add(part.size);
         }
     }
 }

@@ -16,13 +16,15 @@ mod texture;
 mod types;
 mod varying;
 
+pub use layout::misplaced;
+
 use crate::dialect::Dialect;
 use crate::expression::{Operation, Precedence};
 use crate::printer::{self, Printer};
-use argotc_base::{Code, Diagnostic};
+use argotc_base::{Code, Diagnostic, Span};
 use argotc_ir::{
-    Data, EntryPoint, Family, Function, GlobalId, Image, InstFlags, InstId, Memory, Module, Op, Pack, Scalar, StructId,
-    Type, TypeId, Value,
+    Data, EntryPoint, Family, Function, Image, InstFlags, InstId, Memory, Module, Op, Pack, Scalar, StructId, Type,
+    TypeId, Value,
 };
 use std::cell::Cell;
 
@@ -50,6 +52,8 @@ pub struct Printed {
     /// The lowest model that compiles it.
     pub needed: ShaderModel,
     pub has_16_bit_types: bool,
+    /// The first use of what DXC compiles to SPIR-V alone, and its name.
+    pub needs_vulkan: Option<(Span, &'static str)>,
 }
 
 struct Hlsl<'m> {
@@ -57,6 +61,7 @@ struct Hlsl<'m> {
     settings: Settings,
     needed: Cell<ShaderModel>,
     has_16_bit_types: Cell<bool>,
+    needs_vulkan: Cell<Option<(Span, &'static str)>>,
     globals: resource::Globals,
     layouts: layout::Layouts,
     /// The function of the entry point being printed, whose number ends the names that are made for it.
@@ -70,6 +75,7 @@ pub fn print(module: &Module, settings: Settings, options: crate::Options) -> Re
         settings,
         needed: Cell::new(ShaderModel::OLDEST),
         has_16_bit_types: Cell::new(false),
+        needs_vulkan: Cell::new(None),
         layouts: layout::Layouts::of(module, &globals),
         globals,
         entry: Cell::new(0),
@@ -77,7 +83,12 @@ pub fn print(module: &Module, settings: Settings, options: crate::Options) -> Re
     let prelude =
         if settings.row_major { "#pragma pack_matrix(row_major)\n" } else { "#pragma pack_matrix(column_major)\n" };
     let source = printer::print(module, &hlsl, options, prelude)?;
-    Ok(Printed { source, needed: hlsl.needed.get(), has_16_bit_types: hlsl.has_16_bit_types.get() })
+    Ok(Printed {
+        source,
+        needed: hlsl.needed.get(),
+        has_16_bit_types: hlsl.has_16_bit_types.get(),
+        needs_vulkan: hlsl.needs_vulkan.get(),
+    })
 }
 
 /// The name under which the entry point that the user calls `name` is printed.
@@ -93,6 +104,10 @@ impl Hlsl<'_> {
             self.needed.set(self.needed.get().max(model));
         }
         is_allowed
+    }
+
+    fn require_vulkan(&self, printer: &Printer, what: &'static str) {
+        self.needs_vulkan.set(self.needs_vulkan.get().or(Some((printer.span, what))));
     }
 
     fn require(&self, printer: &mut Printer, (major, minor): (u8, u8), what: &str) {
@@ -184,12 +199,8 @@ impl Dialect for Hlsl<'_> {
     }
 
     fn repeats_operands(&self, module: &Module, function: &Function, id: InstId) -> bool {
-        let operands = function.operands(id);
         match function[id].op {
-            Op::Data(Data::Shuffle) => {
-                let first = module.lanes(module.type_of(function, operands[0])).map_or(0, |(_, count)| count);
-                operands[2..].iter().any(|lane| lane.as_index() >= Some(first))
-            }
+            Op::Data(Data::Shuffle) => crate::plan::mixes_vectors(module, function, id),
             Op::Image(op) => op == Image::QueryLod || op == Image::Gather,
             Op::Pack(op) => matches!(op, Pack::PackHalf2x16 | Pack::UnpackHalf2x16),
             op => matches!(op.family(), Family::Reduce | Family::Atomic | Family::Derivative),
@@ -200,32 +211,11 @@ impl Dialect for Hlsl<'_> {
         self.spell_place(printer, pointer)
     }
 
-    fn address(&self, printer: &mut Printer, _: Value) -> Precedence {
-        printer.unsupported("an address as a value");
-        Precedence::Postfix
-    }
-
-    fn passes_global(&self, _: &Module, _: GlobalId) -> bool {
-        false
-    }
-
-    fn global_parameter(&self, printer: &mut Printer, global: GlobalId) {
-        self.declare(printer, self.module.globals[global].ty, &|printer| printer.global_name(global));
-    }
-
-    fn function_prefix(&self) -> &'static str {
-        ""
+    fn address(&self, printer: &mut Printer, pointer: Value) -> Precedence {
+        printer.device_address(pointer)
     }
 
     fn entry_point(&self, printer: &mut Printer, entry: &EntryPoint) {
         self.print_entry_point(printer, entry);
-    }
-
-    fn has_c_integers(&self) -> bool {
-        false
-    }
-
-    fn loop_guard(&self) -> Option<&'static str> {
-        None
     }
 }

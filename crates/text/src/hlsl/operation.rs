@@ -138,11 +138,7 @@ impl Hlsl<'_> {
                 printer.helper(name, &ROUND_DOUBLE.replace("RESULT", result));
                 printer.call("", operands)
             }
-            _ => match spelling(op, element, count) {
-                "" => printer.c_operation(operation),
-                pattern if pattern.contains(['$', '#']) => printer.template(pattern, operation),
-                name => printer.call(name, operands),
-            },
+            _ => printer.spelled(spelling(op, element, count), operation),
         }
     }
 
@@ -184,6 +180,9 @@ impl Hlsl<'_> {
             Memory::Store if self.buffer_kind(printer, operands[0]) == Some(Kind::Bytes) => {
                 self.byte_store(printer, operands[0], operands[1])
             }
+            Memory::Store if printer.is_on_device(operands[0]) => {
+                self.device_transfer(printer, "Store", printer.type_of(operands[1]), &operands[..2])
+            }
             Memory::NonUniform if self.module.lanes(ty).is_some() => {
                 self.require(printer, (5, 1), "`NonUniformResourceIndex`");
                 printer.template("$T(NonUniformResourceIndex($0))", operation)
@@ -201,18 +200,7 @@ impl Hlsl<'_> {
                 emit!(printer, "{memory}MemoryBarrier{}()", if waits { "WithGroupSync" } else { "" });
                 Precedence::Postfix
             }
-            Memory::Printf => {
-                printer.push("printf(\"");
-                for byte in self.module.as_string(operands[0]).unwrap_or_default().bytes() {
-                    match byte {
-                        b' '..=b'~' if !b"\"\\?".contains(&byte) => printer.text.push(byte.into()),
-                        _ => emit!(printer, "\\{byte:03o}"),
-                    }
-                }
-                printer.push(if operands.len() > 1 { "\", " } else { "\"" });
-                printer.arguments(&operands[1..]);
-                printer.template(")", operation)
-            }
+            Memory::Offset => printer.offset_address(operation),
             _ => printer.c_operation(operation),
         }
     }
@@ -254,6 +242,14 @@ impl Hlsl<'_> {
             // The resources are ordered instead, and the two functions of a hull shader run one after the other.
             Op::Pipeline(Pipeline::BeginInterlock | Pipeline::EndInterlock) => {}
             Op::Memory(Memory::Barrier | Memory::Fence) if self.is_in_hull() => {}
+            // DXIL has no way to print.
+            Op::Memory(Memory::Printf) => {
+                printer.push("#ifdef __spirv__\n");
+                printer.indent();
+                printer.push("printf");
+                printer.printf_arguments(operands);
+                printer.push(";\n#endif\n");
+            }
             Op::Atomic(op) => self.atomic(printer, id, op),
             Op::Memory(Memory::ArrayLength) => self.buffer_length(printer, id),
             Op::Image(op @ (Image::Size | Image::Levels | Image::Samples)) => self.texture_size(printer, id, op),

@@ -7,11 +7,16 @@ use crate::printer::{Printer, emit};
 use crate::types::innermost;
 use argotc_base::Stage;
 use argotc_ir::{
-    Binding, BindingClass, Function, GlobalFlags, GlobalId, Image, InstId, Memory, Module, Op, Scalar, Space, Type,
-    TypeId, Value, sample,
+    Binding, BindingClass, Builtin, Function, GlobalFlags, GlobalId, Image, InstId, Memory, Module, Op, Scalar, Space,
+    Type, TypeId, Value, sample,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::Cell;
+
+/// The numbers are SPIR-V's for the capability and the built-in.
+const POSITION_FETCH: &str = "\
+[[vk::ext_extension(\"SPV_KHR_ray_tracing_position_fetch\")]] [[vk::ext_capability(5336)]] [[vk::ext_builtin_input(5335)]]
+static const ";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -123,6 +128,10 @@ impl Hlsl<'_> {
                 return;
             }
             _ if global.builtin.and_then(super::varying::intrinsic).is_some() => return,
+            _ if global.builtin == Some(Builtin::HitTriangleVertexPositions) => {
+                self.require_vulkan(printer, "fetching the positions of a hit triangle");
+                POSITION_FETCH
+            }
             _ => "static ",
         });
         self.variable_type(printer, id);
@@ -169,7 +178,7 @@ impl Hlsl<'_> {
             self.declare(printer, element, &|printer| printer.push_symbol(name));
             return printer.push("; };\n");
         }
-        let is_ordered = global.flags.contains(GlobalFlags::RASTERIZER_ORDERED) || self.has_interlock();
+        let is_ordered = crate::reach::is_ordered(module, global) || self.has_interlock();
         let prefix = if !is_writable {
             ""
         } else if is_ordered {
@@ -262,7 +271,7 @@ impl Hlsl<'_> {
         } else if printer.names_memory(pointer) {
             return printer.c_place(pointer);
         } else {
-            printer.unsupported("a pointer");
+            printer.unsupported("this use of a pointer");
         }
         Precedence::Postfix
     }
@@ -320,7 +329,21 @@ impl Hlsl<'_> {
         self.module.lanes(ty).filter(|(element, _)| element.bits() == 32).map(|(_, count)| count)
     }
 
+    /// A load or a store through the pointer that is the first of `operands`.
+    pub fn device_transfer(&self, printer: &mut Printer, verb: &str, ty: TypeId, operands: &[Value]) -> Precedence {
+        self.require_vulkan(printer, "a pointer");
+        emit!(printer, "vk::RawBuffer{verb}<");
+        printer.type_id(ty);
+        printer.push(">(");
+        printer.arguments(operands);
+        emit!(printer, ", {})", self.module.scalar_of(ty).map_or(8, Scalar::bytes));
+        Precedence::Postfix
+    }
+
     pub fn load(&self, printer: &mut Printer, pointer: Value, ty: TypeId) -> Precedence {
+        if printer.is_on_device(pointer) {
+            return self.device_transfer(printer, "Load", ty, &[pointer]);
+        }
         if self.buffer_kind(printer, pointer) != Some(Kind::Bytes) {
             return self.spell_place(printer, pointer);
         }

@@ -2,7 +2,7 @@
 
 use super::{Hlsl, ShaderModel};
 use crate::printer::{Printer, emit};
-use argotc_ir::{Dim, ImageFormat, ImageType, ImageUsage, Opaque, Scalar, Type, TypeId, Value};
+use argotc_ir::{Dim, ImageFormat, ImageType, ImageUsage, Opaque, Scalar, Space, Type, TypeId, Value};
 
 /// How many elements the declared texel has. Atomics need a scalar one.
 pub fn components(image: ImageType) -> u32 {
@@ -12,7 +12,7 @@ pub fn components(image: ImageType) -> u32 {
 }
 
 pub fn is_writable(image: ImageType) -> bool {
-    image.usage != ImageUsage::Sampled && image.dim != Dim::Subpass
+    image.usage != ImageUsage::Sampled
 }
 
 impl Hlsl<'_> {
@@ -79,6 +79,7 @@ impl Hlsl<'_> {
                 self.require(printer, (6, 5), "`RayQuery`");
                 printer.push("RayQuery<RAY_FLAG_NONE>");
             }
+            Type::Pointer { space: Space::Device, .. } => self.spell_lanes(printer, Scalar::U64, 1),
             Type::Pointer { .. } => printer.unsupported("a pointer"),
             _ => printer.unsupported(format_args!("the type `{}`", argotc_ir::type_name(self.module, ty))),
         }

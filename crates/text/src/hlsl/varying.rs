@@ -173,14 +173,13 @@ impl Hlsl<'_> {
         if self.current_entry().is_none_or(|entry| entry.stage != Stage::Mesh) {
             return false;
         }
-        match global.builtin {
-            Some(Builtin::PointSize) => printer.global_name(id),
-            _ if is_indices(global) => printer.push("_indices"),
-            _ if global.flags.contains(GlobalFlags::PER_PRIMITIVE) => printer.push("_primitives"),
-            _ => printer.push("_vertices"),
-        }
+        printer.push(match () {
+            () if is_indices(global) => "_indices",
+            () if global.flags.contains(GlobalFlags::PER_PRIMITIVE) => "_primitives",
+            () => "_vertices",
+        });
         printer.selector(global.ty, index);
-        if !is_indices(global) && global.builtin != Some(Builtin::PointSize) {
+        if !is_indices(global) {
             printer.push(".");
             printer.global_name(id);
         }
@@ -198,8 +197,7 @@ impl Hlsl<'_> {
         for &id in globals {
             let global = &self.module.globals[id];
             let is_apart = global.builtin.is_some_and(|builtin| match builtin {
-                // Direct3D draws every point as one pixel.
-                Builtin::PointSize => true,
+                Builtin::HitTriangleVertexPositions => true,
                 Builtin::PrimitiveId => entry.stage.is_ray_tracing(),
                 Builtin::InvocationId => entry.stage == Stage::Hull,
                 Builtin::BaseVertex | Builtin::BaseInstance => self.settings.is_imported,

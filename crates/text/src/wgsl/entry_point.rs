@@ -1,6 +1,7 @@
-//! Entry points. Inputs and outputs are private variables, which a wrapper fills and returns.
+//! Entry points. Most inputs and outputs are private variables, which a wrapper fills and returns.
 
 use super::Wgsl;
+use crate::dialect::Dialect;
 use crate::names::Scope;
 use crate::printer::{Printer, emit, entry_point_name};
 use crate::reach::takes_derivatives;
@@ -14,6 +15,8 @@ struct Slot {
     place: String,
     /// The type of `place`, if it may be another.
     declared: String,
+    /// The variable is a parameter of the body.
+    is_passed: bool,
 }
 
 /// Its name and type in WGSL, and the directive that it needs.
@@ -88,7 +91,13 @@ impl Wgsl<'_> {
             let whole = (place, self.type_text(printer, global.ty));
             let (place, declared) = leaves.pop().filter(|_| !ty.is_empty()).unwrap_or(whole);
             let ty = if ty.is_empty() { declared.clone() } else { ty.into() };
-            return vec![Slot { attributes: format!("@builtin({name}){invariant}"), ty, place, declared }];
+            return vec![Slot {
+                attributes: format!("@builtin({name}){invariant}"),
+                ty,
+                place,
+                declared,
+                is_passed: self.passes_global(self.module, id),
+            }];
         }
         let is_special = global.flags.intersects(GlobalFlags::PER_VERTEX | GlobalFlags::PER_PRIMITIVE);
         if is_special || global.component.is_some_and(|it| it > 0) || global.index.is_some_and(|it| it > 0) {
@@ -97,7 +106,13 @@ impl Wgsl<'_> {
         let is_interpolated = (stage == Stage::Vertex) == (global.space == Space::Output);
         let slots = leaves.into_iter().zip(global.location.unwrap_or(0)..).map(|((place, ty), location)| {
             let interpolation = if is_interpolated { self.interpolation(global, &ty) } else { String::new() };
-            Slot { attributes: format!("@location({location}){interpolation}"), declared: ty.clone(), ty, place }
+            Slot {
+                attributes: format!("@location({location}){interpolation}"),
+                declared: ty.clone(),
+                ty,
+                place,
+                is_passed: false,
+            }
         });
         slots.collect()
     }
@@ -114,21 +129,21 @@ impl Wgsl<'_> {
         if let Some((mode, _)) = entry.modes.iter().find(|&&(mode, _)| !is_promise(mode)) {
             printer.unsupported(format_args!("the execution mode `{}`", mode.name()));
         }
-        let mut bindings: Vec<_> = globals
-            .iter()
-            .flat_map(|&id| [self.module.globals[id].binding, self.module.globals[id].sampler_binding])
-            .flatten()
-            .collect();
+        let mut bindings: Vec<_> = globals.iter().filter_map(|&id| self.module.globals[id].binding).collect();
         bindings.sort_unstable();
-        if bindings.windows(2).any(|pair| pair[0] == pair[1]) {
-            printer.unsupported("giving one binding to two resources, a combined texture's sampler included,");
+        if let Some(pair) = bindings.windows(2).find(|pair| pair[0] == pair[1]) {
+            printer.unsupported(format_args!(
+                "giving binding {} of group {} to two resources",
+                pair[0].index, pair[0].set
+            ));
         }
     }
 
     pub fn spell_entry_point(&self, printer: &mut Printer, entry: &EntryPoint) {
         let mut globals = printer.globals_of(entry.function);
         self.check(printer, entry, &globals);
-        globals.extend(&entry.interface);
+        // A parameter of the body is one that it uses.
+        globals.extend(entry.interface.iter().filter(|&&id| !self.passes_global(self.module, id)));
         globals.sort_unstable();
         globals.dedup();
         let name = entry_point_name(self, &self.module.names[entry.name]);
@@ -145,7 +160,7 @@ impl Wgsl<'_> {
         }
         if entry.stage == Stage::Vertex && !outputs.iter().any(|slot| slot.attributes.contains("(position)")) {
             let (attributes, ty) = ("@builtin(position)".to_owned(), "vec4f".to_owned());
-            outputs.push(Slot { attributes, place: "vec4f()".into(), declared: ty.clone(), ty });
+            outputs.push(Slot { attributes, place: "vec4f()".into(), declared: ty.clone(), ty, is_passed: false });
         }
         let result = printer.fresh(&format!("{name}_outputs"), Scope::Module);
         let result = printer.names[result].to_owned();
@@ -171,8 +186,12 @@ impl Wgsl<'_> {
         printer.push(" {\n");
         let converted =
             |from: &str, to: &str, text: &str| if from == to { text.to_owned() } else { format!("{to}({text})") };
+        let mut arguments = Vec::new();
         for (index, slot) in inputs.iter().enumerate() {
-            emit!(printer, "    {} = {};\n", slot.place, converted(&slot.ty, &slot.declared, &format!("_{index}")));
+            match converted(&slot.ty, &slot.declared, &format!("_{index}")) {
+                value if slot.is_passed => arguments.push(value),
+                value => emit!(printer, "    {} = {value};\n", slot.place),
+            }
         }
         // Workgroup memory starts as zeros, which is the only initialiser that it can have.
         for &id in globals.iter().filter(|&&id| self.module.globals[id].space != Space::Workgroup) {
@@ -186,7 +205,7 @@ impl Wgsl<'_> {
         }
         printer.push("    ");
         printer.push_symbol(body);
-        printer.push("();\n");
+        emit!(printer, "({});\n", arguments.join(", "));
         if !outputs.is_empty() {
             let values: Vec<String> = outputs.iter().map(|it| converted(&it.declared, &it.ty, &it.place)).collect();
             emit!(printer, "    return {result}({});\n", values.join(", "));

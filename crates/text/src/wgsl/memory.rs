@@ -1,26 +1,27 @@
 //! Globals, places, atomics and barriers.
 
 use super::{Wgsl, bound};
+use crate::dialect::Dialect;
 use crate::expression::{Operation, Precedence};
 use crate::printer::{Printer, emit};
-use crate::reach::root_global;
+use crate::reach::{is_ordered, root_global};
 use argotc_ir::{
     Atomic, GlobalFlags, GlobalId, InstId, Memory, MemoryClasses, Ordering, Scope, Space, Type, TypeId, Value,
 };
 
 impl Wgsl<'_> {
     pub fn declare_global(&self, printer: &mut Printer, id: GlobalId) {
-        if !self.state.borrow_mut().declared.insert(id) {
+        if self.passes_global(self.module, id) || !self.state.borrow_mut().declared.insert(id) {
             return;
         }
         let (global, outer) = (&self.module.globals[id], printer.span);
         printer.span = global.span.or(outer);
-        if global.flags.intersects(GlobalFlags::COHERENT | GlobalFlags::RASTERIZER_ORDERED) {
+        if global.flags.contains(GlobalFlags::COHERENT) || is_ordered(self.module, global) {
             printer.unsupported("a coherent or rasteriser-ordered resource");
         }
         let is_bound = matches!(global.space, Space::Handle | Space::Uniform | Space::Storage);
         if is_bound && matches!(self.module[global.ty], Type::Array { .. }) {
-            printer.unsupported("an array of resources");
+            printer.unsupported("an array of resources that has more than 20 elements, or no length,");
         }
         printer.declare(&mut |printer| {
             global.binding.into_iter().for_each(|binding| bound(printer, binding));
@@ -37,7 +38,20 @@ impl Wgsl<'_> {
             emit!(printer, "var<{space}> ");
             printer.global_name(id);
             printer.push(": ");
-            self.spell_type(printer, global.ty, global.flags.contains(GlobalFlags::VOLATILE));
+            let is_atomic = global.flags.contains(GlobalFlags::VOLATILE);
+            match self.module[global.ty] {
+                // Only here may an override be a length.
+                Type::Array { element, length, .. }
+                    if global.space == Space::Workgroup && self.module.as_u32(length).is_none() =>
+                {
+                    printer.push("array<");
+                    self.spell_type(printer, element, is_atomic);
+                    printer.push(", ");
+                    printer.argument(length);
+                    printer.push(">");
+                }
+                _ => self.spell_type(printer, global.ty, is_atomic),
+            }
             printer.push(";\n");
         });
         printer.span = outer;
@@ -88,7 +102,7 @@ impl Wgsl<'_> {
     /// Refuses what WGSL's relaxed atomics of 32 bits cannot do. `values` counts the operands before the ordering.
     fn check_atomic(&self, printer: &mut Printer, operation: Operation, values: usize) {
         if !self.is_atomic(printer, operation.operands[0]) {
-            printer.unsupported("an atomic operation on anything but a 32-bit integer that stands alone in memory");
+            printer.unsupported("an atomic operation on a texel, or on a float or a lane in workgroup memory,");
         }
         if operation.optional(values).is_some_and(|it| self.module.as_u32(it) != Some(Ordering::Relaxed as u32)) {
             printer.unsupported("an atomic operation that is not relaxed");

@@ -7,16 +7,18 @@ mod reserved;
 mod texture;
 mod types;
 
+pub use types::misplaced;
+
 use crate::dialect::Dialect;
 use crate::expression::{Operation, Precedence};
 use crate::handles;
 use crate::printer::{self, Printer, emit};
 use argotc_base::{Diagnostic, Symbol};
 use argotc_ir::{
-    Atomic, Binding, Data, EntryPoint, Function, GlobalId, Image, InstId, Memory, Module, Op, Scalar, Struct, StructId,
-    Type, TypeId, Value,
+    Atomic, Binding, Builtin, Control, Data, EntryPoint, Function, FunctionId, GlobalId, InstId, Memory, Module, Op,
+    Scalar, Struct, StructId, Type, TypeId, Value,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 
 struct Wgsl<'m> {
@@ -32,8 +34,6 @@ struct Wgsl<'m> {
 struct State {
     directives: Vec<&'static str>,
     declared: FxHashSet<GlobalId>,
-    /// The sampler that was split from each combined image.
-    samplers: FxHashMap<GlobalId, Symbol>,
 }
 
 pub fn print(module: &Module) -> Result<String, Diagnostic> {
@@ -111,7 +111,7 @@ impl Dialect for Wgsl<'_> {
         printer.type_id(ty);
     }
 
-    fn function_head(&self, printer: &mut Printer, name: Symbol) -> bool {
+    fn function_head(&self, printer: &mut Printer, id: FunctionId, name: Symbol) -> bool {
         let function = printer.current.function;
         printer.push("fn ");
         printer.push_symbol(name);
@@ -121,6 +121,11 @@ impl Dialect for Wgsl<'_> {
             printer.choose_name(param);
             self.declare_reference(printer, function[param].ty, &|printer| printer.variable(param));
         }
+        printer.passed_globals(id, function.parameters().len(), &|printer, global| {
+            printer.global_name(global);
+            printer.push(": ");
+            printer.type_id(printer.module.globals[global].ty);
+        });
         printer.push(")");
         if function.result != TypeId::VOID {
             printer.push(" -> ");
@@ -161,11 +166,17 @@ impl Dialect for Wgsl<'_> {
     fn statements(&self, printer: &mut Printer, id: InstId) -> bool {
         let operation = printer.operation_of(id);
         match operation.op {
-            // No variable can hold these, so each use spells them.
-            Op::Image(Image::Combine | Image::OfCombined) => {}
+            // No variable can hold a resource, so each use spells it.
             Op::Memory(Memory::NonUniform) if self.module.lanes(operation.ty).is_none() => {}
             Op::Memory(Memory::Barrier) => self.barrier(printer, operation),
             Op::Atomic(Atomic::CompareExchange) => self.compare_exchange(printer, id),
+            // Some functions demand that their results be used.
+            Op::Control(Control::Asm) if operation.ty != TypeId::VOID && printer.current.plan[id].uses == 0 => {
+                printer.start_statement();
+                printer.push("_ = ");
+                self.spell_operation(printer, operation);
+                printer.push(";\n");
+            }
             _ => return false,
         }
         true
@@ -174,10 +185,9 @@ impl Dialect for Wgsl<'_> {
     fn repeats_operands(&self, module: &Module, function: &Function, id: InstId) -> bool {
         let first = || module[module.type_of(function, function.operand(id, 0))];
         match function[id].op {
-            Op::Data(Data::Shuffle) => matches!(first(), Type::Vector { count, .. }
-                if function.operands(id)[2..].iter().any(|lane| lane.as_index() >= Some(count.into()))),
-            Op::Image(Image::Combine | Image::OfCombined) | Op::Atomic(Atomic::CompareExchange) => true,
-            Op::Image(_) => matches!(first(), Type::Image(image) | Type::SampledImage(image) if image.arrayed),
+            Op::Data(Data::Shuffle) => crate::plan::mixes_vectors(module, function, id),
+            Op::Atomic(Atomic::CompareExchange) => true,
+            Op::Image(_) => matches!(first(), Type::Image(image) if image.arrayed),
             _ => false,
         }
     }
@@ -193,25 +203,13 @@ impl Dialect for Wgsl<'_> {
         Precedence::Unary
     }
 
-    fn passes_global(&self, _: &Module, _: GlobalId) -> bool {
-        false
-    }
-
-    fn global_parameter(&self, _: &mut Printer, _: GlobalId) {}
-
-    fn function_prefix(&self) -> &'static str {
-        ""
+    /// A private variable never counts as uniform, and a barrier may depend on these.
+    fn passes_global(&self, module: &Module, global: GlobalId) -> bool {
+        use Builtin::*;
+        matches!(module.globals[global].builtin, Some(WorkgroupId | NumWorkgroups | NumSubgroups | SubgroupSize))
     }
 
     fn entry_point(&self, printer: &mut Printer, entry: &EntryPoint) {
         self.spell_entry_point(printer, entry);
-    }
-
-    fn has_c_integers(&self) -> bool {
-        false
-    }
-
-    fn loop_guard(&self) -> Option<&'static str> {
-        None
     }
 }

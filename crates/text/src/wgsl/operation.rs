@@ -4,10 +4,7 @@ use super::Wgsl;
 use crate::dialect::Dialect;
 use crate::expression::{Operation, Precedence};
 use crate::printer::{Printer, emit};
-use argotc_ir::{
-    Arith, Bits, Compare, Control, Data, Derivative, Linear, Math, Op, Pack, Pipeline, Reduce, Scalar, ScanKind,
-    Subgroup,
-};
+use argotc_ir::{Arith, Bits, Compare, Control, Data, Derivative, Linear, Math, Op, Pack, Pipeline, Scalar, Subgroup};
 
 /// A function's name, or a pattern for [`Printer::template`] if it has a `$` or `#`. Empty for what WGSL lacks
 /// or spells as C does. `second` is the second operand, if that is known.
@@ -62,18 +59,15 @@ fn spelling(op: Op, element: Scalar, is_vector: bool, second: Option<u32>) -> &'
             Derivative::FwidthFine => "fwidthFine",
         },
         Op::Subgroup(op) => match op {
-            Subgroup::Elect => "subgroupElect",
             Subgroup::All => "subgroupAll",
             Subgroup::Any => "subgroupAny",
             Subgroup::Ballot => "subgroupBallot",
-            Subgroup::BallotCount if second == Some(ScanKind::Reduce as u32) => "dot(countOneBits($0), vec4u(1u))",
-            _ if element == Scalar::Bool => "",
             Subgroup::BroadcastFirst => "subgroupBroadcastFirst",
             Subgroup::Broadcast | Subgroup::Shuffle => "subgroupShuffle",
             Subgroup::ShuffleXor => "subgroupShuffleXor",
             Subgroup::ShuffleUp => "subgroupShuffleUp",
             Subgroup::ShuffleDown => "subgroupShuffleDown",
-            Subgroup::QuadBroadcast if second.is_some() => "quadBroadcast",
+            Subgroup::QuadBroadcast => "quadBroadcast",
             Subgroup::QuadSwap if second == Some(0) => "quadSwapX($0)",
             Subgroup::QuadSwap if second == Some(1) => "quadSwapY($0)",
             Subgroup::QuadSwap => "quadSwapDiagonal($0)",
@@ -91,7 +85,10 @@ impl Wgsl<'_> {
         let second = operation.optional(1).and_then(|value| self.module.as_u32(value));
         match op {
             Op::Derivative(_) => self.takes_derivative(),
-            Op::Subgroup(_) | Op::Reduce(_) => self.directive("enable subgroups"),
+            Op::Subgroup(_) | Op::Reduce(_) => {
+                self.directive("enable subgroups");
+                self.directive("diagnostic(off, subgroup_uniformity)");
+            }
             _ => {}
         }
         match op {
@@ -99,9 +96,12 @@ impl Wgsl<'_> {
             Op::Atomic(op) => self.atomic(printer, op, operation),
             Op::Image(op) => self.texture_operation(printer, op, operation),
             Op::Pipeline(Pipeline::Discard | Pipeline::Kill) => printer.template("discard", operation),
-            Op::Control(Control::Call) => {
-                operands[0].as_function().into_iter().for_each(|callee| printer.function_name(callee));
-                printer.call("", &operands[1..])
+            Op::Control(Control::Call) if let Some(callee) = operands[0].as_function() => {
+                printer.function_name(callee);
+                printer.push("(");
+                printer.arguments(&operands[1..]);
+                printer.passed_globals(callee, operands.len() - 1, &|printer, global| printer.global_name(global));
+                printer.template(")", operation)
             }
             // `a < b, c > d` would be read as a template.
             Op::Compare(Compare::Lt) => printer.c_operation(Operation {
@@ -130,19 +130,11 @@ impl Wgsl<'_> {
                 self.zero(printer, ty);
                 Precedence::Postfix
             }
-            Op::Reduce(op) if operation.optional(2).or(operation.optional(3)).is_none() && element != Scalar::Bool => {
-                let kind = second.unwrap_or(0);
-                if kind != ScanKind::Reduce as u32 && !matches!(op, Reduce::Add | Reduce::Mul) {
-                    printer.unsupported("a prefix operation other than a sum or a product");
-                }
-                emit!(printer, "subgroup{}", ["", "Inclusive", "Exclusive"][kind as usize]);
+            Op::Reduce(op) => {
+                emit!(printer, "subgroup{}", ["", "Inclusive", "Exclusive"][second.unwrap_or(0) as usize]);
                 printer.call(["Add", "Mul", "Min", "Max", "And", "Or", "Xor"][op as usize], &operands[..1])
             }
-            _ => match spelling(op, element, count > 1, second) {
-                "" => printer.c_operation(operation),
-                pattern if pattern.contains(['$', '#']) => printer.template(pattern, operation),
-                name => printer.call(name, operands),
-            },
+            _ => printer.spelled(spelling(op, element, count > 1, second), operation),
         }
     }
 }

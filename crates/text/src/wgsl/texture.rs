@@ -1,10 +1,8 @@
 //! Textures and samplers.
 
-use super::{Wgsl, bound};
+use super::Wgsl;
 use crate::expression::{Operation, Precedence};
-use crate::handles::origin;
-use crate::names::Scope;
-use crate::plan::residency_position;
+use crate::handles::global_of;
 use crate::printer::{Printer, emit};
 use argotc_ir::{Dim, GlobalId, Image, ImageFormat, ImageType, ImageUsage, Scalar, Type, Value, sample};
 
@@ -41,26 +39,13 @@ impl Wgsl<'_> {
     /// The declaration of a texture or a sampler, after its binding.
     pub fn handle(&self, printer: &mut Printer, id: GlobalId) {
         let global = &self.module.globals[id];
-        let sampler = |compares| if compares || self.compared.contains(&id) { "sampler_comparison" } else { "sampler" };
         printer.push("var ");
         printer.global_name(id);
         printer.push(": ");
         match self.module[global.ty] {
-            Type::Sampler { comparison } => printer.push(sampler(comparison)),
+            Type::Sampler { .. } if self.compared.contains(&id) => printer.push("sampler_comparison"),
+            Type::Sampler { .. } => printer.push("sampler"),
             Type::Image(image) => self.texture_type(printer, id, image),
-            Type::SampledImage(image) => {
-                self.texture_type(printer, id, image);
-                let Some(binding) = global.sampler_binding else {
-                    return printer.unsupported("a combined texture whose sampler has no binding of its own");
-                };
-                let name = printer.fresh(&format!("{}_sampler", &self.module.names[global.name]), Scope::Module);
-                self.state.borrow_mut().samplers.insert(id, name);
-                printer.push(";\n");
-                bound(printer, binding);
-                printer.push("var ");
-                printer.push_symbol(name);
-                emit!(printer, ": {}", sampler(false));
-            }
             _ => printer.type_id(global.ty),
         }
         printer.push(";\n");
@@ -97,12 +82,12 @@ impl Wgsl<'_> {
         }
     }
 
-    /// The global behind a handle, and the sampler that was combined with it.
-    fn resolve(&self, printer: &mut Printer, handle: Value) -> Option<(GlobalId, Option<Value>)> {
-        let found = origin(printer.current.function, handle).and_then(|(it, sampler)| Some((it.as_global()?, sampler)));
+    /// The global behind a handle.
+    fn resolve(&self, printer: &mut Printer, handle: Value) -> Option<GlobalId> {
+        let found = global_of(printer.current.function, handle);
         match found {
-            Some((id, _)) => self.declare_global(printer, id),
-            None => printer.unsupported("an array of resources"),
+            Some(id) => self.declare_global(printer, id),
+            None => printer.unsupported("a texture or a sampler that is not a parameter"),
         }
         found
     }
@@ -124,14 +109,10 @@ impl Wgsl<'_> {
     }
 
     pub fn texture_operation(&self, printer: &mut Printer, op: Image, operation: Operation) -> Precedence {
-        let (Type::Image(image) | Type::SampledImage(image)) = self.module[printer.type_of(operation.operands[0])]
-        else {
+        let Type::Image(image) = self.module[printer.type_of(operation.operands[0])] else {
             return printer.c_operation(operation);
         };
-        let Some((id, combined)) = self.resolve(printer, operation.operands[0]) else { return Precedence::Postfix };
-        if residency_position(operation.op).is_some_and(|at| operation.optional(at).is_some()) {
-            printer.unsupported("the residency of a texture");
-        }
+        let Some(id) = self.resolve(printer, operation.operands[0]) else { return Precedence::Postfix };
         let named = |printer: &mut Printer, name: &str| {
             emit!(printer, "texture{name}(");
             printer.global_name(id);
@@ -148,7 +129,7 @@ impl Wgsl<'_> {
                     named(printer, "Load");
                     self.fetch(printer, image, operation, has_levels);
                 } else {
-                    self.filter(printer, (id, image), combined, operation);
+                    self.filter(printer, (id, image), operation);
                 }
                 printer.push(if is_lone { "), 0.0f, 0.0f, 1.0f)" } else { ")" });
                 printer.push(if converts { ")" } else { "" });
@@ -199,13 +180,7 @@ impl Wgsl<'_> {
     }
 
     /// A sample or a gather, without the closing bracket.
-    fn filter(
-        &self,
-        printer: &mut Printer,
-        (id, image): (GlobalId, ImageType),
-        combined: Option<Value>,
-        operation: Operation,
-    ) {
+    fn filter(&self, printer: &mut Printer, (id, image): (GlobalId, ImageType), operation: Operation) {
         use sample::*;
         let (is_gather, is_depth) = (operation.op == Image::Gather.into(), self.is_depth(id, image));
         let of_sample = |at| operation.optional(at).filter(|_| !is_gather);
@@ -241,16 +216,11 @@ impl Wgsl<'_> {
         }
         printer.global_name(id);
         printer.push(", ");
-        let sampler = operation.optional(SAMPLER).or(combined).and_then(|sampler| self.resolve(printer, sampler));
-        let owner = sampler.map_or(id, |(sampler, _)| sampler);
-        let compares = self.compared.contains(&owner)
-            || self.module[self.module.globals[owner].ty] == Type::Sampler { comparison: true };
-        if compares != compare.is_some() {
+        let sampler = self.resolve(printer, operation.operands[SAMPLER]).unwrap_or(id);
+        if self.compared.contains(&sampler) != compare.is_some() {
             printer.unsupported("using one sampler both with and without a comparison");
         }
-        let own = self.state.borrow().samplers.get(&owner).copied();
-        let symbol = own.unwrap_or_else(|| printer.global_symbol(owner));
-        printer.push_symbol(symbol);
+        printer.global_name(sampler);
         self.coordinates(printer, image, operation.operands[COORDINATE], Scalar::F32);
         printer.further(compare, Scalar::F32);
         printer.further(level.filter(|_| compare.is_none()), if is_depth { Scalar::I32 } else { Scalar::F32 });

@@ -4,12 +4,70 @@ use super::Wgsl;
 use crate::expression::Precedence;
 use crate::padding::{holds_nothing, in_memory_order};
 use crate::printer::{Printer, emit};
-use argotc_ir::{ConstantKind, Scalar, Space, StructId, Type, TypeId, Value, float_from_bits};
+use argotc_ir::{ConstantKind, GlobalId, Module, Scalar, Space, StructId, Type, TypeId, Value, float_from_bits};
 
 /// A constant expression may not be infinite or NaN, and a call is none.
 const FROM_BITS: &str = "fn @(_bits: u32) -> f32 {\n    return bitcast<f32>(_bits);\n}\n";
 
-const MISPLACED: &str = "a buffer packed more tightly than std430";
+/// The size and the alignment of a type in a buffer, as it is printed.
+fn extent(module: &Module, ty: TypeId) -> (u32, u32) {
+    let vector = |element: Scalar, count: u8| {
+        (element.bytes() * u32::from(count), element.bytes() * u32::from(count).next_power_of_two())
+    };
+    match module[ty] {
+        Type::Scalar(element) => vector(element, 1),
+        Type::Vector { element, count } => vector(element, count),
+        Type::StoredMatrix { element, rows, columns, stride, .. } => {
+            (stride * u32::from(rows), vector(element, columns).1)
+        }
+        Type::Array { element, stride, .. } => {
+            (stride.saturating_mul(module.part_count(ty).unwrap_or(1)), extent(module, element).1)
+        }
+        Type::Struct(id) => {
+            let record = &module.structs[id];
+            let fields = record.fields.iter().filter(|field| !holds_nothing(module, field.ty));
+            let (end, alignment) = fields.fold((record.layout.map_or(0, |it| it.size), 1), |(end, most), field| {
+                let (size, alignment) = extent(module, field.ty);
+                (end.max(field.offset.saturating_add(size)), alignment.max(most))
+            });
+            (end.next_multiple_of(alignment), alignment)
+        }
+        _ => (4, 4),
+    }
+}
+
+/// Whether padding can bring each part of a type to its place. In a uniform buffer, arrays and structs start at
+/// multiples of 16 and have the rest of their last 16 bytes.
+fn fits(module: &Module, ty: TypeId, is_uniform: bool) -> bool {
+    let room = |part: TypeId| {
+        let (size, alignment) = extent(module, part);
+        let is_rounded = is_uniform && matches!(module[part], Type::Array { .. } | Type::Struct(_));
+        if is_rounded { (size.next_multiple_of(16), alignment.max(16)) } else { (size, alignment) }
+    };
+    match module[ty] {
+        Type::Array { element, stride, .. } => {
+            let (size, alignment) = room(element);
+            let alignment = if is_uniform { alignment.max(16) } else { alignment };
+            stride == 0
+                || (fits(module, element, is_uniform) && (1..=stride).contains(&size) && stride % alignment == 0)
+        }
+        Type::Struct(id) => {
+            let (record, mut end) = (&module.structs[id], 0);
+            let fields = in_memory_order(record).into_iter().map(|index| record.fields[index]);
+            fields.filter(|field| !holds_nothing(module, field.ty)).all(|field| {
+                let (size, alignment) = room(field.ty);
+                let is_free = field.offset >= std::mem::replace(&mut end, field.offset.saturating_add(size));
+                is_free && field.offset % alignment == 0 && fits(module, field.ty, is_uniform)
+            })
+        }
+        _ => true,
+    }
+}
+
+/// The buffers whose layout WGSL cannot state. None may be left when the module is printed.
+pub fn misplaced(module: &Module) -> Vec<GlobalId> {
+    crate::reach::misplaced(module, &mut |block, space| fits(module, block, space == Space::Uniform))
+}
 
 impl Wgsl<'_> {
     /// The letter that ends the type's literals and its vectors' names.
@@ -38,37 +96,10 @@ impl Wgsl<'_> {
         }
     }
 
-    /// The size and the alignment of a type in a buffer, as it is printed.
-    fn extent(&self, ty: TypeId) -> (u32, u32) {
-        let vector = |element: Scalar, count: u8| {
-            (element.bytes() * u32::from(count), element.bytes() * u32::from(count).next_power_of_two())
-        };
-        match self.module[ty] {
-            Type::Scalar(element) => vector(element, 1),
-            Type::Vector { element, count } => vector(element, count),
-            Type::StoredMatrix { element, rows, columns, stride, .. } => {
-                (stride * u32::from(rows), vector(element, columns).1)
-            }
-            Type::Array { element, stride, .. } => {
-                (stride.saturating_mul(self.module.part_count(ty).unwrap_or(1)), self.extent(element).1)
-            }
-            Type::Struct(id) => {
-                let record = &self.module.structs[id];
-                let fields = record.fields.iter().filter(|field| !holds_nothing(self.module, field.ty));
-                let (end, alignment) = fields.fold((record.layout.map_or(0, |it| it.size), 1), |(end, most), field| {
-                    let (size, alignment) = self.extent(field.ty);
-                    (end.max(field.offset.saturating_add(size)), alignment.max(most))
-                });
-                (end.next_multiple_of(alignment), alignment)
-            }
-            _ => (4, 4),
-        }
-    }
-
     /// Whether an array's stride is not its element's own, so that each lies in a struct of that size.
     pub fn wraps_elements(&self, ty: TypeId) -> bool {
         let Type::Array { element, stride: stride @ 1.., .. } = self.module[ty] else { return false };
-        let (size, alignment) = self.extent(element);
+        let (size, alignment) = extent(self.module, element);
         size.next_multiple_of(alignment) != stride
     }
 
@@ -90,10 +121,6 @@ impl Wgsl<'_> {
             Type::Array { element, length, stride } => {
                 printer.push("array<");
                 if self.wraps_elements(ty) {
-                    let (size, alignment) = self.extent(element);
-                    if stride < size || stride % alignment != 0 || size == 0 {
-                        printer.unsupported(MISPLACED);
-                    }
                     let wrapper = printer.helper_with("Padded", variant, &mut |printer, name| {
                         emit!(printer, "struct {name} {{\n    @size({stride}) value: ");
                         self.spell_type(printer, element, atomic);
@@ -106,7 +133,8 @@ impl Wgsl<'_> {
                 match self.module.as_u32(length) {
                     Some(known) => emit!(printer, ", {}", known.max(1)),
                     None if length.is_none() => {}
-                    None => printer.unsupported("an array whose length is a specialisation constant"),
+                    None => printer
+                        .unsupported("a specialisation constant as the length of an array outside workgroup memory"),
                 }
                 printer.push(">");
             }
@@ -141,16 +169,14 @@ impl Wgsl<'_> {
             let field = record.fields[index];
             printer.push("    ");
             if record.layout.is_some() {
-                let (size, alignment) = self.extent(field.ty);
+                let size = extent(self.module, field.ty).0;
                 let (next, rounding) = match order.get(position + 1).map(|&next| record.fields[next]) {
-                    Some(next) => (next.offset, self.extent(next.ty).1),
-                    None => self.extent(ty),
+                    Some(next) => (next.offset, extent(self.module, next.ty).1),
+                    None => extent(self.module, ty),
                 };
                 let is_unsized = matches!(self.module[field.ty], Type::Array { length, .. } if length.is_none());
                 let end = field.offset.saturating_add(size);
-                if !field.offset.is_multiple_of(alignment) || end > next {
-                    printer.unsupported(MISPLACED);
-                } else if end.next_multiple_of(rounding) != next && !is_unsized {
+                if end.next_multiple_of(rounding) != next && !is_unsized {
                     emit!(printer, "@size({}) ", next - field.offset);
                 }
             }

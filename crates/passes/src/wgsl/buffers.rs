@@ -1,0 +1,77 @@
+//! Prepares buffers for WGSL, in which a binding has one type and an atomic is a type too.
+
+use crate::elementwise::split_transfers;
+use crate::kinds::globals_reached;
+use crate::narrow::Narrow;
+use crate::words::address_by_words;
+use crate::{Context, Pass};
+use argotc_base::{Diagnostic, FxHashMap};
+use argotc_ir::{Family, Function, GlobalFlags, GlobalId, InstId, Memory, Module, Space, Type, Value};
+
+/// Afterwards a buffer is made of words if it has several types, narrow integers, or atomics on floats or lanes.
+pub const WORDS: Pass = Pass { name: "words", run: choose_words };
+
+/// Afterwards a global that must have atomic types is `VOLATILE`, and is never moved whole.
+pub const ATOMICS: Pass = Pass { name: "atomics", run: mark_atomics };
+
+fn root_global(function: &Function, pointer: Value) -> Option<GlobalId> {
+    let outer = |&part: &Value| function.defined_by(part, Memory::Access).map(|access| function.operand(access, 0));
+    std::iter::successors(Some(pointer), outer).last()?.as_global()
+}
+
+/// What the atomics of a function point to.
+fn atomic_pointers(function: &Function) -> impl Iterator<Item = Value> {
+    let is_atomic = |&inst: &InstId| function[inst].op.family() == Family::Atomic;
+    function.ids().filter(is_atomic).map(|inst| function.operand(inst, 0))
+}
+
+fn choose_words(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+    let mut chosen = Vec::new();
+    for entry in &module.entry_points {
+        let mut owners = FxHashMap::default();
+        for id in globals_reached(module, entry.function) {
+            let global = &module.globals[id];
+            if global.space.has_explicit_layout() && Narrow(16).is_in(module, global.ty) {
+                chosen.push(id);
+            }
+            if global.space == Space::Storage {
+                chosen.extend(owners.insert(global.binding, id).into_iter().flat_map(|other| [other, id]));
+            }
+        }
+    }
+    for function in module.live_functions().into_iter().map(|id| &module.functions[id]) {
+        let pointee =
+            |pointer| module.pointee(module.type_of(function, pointer)).map(|(ty, space)| (module[ty], space));
+        let needs_words = |&pointer: &Value| {
+            let whole = function.defined_by(pointer, Memory::Access).and_then(|it| pointee(function.operand(it, 0)));
+            matches!(pointee(pointer), Some((Type::Scalar(it), Space::Storage)) if it.is_float())
+                || matches!(whole, Some((Type::Vector { .. }, Space::Storage)))
+        };
+        chosen.extend(atomic_pointers(function).filter(needs_words).filter_map(|it| root_global(function, it)));
+    }
+    chosen.sort_unstable();
+    chosen.dedup();
+    context.untidy.extend(address_by_words(module, &chosen)?);
+    Ok(())
+}
+
+fn mark_atomics(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+    for global in module.globals.values_mut() {
+        if global.flags.contains(GlobalFlags::READ_ONLY) || !matches!(global.space, Space::Storage | Space::Workgroup) {
+            global.flags.remove(GlobalFlags::VOLATILE);
+        }
+    }
+    for id in module.live_functions() {
+        let function = &module.functions[id];
+        for root in atomic_pointers(function).filter_map(|pointer| root_global(function, pointer)) {
+            let global = &mut module.globals[root];
+            if matches!(global.space, Space::Storage | Space::Workgroup) {
+                global.flags = (global.flags | GlobalFlags::VOLATILE) - GlobalFlags::READ_ONLY;
+            }
+        }
+    }
+    split_transfers(module, context, |module, function, pointer| {
+        root_global(function, pointer).is_some_and(|root| module.globals[root].flags.contains(GlobalFlags::VOLATILE))
+    });
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! The passes for WGSL.
+
+mod arrays;
+mod bindings;
+mod buffers;
+mod operations;
+
+pub use bindings::{ELEMENT_DISTANCE, bind_for_webgpu};
+
+use crate::builtins::derive_builtins;
+use crate::metal::endings::{ENDINGS, INLINE_ENDINGS};
+use crate::narrow::WIDEN_16_BITS;
+use crate::planar::make_planar;
+use crate::subgroups::SUBGROUPS_OF_128;
+use crate::switches::{FALLTHROUGH, NARROW_SWITCHES};
+use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Pass, Profile, SEPARATE_SAMPLERS, STORAGE, TIDY, VIEWS};
+use argotc_ir::{Arith, Bits, Compare, Data, Dim, Image, Linear, Op, Scalar, Type};
+
+pub const WGSL: Profile = Profile {
+    passes: &[
+        BUILTINS,
+        INLINE_ENDINGS,
+        OPTIMIZE,
+        HANDLES,
+        VIEWS,
+        TIDY,
+        SEPARATE_SAMPLERS,
+        PLANAR,
+        operations::OPERATIONS,
+        arrays::SPLIT_ARRAYS,
+        HANDLES,
+        ENDINGS,
+        SUBGROUPS_OF_128,
+        EXPAND,
+        STORAGE,
+        TIDY,
+        buffers::WORDS,
+        WIDEN_16_BITS,
+        buffers::ATOMICS,
+        TIDY,
+        FALLTHROUGH,
+        NARROW_SWITCHES,
+        EXITS,
+        TIDY,
+    ],
+    lacks,
+    has_matrix,
+};
+
+const BUILTINS: Pass = Pass {
+    name: "builtins",
+    run: |module, _| {
+        derive_builtins(module, true);
+        Ok(())
+    },
+};
+
+const PLANAR: Pass = Pass {
+    name: "planar",
+    run: |module, _| {
+        make_planar(module, |it| it.dim == Dim::Subpass || (it.dim == Dim::D1 && (it.arrayed || it.depth)));
+        Ok(())
+    },
+};
+
+fn has_matrix(ty: Type) -> bool {
+    match ty {
+        Type::StoredMatrix { element, rows, columns, stride, transposed: false } => {
+            stride == element.bytes() * u32::from(columns).next_power_of_two()
+                && has_matrix(Type::Matrix { element, rows, columns })
+        }
+        _ => matches!(ty, Type::Matrix { element: Scalar::F16 | Scalar::F32, rows: 2.., columns: 2.. }),
+    }
+}
+
+fn lacks(op: Op, ty: Type) -> bool {
+    match (op, ty) {
+        (Op::Arith(Arith::Mod) | Op::Bits(Bits::MulHigh) | Op::Linear(Linear::Inverse), _) => true,
+        (Op::Compare(Compare::IsNan | Compare::IsInf), _) | (Op::Image(Image::Gather), Type::Array { .. }) => true,
+        (Op::Data(Data::Select), _) => !matches!(ty, Type::Scalar(_) | Type::Vector { .. }),
+        (Op::Derivative(_), Type::Scalar(element) | Type::Vector { element, .. }) => element != Scalar::F32,
+        (Op::Linear(_), Type::Matrix { .. }) => !has_matrix(ty),
+        (Op::Linear(_), Type::Scalar(_) | Type::Vector { element: Scalar::F64, .. }) => true,
+        (Op::Bits(_), Type::Scalar(element) | Type::Vector { element, .. }) => element.bits() != 32,
+        _ => false,
+    }
+}
