@@ -44,6 +44,10 @@ mod spirv_validation;
 mod toolchain;
 mod warnings;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust-api.md")]
+struct Manual;
+
 pub use api::{Access, Binding, BindingKind, Scalar, Shape, Stage, Type};
 pub use api::{EntryPoint, Reflection, Uniforms, Variable};
 pub use api::{Module, Options, Output, Request};

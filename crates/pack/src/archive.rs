@@ -79,7 +79,7 @@ impl Archive {
 
     /// Every variant, in the order in which they were declared.
     pub fn variants(&self) -> impl ExactSizeIterator<Item = Variant<'_>> {
-        self.table.variants.iter().map(|record| Variant { archive: self, record })
+        self.table.variants.iter().enumerate().map(|(index, record)| Variant { archive: self, index, record })
     }
 
     /// The variant of the highest priority that `device` can run; among equals, the first.
@@ -135,10 +135,16 @@ impl fmt::Debug for Archive {
 #[derive(Clone, Copy)]
 pub struct Variant<'a> {
     archive: &'a Archive,
+    index: usize,
     record: &'a Record,
 }
 
 impl<'a> Variant<'a> {
+    /// Its position in [`Archive::variants`].
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
     /// The argument of `--for` that declared it.
     pub fn label(&self) -> &'a str {
         &self.record.description.label

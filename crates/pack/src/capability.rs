@@ -23,7 +23,11 @@ pub fn provides(offered: &str, needed: &str) -> bool {
 pub fn this_cpu() -> Vec<&'static str> {
     let tiers = ["avx2", "avx512"].into_iter().zip(x86_levels());
     let tiers = tiers.take_while(|&(_, is_there)| is_there).map(|(name, _)| name);
-    ["sharedlib", std::env::consts::OS, std::env::consts::ARCH].into_iter().chain(tiers).collect()
+    ["sharedlib", std::env::consts::OS, std::env::consts::ARCH]
+        .into_iter()
+        .chain(tiers)
+        .chain(cfg!(target_arch = "aarch64").then_some("neon"))
+        .collect()
 }
 
 /// Levels 3 and 4 of x86-64.

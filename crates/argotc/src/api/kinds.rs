@@ -13,12 +13,6 @@ macro_rules! mirror {
                 use $inner as Inner;
                 [$((Inner::$variant, $name::$variant),)*].into_iter().find(|pair| pair.0 == inner).map(|pair| pair.1)
             }
-
-            /// A stable name in lower case or camel case.
-            pub fn name(self) -> &'static str {
-                use $inner as Inner;
-                match self { $($name::$variant => Inner::$variant.name(),)* }
-            }
         }
     };
 }
@@ -40,6 +34,14 @@ mirror! {
         ClosestHit "Shades the nearest hit.",
         Miss "Shades a ray that hit nothing.",
         Callable "Is called from another ray-tracing stage.",
+    }
+}
+
+impl Stage {
+    /// As `-stage` spells it.
+    pub fn name(self) -> &'static str {
+        let inner = argotc_base::Stage::ALL.iter().find(|&&inner| Stage::of(inner) == Some(self));
+        inner.map_or("", |inner| inner.name())
     }
 }
 

@@ -256,7 +256,8 @@ impl Module {
         let code_file =
             code_file.ok_or_else(|| Error::usage(format!("`{}` names no file in UTF-8", path.display())))?;
         let source = shielded(|| rust_source::generate(&reflection, code_file))?.map_err(Error::unsupported)?;
-        let files = [(code_path.clone(), output.bytes().into()), (path.into(), source.into())];
+        // A bare `-` would be the standard output.
+        let files = [(code_path.clone(), output.bytes().into()), (Path::new(".").join(path), source.into())];
         crate::cli::output::write_all(&files).map_err(|error| Error::unplaced(&error))?;
 
         // Each line is a command to Cargo, so no name may start another.

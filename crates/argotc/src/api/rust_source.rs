@@ -271,8 +271,8 @@ pub fn generate(reflection: &Reflection, code_file: &str) -> Result<String, Stri
     }
     let mut names = Names::default();
     let constant = |(path, it): &(String, super::Binding)| {
-        let (name, kind) = (names.fresh(&path.to_ascii_uppercase()), it.kind.name());
-        format!("    /// {kind}\n    pub const {name}: (u32, u32) = ({}, {});\n", it.space, it.index)
+        let (name, kind) = (names.fresh(&path.to_ascii_uppercase()), it.kind);
+        format!("    /// {kind:?}\n    pub const {name}: (u32, u32) = ({}, {});\n", it.space, it.index)
     };
     let constants: String = bound.iter().map(constant).collect();
     Ok(format!(

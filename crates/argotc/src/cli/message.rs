@@ -22,7 +22,7 @@ fn json_place(span: Span, sources: &SourceMap) -> String {
         return String::new();
     };
     let file = Quoted(&file);
-    format!(r#","file":{file},"line":{line},"column":{column},"end_line":{end_line},"end_column":{end_column}"#)
+    format!(r#","file":{file},"line":{line},"column":{column},"endLine":{end_line},"endColumn":{end_column}"#)
 }
 
 impl Message {

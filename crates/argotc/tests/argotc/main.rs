@@ -1,7 +1,10 @@
 //! The program and the library, used as their users would.
 
+mod archive;
+mod build;
 mod command_line;
 mod diagnostics;
+mod embedding;
 mod hlsl;
 mod interface;
 mod library;

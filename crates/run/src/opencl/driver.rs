@@ -173,6 +173,13 @@ impl Driver {
         names
     }
 
+    /// Such as `spirv_1_2`.
+    pub fn spirv_versions(&self) -> Vec<String> {
+        let languages = self.text(self.device, property::IL_VERSION);
+        let minors = languages.split_whitespace().filter_map(|language| language.strip_prefix("SPIR-V_1."));
+        minors.map(|minor| format!("spirv_1_{minor}")).collect()
+    }
+
     pub(super) fn function<F: Copy>(&self, name: &str) -> Result<F> {
         let symbol = unsafe { self.library.get::<F>(name.as_bytes()) };
         symbol

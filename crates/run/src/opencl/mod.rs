@@ -44,6 +44,12 @@ impl Device for OpenCl {
         Target::OpenClSpirv
     }
 
+    fn capabilities(&mut self) -> Result<Vec<String>> {
+        let driver = self.driver()?;
+        let described = driver.capabilities().into_iter().map(|name| name.replace("opencl_simd_", "wave"));
+        Ok(described.chain(driver.spirv_versions()).chain([self.target().name().into()]).collect())
+    }
+
     fn description(&self) -> Result<Vec<String>> {
         Ok(self.driver()?.capabilities())
     }

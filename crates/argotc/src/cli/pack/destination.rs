@@ -4,7 +4,7 @@ use super::requirements::{spirv_name, tidy};
 use crate::settings::{Settings, TargetRequest};
 use crate::{Format, flags, toolchain};
 use argotc_base::Target;
-use argotc_base::capability::{self, Capabilities, Family, Requirement};
+use argotc_base::capability::{self, Capabilities, Family, OpenClDevice, Requirement};
 use argotc_pack::internal::{provides, split_version};
 use argotc_text::glsl::Flavor;
 use std::ffi::OsString;
@@ -33,6 +33,15 @@ fn usual_name(name: &str, family: Family) -> String {
     }
 }
 
+/// Two of OpenCL's names look like versions, which a later one would provide, and are not.
+fn archive_name(name: &str) -> String {
+    match name.strip_prefix("opencl_simd_") {
+        Some(width) => format!("wave{width}"),
+        None if name == "opencl_2_2" => "spirv_1_2".into(),
+        None => name.into(),
+    }
+}
+
 impl Destination {
     /// `common` are the flags that hold for every destination.
     pub fn parse(label: &str, common: &[OsString]) -> Result<Destination, String> {
@@ -50,7 +59,9 @@ impl Destination {
                 _ if name.is_empty() => {
                     return Err(format!("`{label}` is not of the form TARGET[:PROFILE][+CAPABILITY]..."));
                 }
-                Family::Spirv if !is_known() && spirv_name(&name).is_some() => extras.push(name),
+                Family::Spirv if target != Format::OpenClSpirv.name() && !is_known() && spirv_name(&name).is_some() => {
+                    extras.push(name)
+                }
                 Family::Cuda if !is_known() && provides(&name, "cuda_sm_1_0") => {
                     let earlier = capability::names().filter(|known| provides(&name, known));
                     own.extend(
@@ -97,11 +108,13 @@ impl Destination {
         }
         for name in profile.names().filter(|&name| !self.extras.iter().any(|extra| extra == name)) {
             let (name, is_profile) = (name.trim_start_matches('_'), profile.name.as_deref() == Some(name));
-            let applies = |requirement: &Requirement| requirement.supports(family);
+            // The two kinds of SPIR-V are one family, and no device has the other kind's capabilities.
+            let suits_kind = OpenClDevice::is_described_by(name) == (self.target().format == Format::OpenClSpirv);
+            let applies = |requirement: &Requirement| suits_kind && requirement.supports(family);
             if is_profile && profile.flavor != Flavor::Vulkan {
                 continue;
             } else if table.get(&format!("_{name}")).is_some_and(|it| applies(&it)) {
-                names.push(name.into());
+                names.push(archive_name(name));
             } else if let Some(alias) = table.get(name).filter(applies) {
                 // Another platform's profile stands for all that it allows, of which only the version is a promise.
                 let meant = table.describe(alias.features(family)).into_iter();
@@ -136,12 +149,13 @@ impl Destination {
         Ok(tidy(names))
     }
 
-    /// More capabilities come first, then a later version, then machine code before what must still be compiled.
-    pub fn priority(&self) -> Result<u32, String> {
+    /// More declared capabilities come first, then a later version among the code's `requirements`, then machine code
+    /// before what must still be compiled.
+    pub fn priority(&self, requirements: &[String]) -> Result<u32, String> {
         let declared = self.declared()?;
         let rank =
             |name: &String| split_version(name).1.iter().fold(0, |rank, &it| (rank * 100 + it.min(999)).min(4999));
-        let version = declared.iter().map(rank).max().unwrap_or(0);
+        let version = requirements.iter().map(rank).max().unwrap_or(0);
         let all = tidy([self.implied_by(declared.iter().map(String::as_str), "_"), declared].concat());
         let capabilities = all.iter().filter(|name| !is_version(name)).count() as u32;
         Ok(capabilities * 10_000 + version * 2 + u32::from(toolchain::maker_of(self.target().format).is_some()))

@@ -27,7 +27,7 @@ Compiles a program for many devices, into one archive.
 usage: argotc pack FILE... --for DEVICE [--for DEVICE]... -o OUT.argot [COMPILER FLAGS]
 
   --for DEVICE    TARGET[:PROFILE][+CAPABILITY]..., such as spirv:vulkan_1_3+cooperative_matrix,
-                  ptx:cuda_sm_8_0, metal, dxil:sm_6_6, wgsl or sharedlib:avx2
+                  ptx:cuda_sm_8_0, opencl-spirv+cl_khr_fp16, metal, dxil:sm_6_6, wgsl or sharedlib:avx2
   --jobs N        how many threads to use; by default one for each core
 ";
 

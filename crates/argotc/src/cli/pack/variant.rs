@@ -29,7 +29,7 @@ fn symbol(name: &str, language: Target) -> String {
         Target::Metal => argotc_text::metal::entry_point_name(name),
         Target::Wgsl => argotc_text::wgsl::entry_point_name(name),
         Target::Cpp | Target::Cuda => argotc_text::cpp::entry_point_name(name),
-        Target::Ptx if name == "main" => "main_0".into(),
+        Target::Ptx | Target::OpenClSpirv if name == "main" => "main_0".into(),
         _ => name.into(),
     }
 }
@@ -38,7 +38,6 @@ pub fn compile(compilation: &mut Compilation, destination: &Destination, entries
     let (code, target) = (&destination.settings.code, destination.target());
     let refuse = |compilation: &mut Compilation, message| -> Failed { compilation.fail(failure(message)) };
     let declared = destination.declared().map_err(|message| refuse(compilation, message))?;
-    let priority = destination.priority().map_err(|message| refuse(compilation, message))?;
     let lowered = compilation.lower(code, target, entries)?;
     let reflection = match lowered.reflection {
         Some(reflection) => Some(reflection),
@@ -70,6 +69,7 @@ pub fn compile(compilation: &mut Compilation, destination: &Destination, entries
     contents.insert(0, (CODE.into(), artifact.bytes));
     needs.extend(more_needs);
     let requirements = requirements::tidy(needs);
+    let priority = destination.priority(&requirements).map_err(|message| refuse(compilation, message))?;
 
     let generation = |prefix: &str| requirements.iter().find_map(|name| name.strip_prefix(prefix)?.split('_').next());
     if generation("cubin").is_some_and(|made| Some(made) != generation("cuda_sm_")) {

@@ -23,7 +23,7 @@ usage: argotc run FILE [COMPILER FLAGS] [OPTIONS]
   --time              prints how long the device took
   --verbose           prints which variant of an archive runs, and where
 
-An archive runs on the fastest device that has a variant, unless one is named.
+Without --device, an archive runs on the first of cuda, vulkan, opencl, cpu and reference that has a variant.
 
 The reference device also takes:
 
@@ -43,7 +43,7 @@ named_enum! {
 }
 
 pub const FASTEST_FIRST: &[DeviceName] =
-    &[DeviceName::Cuda, DeviceName::Vulkan, DeviceName::Cpu, DeviceName::Reference];
+    &[DeviceName::Cuda, DeviceName::Vulkan, DeviceName::OpenCl, DeviceName::Cpu, DeviceName::Reference];
 
 pub struct Options {
     pub device: DeviceName,
