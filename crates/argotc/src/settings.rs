@@ -21,6 +21,7 @@ pub struct Settings {
     pub warnings: WarningPolicy,
     pub depfile: Option<PathBuf>,
     pub reflection: Option<PathBuf>,
+    pub embedding: Embedding,
     pub mode: Mode,
     pub times_phases: bool,
     /// The last `-lang`.
@@ -88,6 +89,21 @@ pub struct OutputPath {
     pub target: usize,
     /// An index into the entries; `None` is all of them.
     pub entry: Option<usize>,
+}
+
+/// `-source-embed-style` and `-source-embed-name`.
+#[derive(Clone, Debug, Default)]
+pub struct Embedding {
+    pub style: Option<EmbedStyle>,
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum EmbedStyle {
+    ByFormat,
+    Characters,
+    /// Of so many bytes.
+    Words(usize),
 }
 
 /// What must be known before a module is checked.

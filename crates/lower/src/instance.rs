@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 pub const RECURSION: Code = Code(55201);
 const RUNAWAY: Code = Code(40002);
 /// How often one generic function may lead to another instance of itself.
-const MAX_GENERIC_NESTING: usize = 128;
+const MAX_GENERIC_NESTING: usize = 400;
 const MAX_INSTANCES: usize = 50_000;
 const MAX_CHAIN_NOTES: usize = 8;
 
@@ -191,9 +191,12 @@ impl Lowerer<'_> {
             return false;
         }
         let name = self.program.qualified_name(callee.def);
-        let message = format!("instantiating `{name}` does not come to an end");
+        let (code, message) = match nests {
+            true => (RUNAWAY, format!("instantiating `{name}` does not come to an end in {MAX_GENERIC_NESTING} levels")),
+            false => (Code::LIMIT, format!("`{name}` is past the limit of {MAX_INSTANCES} functions and instances")),
+        };
         let chain: Vec<(usize, Span)> = self.callers(index).take(MAX_CHAIN_NOTES).collect();
-        self.report_chain(Diagnostic::error(RUNAWAY, chain[0].1, message), &chain[1..]);
+        self.report_chain(Diagnostic::error(code, chain[0].1, message), &chain[1..]);
         self.shared.instances.has_run_away = true;
         true
     }

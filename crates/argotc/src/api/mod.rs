@@ -136,7 +136,7 @@ pub struct Module {
 /// Reads flags that name no file and ask for no other mode.
 fn read_flags(args: Vec<OsString>) -> Result<Settings, Error> {
     let settings = flags::parse(args).map_err(Error::usage)?;
-    let has_files = !settings.inputs.is_empty() || !settings.outputs.is_empty();
+    let has_files = !settings.inputs.is_empty() || !settings.outputs.is_empty() || settings.embedding.style.is_some();
     if has_files || settings.depfile.is_some() || settings.reflection.is_some() || settings.mode != Default::default() {
         return Err(Error::usage("flags that name files or choose a mode are for the command line only".into()));
     }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod build;
+mod c_array;
 mod fan_out;
 mod inspect;
 mod message;
@@ -88,6 +89,9 @@ fn read_settings(args: Vec<OsString>) -> std::result::Result<Settings, String> {
     if settings.inputs.is_empty() && !matches!(settings.mode, Mode::Help | Mode::Version) {
         return Err("no input file".into());
     }
+    if settings.embedding.style.is_some() {
+        settings.outputs.iter_mut().for_each(|output| output.path = c_array::path(&output.path));
+    }
     for input in settings.inputs.iter_mut().filter(|input| input.path.as_os_str() == STANDARD_STREAM) {
         let mut bytes = Vec::new();
         let mut stream = std::io::stdin().take(MAX_SOURCE_BYTES as u64);
@@ -167,6 +171,10 @@ fn compiled(compilation: &mut Compilation, settings: &Settings) -> Result<Vec<(P
         compilation.reflect(&settings.code, None, &settings.entries)?;
     }
     for (index, target) in settings.targets.iter().enumerate() {
+        let contents = |code: Vec<u8>| match settings.embedding.style {
+            Some(style) => c_array::write(&code, target.format, style, &settings.embedding).into(),
+            None => code,
+        };
         if settings.mode == Mode::NoCodegen {
             reflection = reflection.or(compilation.reflect(&settings.code, Some(target), &settings.entries)?);
             continue;
@@ -174,16 +182,17 @@ fn compiled(compilation: &mut Compilation, settings: &Settings) -> Result<Vec<(P
         let outputs: Vec<_> = settings.outputs.iter().filter(|output| output.target == index).collect();
         if outputs.is_empty() {
             // slangc prints SPIR-V as text unless `-o -` asks for the bytes.
-            let format = if target.format == Format::Spirv { Format::SpirvAsm } else { target.format };
+            let is_listed = target.format == Format::Spirv && settings.embedding.style.is_none();
+            let format = if is_listed { Format::SpirvAsm } else { target.format };
             let product =
                 compilation.compile(&settings.code, &TargetRequest { format, ..target.clone() }, &settings.entries)?;
-            files.push((STANDARD_STREAM.into(), product.code));
+            files.push((STANDARD_STREAM.into(), contents(product.code)));
             reflection = reflection.or(product.reflection);
         }
         for output in outputs {
             let entries = output.entry.map_or(&settings.entries[..], |index| &settings.entries[index..=index]);
             let product = compilation.compile(&settings.code, target, entries)?;
-            files.push((output.path.clone(), product.code));
+            files.push((output.path.clone(), contents(product.code)));
             reflection = reflection.or(product.reflection);
         }
     }

@@ -6,7 +6,7 @@ mod table;
 pub use help::help;
 
 use crate::Format;
-use crate::settings::{Conformance, Entry, Input, Mode, OutputPath, Profile, Settings, TargetRequest};
+use crate::settings::{Conformance, EmbedStyle, Entry, Input, Mode, OutputPath, Profile, Settings, TargetRequest};
 use argotc_base::{Stage, capability, closest_name};
 use argotc_layout::{Kind, Shift};
 use argotc_syntax::ast::Dialect;
@@ -259,6 +259,27 @@ impl Reader {
         })?;
         self.settings.code.denormals.retain(|&(_, other)| other != bits);
         self.settings.code.denormals.extend(mode.map(|mode| (mode, bits)));
+        Ok(())
+    }
+
+    fn embed_style(&mut self) -> Result {
+        self.settings.embedding.style = self.choice("none, default, text, binary-text, u8, u16, u32 or u64", |name| {
+            Some(match name {
+                "none" => None,
+                "default" | "text" => Some(EmbedStyle::ByFormat),
+                "binary-text" => Some(EmbedStyle::Characters),
+                _ => Some(EmbedStyle::Words(1 << ["u8", "u16", "u32", "u64"].iter().position(|&it| it == name)?)),
+            })
+        })?;
+        Ok(())
+    }
+
+    fn embed_name(&mut self) -> Result {
+        let is_name = |name: &&str| {
+            name.starts_with(|first: char| !first.is_numeric()) && name.chars().all(|it| it.is_alphanumeric() || it == '_')
+        };
+        let name = self.choice("a name that C allows", |text| Some(text).filter(is_name).map(String::from))?;
+        self.settings.embedding.name = Some(name);
         Ok(())
     }
 

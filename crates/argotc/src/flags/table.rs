@@ -54,6 +54,9 @@ options! {
         "-restrictive-capability-check" ("") "Make it an error to need more than the profile has." => r.settings.code.capability_check = CapabilityCheck::Restrictive;
         "-ignore-capabilities" ("") "Do not check capabilities." => r.settings.code.capability_check = CapabilityCheck::Ignore;
         "-reflection-json" ("<path>") "Write the parameters' layout in slangc's schema." => r.settings.reflection = Some(r.path()?);
+        "-source-embed-style" ("<style>") "Write the output as an array in C, adding `.h` to a path that names no C or C++ file. The styles are `u8`, `u16`, `u32`, `u64`, `binary-text`, `default` or `text` for what suits the format, and `none`." => r.embed_style()?;
+        "-source-embed-name" ("<name>") "The array's name, `data` by default. Its size is `<name>_sizeInBytes`." => r.embed_name()?;
+        "-source-embed-language" ("<language>") "`c` or `cpp`, which get the same text." => r.choice("c or cpp", |name| ["c", "C", "cpp", "c++", "C++", "cxx"].contains(&name).then_some(()))?;
         "-depfile" ("<path>") "Write a Make rule with the files read, even if the compilation fails." => r.settings.depfile = Some(r.path()?);
         "-report-perf-benchmark" | "-report-detailed-perf-benchmark" ("") "Print how long each phase took." => r.settings.times_phases = true;
         "-no-codegen" | "-skip-codegen" ("") "Check and lay out, but write no code." => r.settings.mode = Mode::NoCodegen;
@@ -150,7 +153,6 @@ options! {
         "-dump-ast" | "-dump-ir" | "-dump-ir-ids" | "-dump-ir-before" | "-dump-ir-after" | "-dump-intermediates" | "-dump-intermediate-prefix" | "-serial-ir" | "-dump-warning-diagnostics" | "-output-includes" | "-doc" => "Printing slangc's internal data";
         "-dump-repro" | "-dump-repro-on-error" | "-extract-repro" | "-load-repro" | "-load-repro-directory" | "-repro-file-system" | "-repro-fallback-directory" => "The repro format";
         "-trace-coverage" | "-trace-function-coverage" | "-trace-branch-coverage" | "-trace-coverage-boolean" | "-trace-coverage-binding" | "-trace-coverage-reserved-space" | "-trace-coverage-counter-width" | "-coverage-manifest-output" => "Coverage tracing";
-        "-source-embed-style" | "-source-embed-name" | "-source-embed-language" => "Writing output as a C array";
         "-separate-debug-info" | "-separate-debug-info-output" => "A separate debug file";
         "-llvm-target-triple" | "-llvm-cpu" | "-llvm-features" | "-heterogeneous" => "Compiling through LLVM";
         "-pass-through" | "-default-downstream-compiler" | "-<tool>-version" => "Choosing or querying another compiler";

@@ -1,10 +1,10 @@
-//! Flags, files and exit statuses.
+//! Flags, outputs and exit statuses.
 
 use std::fs;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-const SHADER: &str = "// café\nRWStructuredBuffer<int> data;\n[shader(\"compute\")] [numthreads(1, 1, 1)]\nvoid first() { data[0] = 1; }\n\
+pub const SHADER: &str = "// café\nRWStructuredBuffer<int> data;\n[shader(\"compute\")] [numthreads(1, 1, 1)]\nvoid first() { data[0] = 1; }\n\
     [shader(\"compute\")] [numthreads(2, 1, 1)]\nvoid second() { data[0] = 2; }";
 
 pub struct Folder(pub tempfile::TempDir);
@@ -71,6 +71,7 @@ fn a_wrong_command_line_exits_with_2_and_names_the_fault() {
         ("a.slang -emit-ir", "`-emit-ir`: the `.slang-module` format is not supported"),
         ("a.slang -o a.bin", "say with `-target`"),
         ("a.slang -fvk-t-shift x 0", "takes a number"),
+        ("a.slang -source-embed-name x[1];y", "takes a name that C allows"),
         ("-target spirv", "no input file"),
     ] {
         let outcome = folder.run(line);
@@ -111,27 +112,6 @@ fn a_failure_leaves_old_outputs_whole_and_still_writes_the_depfile() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_full_disk_is_reported() {
-    let outcome = Folder::with(&[("a.slang", SHADER)]).run("a.slang -target spirv -o /dev/full");
-    assert!(outcome.status == 1 && outcome.err.contains("No space left"), "{}", outcome.err);
-}
-
-#[test]
-fn files_as_people_save_them_give_the_same_code() {
-    let folder = Folder::with(&[("a.slang", SHADER)]);
-    let expected = folder.succeed("a.slang -target spirv").out;
-    let marked = format!("\u{feff}{}", SHADER.replace('\n', "\r\n"));
-    let utf16 = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect::<Vec<_>>();
-    let latin1 = SHADER.chars().map(|character| character as u8).collect();
-    for bytes in [marked.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), latin1] {
-        folder.write("mes données/b.slang", &bytes);
-        assert_eq!(folder.feed(&["mes données/b.slang", "-target", "spirv"], "").out, expected);
-    }
-    assert_eq!(folder.feed(&["-lang", "slang", "-target", "spirv", "--", "-"], SHADER).out, expected);
-}
-
-#[test]
 fn warnings_can_be_hidden_or_made_errors() {
     let folder =
         Folder::with(&[("a.slang", "#warning one\n#undef A"), ("b.slang", "#pragma warning(error: 15401)\n#undef A")]);
@@ -151,4 +131,21 @@ fn warnings_can_be_hidden_or_made_errors() {
 fn preprocessing_takes_macros_from_the_command_line() {
     let folder = Folder::with(&[("a.hlsl", "A B\nF(2) __HLSL__")]);
     assert_eq!(folder.succeed("a.hlsl -E -DA=1 -D B -DF(x)=x*x").out, "1\n2 * 2 1\n");
+}
+
+#[test]
+#[ignore = "needs a C compiler"]
+fn an_array_in_c_holds_the_bytes_of_the_output() {
+    let show = "#include <stdint.h>\n#include <stdio.h>\n#include \"a.out.h\"\n\
+                int main(void) { fwrite(code, 1, code_sizeInBytes, stdout); }";
+    let folder = Folder::with(&[("a.slang", SHADER), ("show.c", show)]);
+    for (target, style, end) in
+        [("spirv", "default", ""), ("spirv", "binary-text", ""), ("metal", "u64", ""), ("metal", "text", "\0")]
+    {
+        folder.succeed(&format!("a.slang -target {target} -o a.out"));
+        folder.succeed(&format!("a.slang -target {target} -o a.out -source-embed-style {style} -source-embed-name code"));
+        let shown = Command::new("sh").args(["-c", "cc show.c -o show && ./show"]).current_dir(&folder.0).output();
+        let expected = [fs::read(folder.0.path().join("a.out")).unwrap(), end.into()].concat();
+        assert_eq!(shown.unwrap().stdout, expected, "{target} as {style}");
+    }
 }

@@ -33,7 +33,7 @@ use sweep::sweep;
 const MAX_ROUNDS: u32 = 8;
 /// Of constructs and inlined calls.
 const MAX_NESTING: usize = argotc_ir::MAX_CONSTRUCT_NESTING;
-const MAX_INSTRUCTIONS: usize = 2_000_000;
+const MAX_INSTRUCTIONS: usize = 1_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
 pub enum Effort {

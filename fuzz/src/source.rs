@@ -1,0 +1,48 @@
+#![no_main]
+
+use argotc::{Error, Format, Module, Options, Request};
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+use std::io::ErrorKind;
+use std::sync::{LazyLock, Mutex};
+
+const OTHER_FORMATS: [Format; 8] = [
+    Format::Metal,
+    Format::Hlsl,
+    Format::Glsl,
+    Format::Wgsl,
+    Format::Cuda,
+    Format::Ptx,
+    Format::Cpp,
+    Format::OpenClSpirv,
+];
+
+/// With these the author writes the instructions, and answers for them.
+const TARGET_CODE: [&str; 4] = ["spirv_asm", "vk::ext_", "vk::spirv_", "__intrinsic_"];
+
+/// Starting spirv-val takes longer than compiling, and most changes to the source leave the code as it was.
+static VALIDATED: LazyLock<Mutex<HashSet<u64, RandomState>>> = LazyLock::new(Mutex::default);
+
+fn is_new(code: &[u8]) -> bool {
+    let mut seen = VALIDATED.lock().unwrap();
+    let hash = seen.hasher().hash_one(code);
+    seen.insert(hash)
+}
+
+fn unless_refused<T>(result: Result<T, Error>) -> Option<T> {
+    result.inspect_err(|error| assert!(error.diagnostics().iter().all(|it| it.code() != 99999), "{error}")).ok()
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let options = Options::new().resolver(|_| Err(ErrorKind::NotFound.into()));
+    let Some(module) = unless_refused(Module::from_source("fuzz.slang", bytes, &options)) else { return };
+    let request = Request::new(Format::Spirv).flags(["-fvk-use-entrypoint-name"]);
+    let Some(output) = unless_refused(module.compile(&request)) else { return };
+    output.reflection_json();
+    unless_refused(module.compile(&Request::new(OTHER_FORMATS[bytes.len() % OTHER_FORMATS.len()])));
+
+    let text = String::from_utf8_lossy(bytes);
+    if !TARGET_CODE.iter().any(|word| text.contains(word)) && is_new(output.bytes()) {
+        module.compile(&request.flags(["-validate-spirv"])).unwrap_or_else(|error| panic!("{error}"));
+    }
+});
