@@ -20,11 +20,11 @@ const OTHER_FORMATS: [Format; 8] = [
 /// With these the author writes the instructions, and answers for them.
 const TARGET_CODE: [&str; 4] = ["spirv_asm", "vk::ext_", "vk::spirv_", "__intrinsic_"];
 
-/// Starting spirv-val takes longer than compiling, and most changes to the source leave the code as it was.
-static VALIDATED: LazyLock<Mutex<HashSet<u64, RandomState>>> = LazyLock::new(Mutex::default);
+/// Most changes to the source leave the code as it was, and then spirv-val and the other back ends have nothing to add.
+static SEEN: LazyLock<Mutex<HashSet<u64, RandomState>>> = LazyLock::new(Mutex::default);
 
 fn is_new(code: &[u8]) -> bool {
-    let mut seen = VALIDATED.lock().unwrap();
+    let mut seen = SEEN.lock().unwrap();
     let hash = seen.hasher().hash_one(code);
     seen.insert(hash)
 }
@@ -39,10 +39,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let request = Request::new(Format::Spirv).flags(["-fvk-use-entrypoint-name"]);
     let Some(output) = unless_refused(module.compile(&request)) else { return };
     output.reflection_json();
-    unless_refused(module.compile(&Request::new(OTHER_FORMATS[bytes.len() % OTHER_FORMATS.len()])));
-
+    if !is_new(output.bytes()) {
+        return;
+    }
+    OTHER_FORMATS.into_iter().for_each(|format| _ = unless_refused(module.compile(&Request::new(format))));
     let text = String::from_utf8_lossy(bytes);
-    if !TARGET_CODE.iter().any(|word| text.contains(word)) && is_new(output.bytes()) {
+    if !TARGET_CODE.iter().any(|word| text.contains(word)) {
         module.compile(&request.flags(["-validate-spirv"])).unwrap_or_else(|error| panic!("{error}"));
     }
 });

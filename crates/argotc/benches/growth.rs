@@ -44,9 +44,7 @@ fn scaled(shape: &str, count: usize, folder: &Path) -> String {
     let (declarations, body) = match shape {
         "functions" => (each(&function), calls()),
         "statements" => (String::new(), each(&|n| format!("float v{n} = x * {n}.5; x = v{n} + d[{n}];\n"))),
-        "branches" => {
-            (String::new(), each(&|n| format!("if (x > {n}.5) {{ x -= d[{n}]; }} else {{ d[{n}] = x; }}\n")))
-        }
+        "branches" => (String::new(), each(&|n| format!("if (x > {n}.5) {{ x -= d[{n}]; }} else {{ d[{n}] = x; }}\n"))),
         "instances" => {
             ("float f<let N : int>(float x) { return x * N + 1; }\n".into(), each(&|n| format!("x = f<{n}>(x);\n")))
         }

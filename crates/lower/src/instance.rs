@@ -192,7 +192,9 @@ impl Lowerer<'_> {
         }
         let name = self.program.qualified_name(callee.def);
         let (code, message) = match nests {
-            true => (RUNAWAY, format!("instantiating `{name}` does not come to an end in {MAX_GENERIC_NESTING} levels")),
+            true => {
+                (RUNAWAY, format!("instantiating `{name}` does not come to an end in {MAX_GENERIC_NESTING} levels"))
+            }
             false => (Code::LIMIT, format!("`{name}` is past the limit of {MAX_INSTANCES} functions and instances")),
         };
         let chain: Vec<(usize, Span)> = self.callers(index).take(MAX_CHAIN_NOTES).collect();

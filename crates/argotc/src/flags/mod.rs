@@ -263,20 +263,22 @@ impl Reader {
     }
 
     fn embed_style(&mut self) -> Result {
-        self.settings.embedding.style = self.choice("none, default, text, binary-text, u8, u16, u32 or u64", |name| {
-            Some(match name {
-                "none" => None,
-                "default" | "text" => Some(EmbedStyle::ByFormat),
-                "binary-text" => Some(EmbedStyle::Characters),
-                _ => Some(EmbedStyle::Words(1 << ["u8", "u16", "u32", "u64"].iter().position(|&it| it == name)?)),
-            })
-        })?;
+        self.settings.embedding.style =
+            self.choice("none, default, text, binary-text, u8, u16, u32 or u64", |name| {
+                Some(match name {
+                    "none" => None,
+                    "default" | "text" => Some(EmbedStyle::ByFormat),
+                    "binary-text" => Some(EmbedStyle::Characters),
+                    _ => Some(EmbedStyle::Words(1 << ["u8", "u16", "u32", "u64"].iter().position(|&it| it == name)?)),
+                })
+            })?;
         Ok(())
     }
 
     fn embed_name(&mut self) -> Result {
         let is_name = |name: &&str| {
-            name.starts_with(|first: char| !first.is_numeric()) && name.chars().all(|it| it.is_alphanumeric() || it == '_')
+            name.starts_with(|first: char| !first.is_numeric())
+                && name.chars().all(|it| it.is_alphanumeric() || it == '_')
         };
         let name = self.choice("a name that C allows", |text| Some(text).filter(is_name).map(String::from))?;
         self.settings.embedding.name = Some(name);

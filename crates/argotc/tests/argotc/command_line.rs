@@ -143,7 +143,8 @@ fn an_array_in_c_holds_the_bytes_of_the_output() {
         [("spirv", "default", ""), ("spirv", "binary-text", ""), ("metal", "u64", ""), ("metal", "text", "\0")]
     {
         folder.succeed(&format!("a.slang -target {target} -o a.out"));
-        folder.succeed(&format!("a.slang -target {target} -o a.out -source-embed-style {style} -source-embed-name code"));
+        folder
+            .succeed(&format!("a.slang -target {target} -o a.out -source-embed-style {style} -source-embed-name code"));
         let shown = Command::new("sh").args(["-c", "cc show.c -o show && ./show"]).current_dir(&folder.0).output();
         let expected = [fs::read(folder.0.path().join("a.out")).unwrap(), end.into()].concat();
         assert_eq!(shown.unwrap().stdout, expected, "{target} as {style}");

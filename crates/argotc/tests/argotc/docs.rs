@@ -1,6 +1,7 @@
 //! Runs each `argotc` command that the README and the docs show.
 
 use crate::command_line::Folder;
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
@@ -11,7 +12,9 @@ const KERNEL: &str = "RWStructuredBuffer<float> data; struct Params { float fact
 
 fn copy(from: &Path, name: &str, folder: &Folder) {
     match fs::read_dir(from.join(name)) {
-        Ok(entries) => entries.for_each(|it| copy(from, &format!("{name}/{}", it.unwrap().file_name().display()), folder)),
+        Ok(entries) => {
+            entries.for_each(|it| copy(from, &format!("{name}/{}", it.unwrap().file_name().display()), folder))
+        }
         Err(_) => folder.write(name, &fs::read(from.join(name)).unwrap()),
     }
 }
@@ -33,11 +36,11 @@ fn the_commands_that_are_shown_work() {
     folder.succeed("run kernel.slang --set data=1,2,3 --save data=input.npy");
     let pages = fs::read_dir(project.join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.chain([project.join("README.md")]).filter(|path| path.extension().is_some_and(|it| it == "md"));
-    let (mut commands, mut failures) = (0, Vec::new());
+    let (mut commands, mut failures) = (HashSet::new(), Vec::new());
     for page in pages {
         let text = fs::read_to_string(&page).unwrap();
         for line in text.split("```").skip(1).step_by(2).flat_map(str::lines) {
-            let Some(command) = command_in(line) else { continue };
+            let Some(command) = command_in(line).filter(|&it| commands.insert(it.to_owned())) else { continue };
             let outcome = folder.run(command);
             // Without these, the command must still get as far as looking for them.
             let may_lack = ["cannot find the tool `metal`", "the CUDA driver is missing"];
@@ -45,8 +48,7 @@ fn the_commands_that_are_shown_work() {
             if outcome.status != 0 && !(outcome.status == 1 && lacks) {
                 failures.push(format!("{}: {line}\n{}", page.display(), outcome.err));
             }
-            commands += 1;
         }
     }
-    assert!(commands > 15 && failures.is_empty(), "{commands} commands\n{}", failures.join("\n"));
+    assert!(commands.len() > 15 && failures.is_empty(), "{} commands\n{}", commands.len(), failures.join("\n"));
 }

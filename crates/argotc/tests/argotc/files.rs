@@ -23,7 +23,8 @@ fn includes_are_found_however_their_paths_and_ends_are_written() {
     let folder = Folder::with(&[("a.slang", SHADER)]);
     let expected = folder.succeed("a.slang -target spirv").out;
     folder.write("mes données/à part/b.h", format!("\u{feff}{SHADER} // no newline follows").as_bytes());
-    for path in ["mes données/à part/b.h", r"mes données\à part\b.h", r".\mes données\..\mes données/à part\b.h"] {
+    for path in ["mes données/à part/b.h", r"mes données\à part\b.h", r".\mes données\..\mes données/à part\b.h"]
+    {
         folder.write("a.slang", format!("#include \"{path}\"").as_bytes());
         assert_eq!(folder.succeed("a.slang -target spirv").out, expected, "{path}");
     }

@@ -30,7 +30,7 @@ fn two_hundred_levels_compile() {
 fn five_thousand_levels_are_refused() {
     for (name, shape) in NESTS {
         let error = first_error(shape(5000));
- assert!(error.is_some_and(|code| LIMITS.contains(&code)), "{name}: {error:?}");
+        assert!(error.is_some_and(|code| LIMITS.contains(&code)), "{name}: {error:?}");
     }
 }
 
@@ -49,7 +49,7 @@ fn a_type_that_doubles_at_each_level_is_measured_in_linear_time() {
 fn work_without_end_is_refused() {
     for (name, shape) in EXPLOSIONS {
         let error = first_error(shape(60));
- assert!(error.is_some_and(|code| LIMITS.contains(&code)), "{name}: {error:?}");
+        assert!(error.is_some_and(|code| LIMITS.contains(&code)), "{name}: {error:?}");
     }
 }
 
