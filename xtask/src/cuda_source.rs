@@ -24,6 +24,10 @@ impl Device for ThroughNvrtc {
 
     /// Without a GPU it still compiles, so that it reports the faults of the source.
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> argotc_run::Result<Report> {
+        // A benchmark's peer comes as machine code.
+        if kernel.code.starts_with(b"\x7fELF") {
+            return self.0.run(kernel, groups, arguments);
+        }
         let architecture = self.0.driver().map_or(90, |driver| driver.architecture);
         let code = compile(kernel.code, architecture).or_else(|fault| argotc_run::error(fault.to_string()))?;
         self.0.run(&Kernel { code: &code, ..*kernel }, groups, arguments)

@@ -20,6 +20,7 @@ pub fn open(name: &str, checks: Checks) -> Result<Box<dyn Device>> {
         "cpu" => Box::new(argotc_run::Cpu::default()),
         "cuda-source" => Box::new(crate::cuda_source::ThroughNvrtc::default()),
         "opencl" => Box::new(crate::opencl::Validating::new(1)),
+        "opencl-quick" => Box::new(crate::opencl::Validating::new(10)),
         "ptx" => Box::new(argotc_run::Cuda::default()),
         "metal" => Box::new(crate::metal::device::MetalOnCpu::new()?),
         _ => return Err(format!("there is no device `{name}`; xtask/src/devices.rs lists them").into()),

@@ -8,15 +8,20 @@ use argotc::cli::run::Build;
 use argotc_run::{Checks, Device, Number};
 use std::path::{Path, PathBuf};
 
-pub const USAGE: &str = "[--device NAME] [FILE...]";
+pub const USAGE: &str = "[--device NAME] [--via-spirv] [FILE...]";
 
 const FOLDERS: [&str; 4] = ["tests/library/run", "tests/pitfalls", "tests/programs", "tests/metal/run"];
 
 pub fn run(arguments: &[String]) -> Result {
     let mut options = Options::new(arguments);
     let device: String = options.value("--device")?.unwrap_or("reference".into());
+    let is_via_spirv = options.flag("--via-spirv");
     let files: Vec<PathBuf> = options.rest()?.iter().map(PathBuf::from).collect();
-    check_all(&device, if files.is_empty() { all_files()? } else { files })
+    check_each(
+        &device,
+        if files.is_empty() { all_files()? } else { files },
+        if is_via_spirv { check_import } else { check },
+    )
 }
 
 fn all_files() -> Result<Vec<PathBuf>> {
@@ -32,7 +37,7 @@ fn all_files() -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn check_all(name: &str, files: Vec<PathBuf>) -> Result {
+fn check_each(name: &str, files: Vec<PathBuf>, check: fn(&mut dyn Device, &Path, &str) -> Result) -> Result {
     let mut device = devices::open(name, Checks::default())?;
     let mut failures = 0;
     let (mut left_out, marker) = (0, format!("// not on {}:", name.trim_end_matches("-validated")));
@@ -63,6 +68,14 @@ fn check(device: &mut dyn Device, file: &Path, level: &str) -> Result {
     check_build(device, file, &build)
 }
 
+/// Compiles the program to SPIR-V, and that for the device.
+fn check_import(device: &mut dyn Device, file: &Path, level: &str) -> Result {
+    let request = argotc::Request::new(argotc::Format::SpirvAsm).flags([level]);
+    let assembly = argotc::Module::load(file, &argotc::Options::new())?.compile(&request)?;
+    let build = Build::new(&["program.spvasm", level], Some(str::from_utf8(assembly.bytes())?), device)?;
+    check_build(device, file, &build)
+}
+
 fn check_build(device: &mut dyn Device, file: &Path, build: &Build) -> Result {
     let source = std::fs::read_to_string(file)?;
     let (mut arguments, mut expected) = (build.arguments.clone(), build.arguments.clone());
@@ -78,6 +91,10 @@ fn check_build(device: &mut dyn Device, file: &Path, build: &Build) -> Result {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn check_all(name: &str, files: Vec<PathBuf>) -> Result {
+        check_each(name, files, check)
+    }
 
     #[test]
     fn every_program_gives_its_values_in_the_interpreter() {

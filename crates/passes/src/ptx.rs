@@ -1,10 +1,12 @@
 //! The passes for PTX, whose writer takes any jump, any type in memory, and handles as plain values.
 
+use crate::cpu::MATRIX_REDUCTIONS;
 use crate::subgroups::SUBGROUPS;
 use crate::{EXPAND, OPTIMIZE, Profile, TIDY};
 use argotc_ir::{Arith, Math, Op, Scalar, Type};
 
-pub const PTX: Profile = Profile { passes: &[OPTIMIZE, SUBGROUPS, EXPAND, TIDY], lacks, has_matrix: |_| true };
+pub const PTX: Profile =
+    Profile { passes: &[OPTIMIZE, MATRIX_REDUCTIONS, SUBGROUPS, EXPAND, TIDY], lacks, has_matrix: |_| true };
 
 fn lacks(op: Op, ty: Type) -> bool {
     use Math::*;

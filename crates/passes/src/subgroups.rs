@@ -11,11 +11,13 @@ use argotc_ir::{
 };
 
 /// For at most 64 lanes.
-pub const SUBGROUPS: Pass = Pass { name: "subgroups", run: run::<false> };
+pub const SUBGROUPS: Pass = Pass { name: "subgroups", run: run::<false, false> };
 /// For at most 128 lanes. It adds no 64-bit integers.
-pub const SUBGROUPS_OF_128: Pass = Pass { name: "subgroups", run: run::<true> };
+pub const SUBGROUPS_OF_128: Pass = Pass { name: "subgroups", run: run::<true, false> };
+/// For lanes that meet in memory. It also leaves every reduction and scan, and shuffles of any type.
+pub const SUBGROUPS_IN_MEMORY: Pass = Pass { name: "subgroups", run: run::<false, true> };
 
-fn run<const WIDE: bool>(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+fn run<const WIDE: bool, const IN_MEMORY: bool>(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
     for id in module.live_functions() {
         let ops = module.functions[id].ops();
         if ops.contains_family(Family::Subgroup) || ops.contains_family(Family::Reduce) {
@@ -23,7 +25,7 @@ fn run<const WIDE: bool>(module: &mut Module, context: &mut Context) -> Result<(
             Rewriter::run(module, id, &mut |rewriter, inst| {
                 let op = rewriter.old[inst].op;
                 let operands = matches!(op, Op::Subgroup(_) | Op::Reduce(_)).then(|| rewriter.operands(inst))?;
-                Lanes::<WIDE>(rewriter).emulate(op, &operands)
+                Lanes::<WIDE, IN_MEMORY>(rewriter).emulate(op, &operands)
             });
         }
     }
@@ -43,13 +45,13 @@ pub(crate) fn input(builder: &mut Builder, builtin: Builtin) -> Value {
 }
 
 /// Within this, a set of lanes is four `u32` if `WIDE`, and otherwise a `u64`.
-struct Lanes<'a, 'm, const WIDE: bool>(&'a mut Builder<'m>);
+struct Lanes<'a, 'm, const WIDE: bool, const IN_MEMORY: bool>(&'a mut Builder<'m>);
 
 fn is_native(element: Scalar) -> bool {
     element.bits() <= 32 && !matches!(element, Scalar::Bool | Scalar::BF16)
 }
 
-impl<const WIDE: bool> Lanes<'_, '_, WIDE> {
+impl<const WIDE: bool, const IN_MEMORY: bool> Lanes<'_, '_, WIDE, IN_MEMORY> {
     fn emulate(&mut self, op: Op, operands: &[Value]) -> Option<Value> {
         use Subgroup::*;
         let (first, second) = (*operands.first()?, operands.get(1).copied().unwrap_or(Value::NONE));
@@ -238,6 +240,7 @@ impl<const WIDE: bool> Lanes<'_, '_, WIDE> {
     fn exchange(&mut self, op: Subgroup, value: Value, lane: &[Value]) -> Value {
         let ty = self.0.type_of(value);
         let carrier = match self.0.module.lanes(ty) {
+            _ if IN_MEMORY => ty,
             Some((Scalar::Bool, _)) => {
                 let numbers = self.0.convert(value, Scalar::U32);
                 let moved = self.exchange(op, numbers, lane);
@@ -297,7 +300,7 @@ impl<const WIDE: bool> Lanes<'_, '_, WIDE> {
             let numbers = self.reduce(op, &numbers);
             return self.0.convert(numbers, Scalar::Bool);
         }
-        if is_native(element) && is_plain && cluster.or(partition).is_none() {
+        if IN_MEMORY || (is_native(element) && is_plain && cluster.or(partition).is_none()) {
             return self.0.apply(op, operands);
         }
         let mut wanted = self.scanned(operands[1]);
@@ -310,20 +313,7 @@ impl<const WIDE: bool> Lanes<'_, '_, WIDE> {
             let lanes = self.set_of(partition);
             wanted = self.0.apply(Arith::And, &[wanted, lanes]);
         }
-        let module = &mut *self.0.module;
-        let sign = if element.is_signed() { 1 << (element.bits() - 1) } else { 0 };
-        let (combine, identity): (Op, Value) = match op {
-            Reduce::Add => (Arith::Add.into(), module.scalar(element, 0)),
-            Reduce::Mul => (Arith::Mul.into(), module.number(TypeId::scalar(element), 1.0)),
-            Reduce::Min if element.is_float() => (Math::Min.into(), module.float(element, f64::INFINITY)),
-            Reduce::Max if element.is_float() => (Math::Max.into(), module.float(element, f64::NEG_INFINITY)),
-            Reduce::Min => (Math::Min.into(), module.scalar(element, !sign)),
-            Reduce::Max => (Math::Max.into(), module.scalar(element, sign)),
-            Reduce::And => (Arith::And.into(), module.scalar(element, u64::MAX)),
-            Reduce::Or => (Arith::Or.into(), module.scalar(element, 0)),
-            Reduce::Xor => (Arith::Xor.into(), module.scalar(element, 0)),
-        };
-        let identity = module.splat(ty, identity);
+        let (combine, identity) = combining(self.0.module, op, ty);
         self.fold(value, identity, &|lanes, sum, lane, other| {
             let (is_wanted, combined) = (lanes.contains(wanted, lane), lanes.0.apply(combine, &[sum, other]));
             lanes.0.select(is_wanted, combined, sum)
@@ -348,4 +338,22 @@ pub(crate) fn first_of_128(builder: &mut Builder, count: Value) -> Value {
     let next = builder.apply(Arith::Shl, &[one, shift]);
     let partial = builder.apply(Arith::Sub, &[next, one]);
     builder.select(is_full, all, partial)
+}
+
+/// The op that a reduction repeats, and its identity.
+pub(crate) fn combining(module: &mut Module, op: Reduce, ty: TypeId) -> (Op, Value) {
+    let element = module.scalar_of(ty).unwrap_or(Scalar::U32);
+    let sign = if element.is_signed() { 1 << (element.bits() - 1) } else { 0 };
+    let (combine, identity): (Op, Value) = match op {
+        Reduce::Add => (Arith::Add.into(), module.scalar(element, 0)),
+        Reduce::Mul => (Arith::Mul.into(), module.number(TypeId::scalar(element), 1.0)),
+        Reduce::Min if element.is_float() => (Math::Min.into(), module.float(element, f64::INFINITY)),
+        Reduce::Max if element.is_float() => (Math::Max.into(), module.float(element, f64::NEG_INFINITY)),
+        Reduce::Min => (Math::Min.into(), module.scalar(element, !sign)),
+        Reduce::Max => (Math::Max.into(), module.scalar(element, sign)),
+        Reduce::And => (Arith::And.into(), module.scalar(element, u64::MAX)),
+        Reduce::Or => (Arith::Or.into(), module.scalar(element, 0)),
+        Reduce::Xor => (Arith::Xor.into(), module.scalar(element, 0)),
+    };
+    (combine, module.splat(ty, identity))
 }

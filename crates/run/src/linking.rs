@@ -31,6 +31,18 @@ impl Arguments {
         linked
     }
 
+    /// Gives each specialisation constant's default to the uniform that stands for it. That of SPIR-V input has
+    /// none, and can no longer be set.
+    pub fn specialize_uniforms(&mut self) {
+        for constant in std::mem::take(&mut self.specializations) {
+            if let Ok(uniform) = self.find(&constant.name)
+                && let [leaf] = self.leaves(&uniform)[..]
+            {
+                constant.value.write(&mut self.resources[uniform.resource].bytes[leaf.range()]);
+            }
+        }
+    }
+
     /// Where a texture holds its own filtering, it takes that of the kernel's first sampler.
     pub fn sampler_for(&self, texture: &Resource) -> Sampler {
         let first = self.resources.iter().find(|resource| resource.kind == ResourceKind::Sampler);

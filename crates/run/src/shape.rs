@@ -3,7 +3,7 @@
 use crate::constants::Constants;
 use crate::{Result, error};
 use argotc_base::FxHashMap;
-use argotc_ir::{Scalar, Scope, Type, TypeId};
+use argotc_ir::{Scalar, Scope, Space, Type, TypeId};
 use std::rc::Rc;
 
 /// No resource, variable or value is larger, in bytes.
@@ -164,7 +164,10 @@ impl<'m> Shapes<'m> {
                 for field in &definition.fields {
                     let shape = self.of(field.ty)?;
                     let offset = if definition.layout.is_some() { field.offset as usize } else { size };
-                    (size, leaves) = (size.max(offset + shape.size), leaves + shape.leaves);
+                    // On CUDA and the CPU an append buffer is such a struct, and a count follows each address.
+                    let is_buffer = matches!(module[field.ty], Type::Pointer { space: Space::Storage, .. });
+                    let room = if is_buffer && definition.layout.is_none() { 16 } else { shape.size };
+                    (size, leaves) = (size.max(offset + room), leaves + shape.leaves);
                     fields.push((module.names[field.name].into(), offset, shape));
                 }
                 Rc::new(Shape { form: Form::Fields(fields), size, leaves })

@@ -117,6 +117,11 @@ pub(crate) trait Dialect {
         ""
     }
 
+    /// What follows the prefix of a function that must not be inlined.
+    fn no_inline(&self) -> &'static str {
+        ""
+    }
+
     /// Prints an entry point around [`Printer::body`]. The functions that it calls are printed already.
     fn entry_point(&self, printer: &mut Printer, entry: &EntryPoint);
 

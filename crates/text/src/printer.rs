@@ -318,6 +318,7 @@ impl<'m> Printer<'m> {
     fn c_function_head(&mut self, id: FunctionId, name: Symbol) {
         let (function, dialect) = (self.current.function, self.dialect);
         self.push(dialect.function_prefix());
+        self.push(if function.flags.contains(argotc_ir::FunctionFlags::NO_INLINE) { dialect.no_inline() } else { "" });
         dialect.declare(self, function.result, &|printer| printer.push_symbol(name));
         self.push("(");
         for (index, param) in function.parameters().enumerate() {

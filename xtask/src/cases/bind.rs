@@ -146,5 +146,18 @@ pub fn convert(from: &Arguments, to: &mut Arguments) -> Result {
                 .write(&mut to.resources[whole.resource].bytes[written.range()]);
         }
     }
+    from.links.iter().for_each(|link| _ = convert_address(from, link, to));
     Ok(())
+}
+
+/// Memory that the kernel knows only by an integer has no parameter in `to`, so it is added.
+fn convert_address(from: &Arguments, link: &Link, to: &mut Arguments) -> Option<()> {
+    let position = data_leaves(from, link.owner).iter().position(|leaf| leaf.offset == link.offset)?;
+    let owner = to.find(&from.resources[link.owner].name).ok()?.resource;
+    let (offset, memory) = (data_leaves(to, owner).get(position)?.offset, &from.resources[link.target]);
+    let known = to.resources.iter().position(|resource| resource.name == memory.name);
+    let target = known.unwrap_or_else(|| to.add_memory(&memory.name));
+    to.resources[target].bytes.clone_from(&memory.bytes);
+    to.links.push(Link { owner, offset, target });
+    Some(())
 }

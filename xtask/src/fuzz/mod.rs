@@ -17,7 +17,7 @@ use std::ops::Range;
 use std::process::Command;
 use tree::Node;
 
-pub const USAGE: &str = "[--device NAME]... [--unoptimized] [--slangc] [--seed FIRST] [--count N] [--batch N] [--show]";
+pub const USAGE: &str = "[--device NAME]... [--flags FLAGS] [--unoptimized] [--waves] [--slangc] [--seed FIRST] [--count N] [--batch N] [--show]";
 
 const PRELUDE: &str = "\
 RWStructuredBuffer<uint> data;
@@ -29,9 +29,8 @@ bool noted(bool value) { observe(value ? 3 : 5); return value; }
 uint across(uint value) { return ACROSS; }
 ";
 
-/// Each program is a workgroup of one dispatch.
-/// Devices differ in where lanes reconverge, so wave operations are for the interpreter alone.
-fn kernel(programs: &[(u64, Node)], has_waves: bool) -> String {
+/// The programs share one dispatch, in workgroups of `threads`.
+fn kernel(programs: &[(u64, Node)], has_waves: bool, threads: usize) -> String {
     let prelude = PRELUDE.replace("ACROSS", if has_waves { "WaveActiveSum(value + 1)" } else { "value + 1" });
     let (mut source, mut calls) = (prelude, String::new());
     for (group, (seed, program)) in programs.iter().enumerate() {
@@ -39,7 +38,7 @@ fn kernel(programs: &[(u64, Node)], has_waves: bool) -> String {
         calls += &format!("    if (id.x / {THREADS} == {group}) p{seed}();\n");
     }
     let header =
-        format!("[shader(\"compute\")] [numthreads({THREADS}, 1, 1)]\nvoid main(uint3 id : SV_DispatchThreadID)");
+        format!("[shader(\"compute\")] [numthreads({threads}, 1, 1)]\nvoid main(uint3 id : SV_DispatchThreadID)");
     format!(
         "{source}\n{header} {{\n    thread = id.x % {THREADS};\n    base = id.x * {WORDS};\n    hash = 0;\n{calls}    data[base + {}] = hash;\n}}\n",
         WORDS - 1
@@ -57,6 +56,8 @@ struct Route {
     device: Box<dyn Device>,
     /// `None` is slangc's code, which checks the front end too.
     level: Option<&'static str>,
+    /// Further flags, parted by spaces.
+    flags: String,
     /// Stands for a faulty pass.
     planted_fault: Option<fn(&mut Module)>,
 }
@@ -64,11 +65,19 @@ struct Route {
 impl Route {
     fn new(name: &str, level: Option<&'static str>) -> Result<Route> {
         let device = devices::open(name, Checks::default())?;
-        Ok(Route { name: format!("{name} {}", level.unwrap_or("from slangc")), device, level, planted_fault: None })
+        Ok(Route {
+            name: format!("{name} {}", level.unwrap_or("from slangc")),
+            device,
+            level,
+            flags: String::new(),
+            planted_fault: None,
+        })
     }
 
     fn run(&mut self, source: &str, programs: &[(u64, Node)]) -> Result<Vec<u8>> {
-        let mut build = Build::new(&["fuzz.slang", self.level.unwrap_or("-O0")], Some(source), &*self.device)?;
+        let flags: Vec<&str> =
+            ["fuzz.slang", self.level.unwrap_or("-O0")].into_iter().chain(self.flags.split_whitespace()).collect();
+        let mut build = Build::new(&flags, Some(source), &*self.device)?;
         self.planted_fault.iter().for_each(|fault| fault(&mut build.module));
         if self.level.is_none() {
             build.code = slangc(source)?;
@@ -82,7 +91,8 @@ impl Route {
         }
         let data = message(arguments.find("data"))?;
         message(arguments.set_numbers(&data, &programs.iter().flat_map(|(seed, _)| input(*seed)).collect::<Vec<_>>()))?;
-        dispatch(&mut *self.device, &build, [programs.len() as u32, 1, 1], &mut arguments)?;
+        let [threads, ..] = message(build.kernel().and_then(|kernel| kernel.workgroup_size(&arguments)))?;
+        dispatch(&mut *self.device, &build, [(programs.len() * THREADS) as u32 / threads, 1, 1], &mut arguments)?;
         Ok(arguments.bytes(&data).into())
     }
 }
@@ -108,6 +118,9 @@ struct Finding {
 struct Fuzzer {
     oracle: Route,
     routes: Vec<Route>,
+    /// Wave operations on every device, and one workgroup for all programs. Drivers differ in where lanes
+    /// reconverge, so it suits only the targets for which argotc decides that.
+    shares_waves: bool,
 }
 
 impl Fuzzer {
@@ -119,11 +132,12 @@ impl Fuzzer {
                 routes.push(Route::new(name, Some("-O0"))?);
             }
         }
-        Ok(Fuzzer { oracle: Route::new("reference", Some("-O0"))?, routes })
+        Ok(Fuzzer { oracle: Route::new("reference", Some("-O0"))?, routes, shares_waves: false })
     }
 
     fn kernel(&self, programs: &[(u64, Node)]) -> String {
-        kernel(programs, self.routes.iter().all(|route| route.device.is_interpreter()))
+        let has_waves = self.shares_waves || self.routes.iter().all(|route| route.device.is_interpreter());
+        kernel(programs, has_waves, THREADS * if self.shares_waves { programs.len() } else { 1 })
     }
 
     /// The first of the `chosen` routes that goes wrong, and how. A fault of the oracle itself counts for the first.
@@ -185,10 +199,13 @@ pub fn run(arguments: &[String]) -> Result {
     let devices = std::iter::from_fn(|| options.value("--device").transpose()).collect::<Result<Vec<String>>>()?;
     let (first, count) = (options.value("--seed")?.unwrap_or(0), options.value("--count")?.unwrap_or(1000));
     let size = options.value::<u64>("--batch")?.unwrap_or(10).max(1);
-    let [unoptimized, with_slangc, show] = ["--unoptimized", "--slangc", "--show"].map(|name| options.flag(name));
+    let flags: String = options.value("--flags")?.unwrap_or_default();
+    let [unoptimized, shares_waves, with_slangc, show] =
+        ["--unoptimized", "--waves", "--slangc", "--show"].map(|name| options.flag(name));
     options.finish()?;
 
-    let mut fuzzer = Fuzzer::new(&devices, unoptimized)?;
+    let mut fuzzer = Fuzzer { shares_waves, ..Fuzzer::new(&devices, unoptimized)? };
+    fuzzer.routes[1..].iter_mut().for_each(|route| route.flags = flags.clone());
     if with_slangc {
         fuzzer.routes.push(Route::new("vulkan", None)?);
     }

@@ -23,8 +23,7 @@ const ROUNDS: usize = 5;
 const CPU_ROUNDS: usize = 40;
 const CUDA_REPEATS: u32 = 20;
 
-const PEER_FLAGS: &str =
-    "-std=c++17 -w -shared -fPIC -fno-strict-aliasing -fno-math-errno -fno-trapping-math -O3 -march=native";
+const PEER_FLAGS: &str = "-std=c++17 -w -shared -fPIC -fno-strict-aliasing -fno-math-errno -fno-trapping-math -fvisibility=hidden -O3 -march=native";
 
 fn source(name: &str) -> PathBuf {
     root().join(format!("examples/kernels/{name}.slang"))
@@ -81,7 +80,8 @@ pub fn run(arguments: &[String]) -> Result {
             if is_timed { format!(" {:9.4} ms", ours.as_secs_f64() * 1e3) } else { String::new() }
         );
         if let Some(folder) = &peer {
-            let code = std::fs::read(peer_file(folder, name, device.target()));
+            let target = if device.target() == Target::Cuda { Target::Ptx } else { device.target() };
+            let code = std::fs::read(peer_file(folder, name, target));
             match code.map_err(|_| "it has no code for this kernel".into()).and_then(|code| {
                 build.code = code;
                 measure(&mut *device, &build, &problem, rounds)
@@ -94,7 +94,7 @@ pub fn run(arguments: &[String]) -> Result {
             }
         }
         println!();
-        if name == "gemm" && device_name == "ptx" && is_timed {
+        if name == "gemm" && matches!(device.target(), Target::Ptx | Target::Cuda) && is_timed {
             let vendor = cublas::time_product(&problem, ROUNDS, CUDA_REPEATS)?;
             let rate = |time: Duration| 2.0 * (problem.size as f64).powi(3) / time.as_secs_f64() / 1e12;
             println!(

@@ -19,7 +19,7 @@ use std::str::FromStr;
 type Result<T = ()> = std::result::Result<T, String>;
 
 /// The tools that `-<tool>-path` and `-X<tool>` can name.
-const TOOLS: &str = "fxc dxc glslang spirv-dis spirv-opt spirv-val clang visualstudio vs gcc genericcpp c cpp nvrtc nvcc llvm metal tint linker";
+const TOOLS: &str = "fxc dxc glslang spirv-dis spirv-opt spirv-val clang visualstudio vs gcc genericcpp c c++ cpp nvrtc nvcc ptxas llvm metal tint linker";
 
 /// A command line being read.
 struct Reader {

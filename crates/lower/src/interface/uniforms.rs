@@ -12,7 +12,7 @@ use argotc_ir::{
     TypeId, Value,
 };
 use argotc_layout::{
-    self as layout, Access, Cursor, Kind, Model, Resource, Rules, Scope, Slot, TypeLayout, UNBOUNDED, Variable,
+    self as layout, Access, Cursor, Kind, Model, Resource, Rules, Scope, Slot, Storage, TypeLayout, UNBOUNDED, Variable,
 };
 use argotc_sema::{self as sema, DefId, Ty};
 use argotc_syntax::ast::Modifiers;
@@ -165,6 +165,11 @@ impl Lowerer<'_> {
         let variable = &*var.variable;
         if let (Some(binding), Some(def)) = (var.binding(Kind::SpecializationConstant), def) {
             return self.specialization_constant(def, ty, binding.index);
+        }
+        let is_native = matches!(self.interface.model(), Model::Cuda | Model::Cpu);
+        if let (Storage::SpecializationConstant(id), Some(def), true) = (variable.annotations.storage, def, is_native) {
+            // The code reads a uniform. The unused constant tells a device its default.
+            self.specialization_constant(def, ty, id.unwrap_or(0));
         }
         if let Some(fault) = var.code_fault() {
             self.error(fault);

@@ -9,14 +9,18 @@ use crate::subgroups::input;
 use crate::{Context, Pass};
 use argotc_base::{Diagnostic, FxHashMap};
 use argotc_ir::{
-    Arith, Builder, Builtin, Compare, Coop, CoopVector, Data, Family, Global, InstFlags, Math, MatrixUse, Memory,
-    MemoryClasses, Module, Op, Operands, Rewriter, Scalar, Scope, Space, Subgroup, Type, TypeId, Value,
+    Arith, Builder, Builtin, Compare, Control, Coop, CoopVector, Data, Family, FunctionId, Global, InstFlags, Math,
+    MatrixUse, Memory, MemoryClasses, Module, Op, Operands, Rewriter, Scalar, Scope, Space, Subgroup, Type, TypeId,
+    Value,
 };
 
 pub const MATRICES_IN_WAVES: Pass =
-    Pass { name: "matrices", run: |module, context| run(module, context, Spread::Dealt) };
+    Pass { name: "matrices", run: |module, context| run(module, context, Spread::Dealt, None) };
 pub const MATRICES_IN_WARPS: Pass =
-    Pass { name: "matrices", run: |module, context| run(module, context, Spread::Tiled) };
+    Pass { name: "matrices", run: |module, context| run(module, context, Spread::Tiled, None) };
+/// For PTX, whose writer has the other ops.
+pub const MATRIX_REDUCTIONS: Pass =
+    Pass { name: "matrices", run: |module, context| run(module, context, Spread::Tiled, Some(Coop::Reduce.into())) };
 
 const TILE: u32 = 8;
 
@@ -48,18 +52,22 @@ fn is_cooperative(ty: Type) -> bool {
     matches!(ty, Type::CoopMatrix { .. } | Type::CoopVector { .. })
 }
 
-fn run(module: &mut Module, context: &mut Context, spread: Spread) -> Result<(), Diagnostic> {
+fn run(module: &mut Module, context: &mut Context, spread: Spread, only: Option<Op>) -> Result<(), Diagnostic> {
     if !module.types.items().values().iter().any(|&ty| is_cooperative(ty)) {
         return Ok(());
     }
     let (mut boards, mut refused) = (FxHashMap::default(), None);
     for id in module.live_functions() {
+        if only.is_some_and(|op| !module.functions[id].ops().contains(op)) {
+            continue;
+        }
         context.untidy.push(id);
         Rewriter::run(module, id, &mut |rewriter, inst| {
             let (old, operands) = (rewriter.old[inst], rewriter.operands(inst));
             let computes = matches!(old.op.family(), Family::Arith | Family::Math | Family::CoopVector)
                 || old.op == Data::Convert.into();
             (old.op.family() == Family::Coop || (computes && is_cooperative(rewriter.module[old.ty]))).then_some(())?;
+            only.is_none_or(|op| op == old.op).then_some(())?;
             let lowered = Matrices { builder: rewriter, spread, boards: &mut boards }.lower(old.op, old.ty, &operands);
             lowered
                 .map_err(|what| refused = Some(Diagnostic::unsupported(old.span, format!("{what} on this target"))))
@@ -258,11 +266,51 @@ impl Matrices<'_, '_> {
                 self.meet();
                 result
             }
+            Op::Coop(Coop::Reduce) if let Some(combine) = operands[2].as_function() => {
+                self.reduce(ty, operands[0], settings[1], combine)
+            }
             Op::CoopVector(CoopVector::Fill) => self.build(ty, &mut |_, _| operands[0]),
             Op::Coop(Coop::Scale) => self.by_element(Arith::Mul.into(), ty, operands),
             Op::Coop(_) | Op::CoopVector(_) => Err(format!("`{}`", op.name())),
             _ => self.by_element(op, ty, operands),
         }
+    }
+
+    /// `mask` is that of [`Coop::Reduce`]. Lanes must read the same tile, so for 2x2 blocks each looks at all elements.
+    fn reduce(&mut self, ty: TypeId, matrix: Value, mask: u32, combine: FunctionId) -> Result<Value, String> {
+        let (shape, source) = (self.shape(ty)?, self.publish(matrix)?);
+        let rows = if mask == 1 { 1 } else { source.shape.rows };
+        let columns = if mask == 2 { 1 } else { source.shape.columns };
+        let [yes, no] = [true, false].map(|truth| self.builder.module.bool(truth));
+        self.meet();
+        let result = self.build(ty, &mut |this, index| {
+            let (own, element) = (this.position(shape, index), TypeId::scalar(shape.element));
+            let (total, is_first) = (this.builder.variable(element), this.builder.variable(TypeId::BOOL));
+            let zero = this.builder.module.zero(element);
+            this.builder.store(total, zero);
+            this.builder.store(is_first, yes);
+            this.repeat(rows * columns, &mut |this, step| {
+                let [row, column] = this.split(step, columns);
+                let at = [if mask == 1 { own[0] } else { row }, if mask == 2 { own[1] } else { column }];
+                let value = this.read(source, at);
+                let mut belongs = yes;
+                for axis in (0..2).filter(|_| mask == 4) {
+                    let block = this.by(Arith::Div, at[axis], 2);
+                    let is_own = this.builder.compare(Compare::Eq, block, own[axis]);
+                    belongs = this.builder.apply(Arith::And, &[belongs, is_own]);
+                }
+                this.builder.begin(Control::If, &[belongs]);
+                let (before, starts) = (this.builder.load(total), this.builder.load(is_first));
+                let combined = this.builder.call(combine, &[before, value]);
+                let after = this.builder.select(starts, value, combined);
+                this.builder.store(total, after);
+                this.builder.store(is_first, no);
+                this.builder.end();
+            });
+            this.builder.load(total)
+        });
+        self.meet();
+        result
     }
 
     fn by_element(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Result<Value, String> {

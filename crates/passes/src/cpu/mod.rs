@@ -9,11 +9,11 @@ mod threads;
 mod warps;
 mod waves;
 
-pub use matrices::MATRICES_IN_WAVES;
+pub use matrices::{MATRICES_IN_WAVES, MATRIX_REDUCTIONS};
 pub use threads::{INLINE_PER_THREAD, THREADS};
 pub use waves::WAVE_SIZE;
 
-use crate::subgroups::SUBGROUPS;
+use crate::subgroups::{SUBGROUPS, SUBGROUPS_IN_MEMORY};
 use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY};
 use argotc_ir::{Arith, Bits, Data, Math, Op, Scalar, Type};
 
@@ -24,7 +24,7 @@ pub const CPU: Profile = Profile {
         matrices::MATRICES_IN_WAVES,
         textures::TEXTURES,
         threads::INLINE_PER_THREAD,
-        SUBGROUPS,
+        SUBGROUPS_IN_MEMORY,
         inputs::THREADS_AND_SINGLES,
         EXPAND,
         STORAGE,

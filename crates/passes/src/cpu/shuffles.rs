@@ -1,7 +1,6 @@
 //! Each wave op in terms of CUDA's votes and shuffles, given the lanes that take part.
 
-use super::waves::combining;
-use crate::subgroups::input;
+use crate::subgroups::{combining, input};
 use argotc_base::FxHashMap;
 use argotc_ir::{
     Arith, Asm, Bits, Builder, Builtin, Compare, Control, Function, FunctionId, Memory, MemoryClasses, Op, Operands,
@@ -175,7 +174,7 @@ fn reduction(caller: &mut Builder, op: Reduce, kind: ScanKind, ty: TypeId) -> Fu
     let name = caller.module.names.intern(&format!("{}_{}", op.name(), kind.name()));
     let mut builder = Builder::new(caller.module, Function::new(name, ty, caller.span));
     let (lanes, value, all) = (builder.param(TypeId::U32), builder.param(ty), builder.module.u32(ALL_LANES));
-    let (combine, start) = combining(&mut builder, op, value);
+    let (combine, start) = combining(builder.module, op, ty);
     let is_whole = builder.compare(Compare::Eq, lanes, all);
     builder.begin(Control::If, &[is_whole]);
     let total = Warp { builder: &mut builder, lanes: all }.reduce_whole(combine, kind, value, start);

@@ -252,6 +252,7 @@ impl<'a> Splitter<'a> {
                     let result = wave_functions.result(&mut self.rewriter, op, exchange, self.thread, &later)?;
                     self.define(id, result);
                 }
+                Op::Control(Control::Param) => self.define_parameter(id),
                 _ => {
                     let value = self.copy(id);
                     self.define(id, value);
@@ -275,6 +276,19 @@ impl<'a> Splitter<'a> {
         self.rewriter.bind(id, value);
         if self.slots.contains_key(&id) {
             self.store_slot(id, value);
+        }
+    }
+
+    /// Nothing may stand between parameters, so their slots are filled after the last.
+    fn define_parameter(&mut self, id: InstId) {
+        let (old, value) = (self.old(), self.copy(id));
+        self.rewriter.bind(id, value);
+        let is_parameter = |id: &InstId| old[*id].op == Control::Param.into();
+        if !is_parameter(&InstId(id.0 + 1)) {
+            for param in (0..=id.0).rev().map(InstId).take_while(is_parameter) {
+                let value = self.rewriter.map(param.into());
+                self.define(param, value);
+            }
         }
     }
 
@@ -476,9 +490,11 @@ impl<'a> Splitter<'a> {
             self.loops.push(counting);
         }
         let follows_wave_op = after.is_some_and(|id| is_meeting(old[id].op) && old[id].op != Memory::Barrier.into());
-        if self.vectorizes && !follows_wave_op && are_independent(self.rewriter.module, old, varying.into_iter()) {
-            self.loops.last().into_iter().for_each(|inner| self.rewriter.flag(inner.rounds, InstFlags::INDEPENDENT));
-        }
+        let is_independent =
+            self.vectorizes && !follows_wave_op && are_independent(self.rewriter.module, old, varying.into_iter());
+        // Unrolling the others only makes code.
+        let hint = if is_independent { InstFlags::INDEPENDENT } else { InstFlags::DONT_UNROLL };
+        self.loops.last().into_iter().for_each(|inner| self.rewriter.flag(inner.rounds, hint));
         let thread = Thread::at(&mut self.rewriter, self.size, position);
         self.thread = thread.index;
         for &(global, variable) in &self.globals {

@@ -1,10 +1,11 @@
 //! Wave ops on the CPU. One segment leaves each thread's operand in an array, and the next reads its wave's.
 
 use crate::counting::Counting;
+use crate::subgroups::combining;
 use argotc_base::{Diagnostic, FxHashMap};
 use argotc_ir::{
-    Arith, Bits, Builder, Builtin, Compare, Control, Function, FunctionId, Math, Op, Reduce, Scalar, ScanKind,
-    Subgroup, TypeId, Value,
+    Arith, Bits, Builder, Builtin, Compare, Control, Function, FunctionFlags, FunctionId, Math, Op, Reduce, Scalar,
+    ScanKind, Subgroup, TypeId, Value,
 };
 
 /// As many as an AVX2 register has 32-bit lanes.
@@ -16,21 +17,6 @@ pub struct Exchange {
     /// Whether it reached the op.
     pub present: Value,
     pub values: Value,
-}
-
-/// The op that a reduction repeats, and what it starts from. Only sums and products are scanned. For the others,
-/// taking a lane's own value twice changes nothing.
-pub fn combining(builder: &mut Builder, op: Reduce, own: Value) -> (Op, Value) {
-    let ty = builder.type_of(own);
-    match op {
-        Reduce::Add => (Arith::Add.into(), builder.module.number(ty, 0.0)),
-        Reduce::Mul => (Arith::Mul.into(), builder.module.number(ty, 1.0)),
-        Reduce::Xor => (Arith::Xor.into(), builder.module.number(ty, 0.0)),
-        Reduce::Min => (Math::Min.into(), own),
-        Reduce::Max => (Math::Max.into(), own),
-        Reduce::And => (Arith::And.into(), own),
-        Reduce::Or => (Arith::Or.into(), own),
-    }
 }
 
 pub fn lane_mask(builder: &mut Builder, thread: Value, builtin: Builtin) -> Option<Value> {
@@ -76,7 +62,7 @@ impl WaveFunctions {
         let source = match op {
             Op::Reduce(_) | Op::Subgroup(All | Any | QuadAll | QuadAny | Ballot | Elect | BroadcastFirst) => {
                 let kind = ScanKind::ALL[builder.module.as_u32(given).unwrap_or(0) as usize % 3];
-                let arguments = [exchange.present, exchange.values, thread];
+                let arguments = [exchange.present, exchange.values, thread, companions(builder, lane, later)];
                 let key = (op, kind, builder.type_of(exchange.values));
                 let function = *self.0.entry(key).or_insert_with(|| define(builder, op, kind, arguments));
                 return Ok(builder.call(function, &arguments));
@@ -99,17 +85,33 @@ impl WaveFunctions {
     }
 }
 
-fn define(caller: &mut Builder, op: Op, kind: ScanKind, arguments: [Value; 3]) -> FunctionId {
+/// A bit for each lane of the cluster or the partition, if a reduction's later operands name one.
+fn companions(builder: &mut Builder, lane: Value, later: &[Value]) -> Value {
+    let [cluster, partition] = [1, 2].map(|at| later.get(at).and_then(|operand| operand.present()));
+    let all = Value::index((1 << WAVE_SIZE) - 1);
+    let Some(size) = cluster else {
+        return partition.map_or(all, |mask| builder.extract(mask, Value::index(0)));
+    };
+    let size = builder.convert(size, Scalar::U32);
+    let size = builder.apply(Math::Clamp, &[size, Value::index(1), Value::index(WAVE_SIZE)]);
+    let others = builder.apply(Arith::Sub, &[Value::index(WAVE_SIZE), size]);
+    let within = builder.apply(Arith::Rem, &[lane, size]);
+    let operands = [builder.apply(Arith::Shr, &[all, others]), builder.apply(Arith::Sub, &[lane, within])];
+    builder.apply(Arith::Shl, &operands)
+}
+
+fn define(caller: &mut Builder, op: Op, kind: ScanKind, arguments: [Value; 4]) -> FunctionId {
     let (name, types) = (caller.module.names.intern(op.name()), arguments.map(|argument| caller.type_of(argument)));
     let mut builder = Builder::new(caller.module, Function::new(name, TypeId::VOID, caller.span));
-    let [present, values, thread] = types.map(|ty| builder.param(ty));
+    let [present, values, thread, companions] = types.map(|ty| builder.param(ty));
     let mut wave = Wave { builder: &mut builder, exchange: Exchange { present, values }, thread };
     let result = match op {
-        Op::Reduce(op) => wave.reduction(op, kind),
+        Op::Reduce(op) => wave.reduction(op, kind, companions),
         _ => wave.vote(op),
     };
     builder.function.result = builder.type_of(result);
     builder.effect(Control::Return, &[result]);
+    builder.function.flags = FunctionFlags::NO_INLINE;
     let function = builder.finish();
     caller.module.functions.push(function)
 }
@@ -189,10 +191,11 @@ impl Wave<'_, '_> {
         }
     }
 
-    fn reduction(&mut self, op: Reduce, kind: ScanKind) -> Value {
+    fn reduction(&mut self, op: Reduce, kind: ScanKind, companions: Value) -> Value {
         let lane = self.lane();
         let own = self.of_lane(self.exchange.values, lane);
-        let (combine, start) = combining(self.builder, op, own);
+        let ty = self.builder.type_of(own);
+        let (combine, start) = combining(self.builder.module, op, ty);
         let count = match kind {
             ScanKind::Reduce => Value::index(WAVE_SIZE),
             ScanKind::Inclusive => self.builder.apply(Arith::Add, &[lane, Value::index(1)]),
@@ -200,7 +203,11 @@ impl Wave<'_, '_> {
         };
         self.fold(count, start, &|this, total, lane| {
             let value = this.of_lane(this.exchange.values, lane);
-            this.builder.apply(combine, &[total, value])
+            let bits = this.builder.apply(Arith::Shr, &[companions, lane]);
+            let bit = this.builder.apply(Arith::And, &[bits, Value::index(1)]);
+            let (counts, more) =
+                (this.builder.convert(bit, Scalar::Bool), this.builder.apply(combine, &[total, value]));
+            this.builder.select(counts, more, total)
         })
     }
 }

@@ -1,11 +1,12 @@
 //! Wave operations: on the device's subgroups, or else as on the CPU, where one work-item runs a whole workgroup.
 
 use crate::cpu::{INLINE_PER_THREAD, MATRICES_IN_WAVES, THREADS, WAVE_SIZE};
-use crate::subgroups::{SUBGROUPS, input};
+use crate::subgroups::{SUBGROUPS, SUBGROUPS_IN_MEMORY, input};
 use crate::{Context, Pass};
 use argotc_base::Diagnostic;
 use argotc_ir::{
-    Arith, Builder, Builtin, EntryPoint, Family, Memory, Module, Op, Rewriter, Scalar, Scope, Subgroup, Value,
+    Arith, Builder, Builtin, Control, EntryPoint, Family, FunctionId, InstFlags, Memory, Module, Op, Rewriter, Scalar,
+    Scope, Subgroup, TypeId, Value,
 };
 
 /// Afterwards the ops are those that [`SUBGROUPS`] leaves, and the only shuffle names its lane outright.
@@ -51,15 +52,29 @@ fn emulate(
         return Ok(());
     }
     (INLINE_PER_THREAD.run)(module, context)?;
-    (SUBGROUPS.run)(module, context)?;
+    (SUBGROUPS_IN_MEMORY.run)(module, context)?;
     let mut entries = std::mem::take(&mut module.entry_points);
     for at in chosen {
         module.entry_points.push(entries[at].clone());
         entries[at].workgroup_size = [Value::index(1); 3];
     }
     let result = (THREADS.run)(module, context);
-    module.entry_points = entries;
+    for entry in std::mem::replace(&mut module.entry_points, entries).iter().filter(|_| result.is_ok()) {
+        keep_loops_apart(module, entry.function);
+    }
     result
+}
+
+/// PoCL 7 merges a loop with one that begins its body, and then miscompiles them. A volatile store between the two
+/// prevents that. The loops around those over the threads are the ones that carry nothing.
+fn keep_loops_apart(module: &mut Module, function: FunctionId) {
+    Rewriter::run(module, function, &mut |rewriter, inst| {
+        (rewriter.old[inst].op == Control::Loop.into() && rewriter.old.operands(inst).is_empty()).then_some(())?;
+        let (marker, rounds) = (rewriter.variable(TypeId::U32), rewriter.copy_with(inst, &[]));
+        let store = rewriter.emit(Memory::Store, TypeId::VOID, &[marker, Value::index(0)]);
+        rewriter.flag(store, InstFlags::VOLATILE);
+        Some(rounds)
+    });
 }
 
 fn native(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {

@@ -261,6 +261,10 @@ impl Dialect for Cpp {
         if self.is_cuda() { "static __device__ " } else { "static " }
     }
 
+    fn no_inline(&self) -> &'static str {
+        self.pick("__attribute__((noinline)) ", "__noinline__ ")
+    }
+
     fn entry_point(&self, printer: &mut Printer, entry: &EntryPoint) {
         match entry.stage {
             argotc_base::Stage::Compute if self.is_cuda() => self.kernel(printer, entry),

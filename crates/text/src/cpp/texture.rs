@@ -110,7 +110,7 @@ impl Cpp {
         let (element, bytes) = (call.type_name(image.element), u32::from(image.components) * image.element.bytes());
         let texel = format!("    {element} texel[] = {{0, 0, 0, 1}};\n");
         let result = "    return {texel[0], texel[1], texel[2], texel[3]};\n";
-        let list = |ty: &str, parts: &[String]| format!("    {ty} at[] = {{{}}};\n", parts.join(", "));
+        let list = |ty: &str, parts: &[String]| format!("    {ty} position[] = {{{}}};\n", parts.join(", "));
         let (name, body) = match op {
             Image::Sample if operand(sample::COMPARE).is_none() && operand(sample::RESIDENCY).is_none() => {
                 if let Some(sampler) = operation.optional(sample::SAMPLER) {
@@ -118,8 +118,8 @@ impl Cpp {
                 }
                 let at = list("float", &call.pass("at", operand(sample::COORDINATE), Scalar::F32));
                 let method = match call.pass("level", operand(sample::LEVEL), Scalar::F32).is_empty() {
-                    true => "sample((void*)sampler, at",
-                    false => "sample_level((void*)sampler, at, level",
+                    true => "sample((void*)sampler, position",
+                    false => "sample_level((void*)sampler, position, level",
                 };
                 ("sample_texture", format!("{at}{texel}    {object}->{method}, texel, {bytes});\n{result}"))
             }
@@ -127,21 +127,21 @@ impl Cpp {
                 let mut at = call.pass("at", operand(1), Scalar::I32);
                 let read = if image.usage == ImageUsage::Sampled {
                     at.push(call.pass("level", operand(2), Scalar::I32).pop().unwrap_or("0".into()));
-                    format!("{object}->load(at, texel, {bytes})")
+                    format!("{object}->load(position, texel, {bytes})")
                 } else {
-                    format!("__builtin_memcpy(texel, {object}->address(at), {bytes})")
+                    format!("__builtin_memcpy(texel, {object}->address(position), {bytes})")
                 };
                 ("load_texel", format!("{}{texel}    {read};\n{result}", list("int", &at)))
             }
             Image::Store => {
                 let at = list("int", &call.pass("at", operand(1), Scalar::I32));
                 let texel = call.pass("value", operand(2), image.element).join(", ");
-                let write = format!("__builtin_memcpy({object}->address(at), texel, {bytes})");
+                let write = format!("__builtin_memcpy({object}->address(position), texel, {bytes})");
                 ("store_texel", format!("{at}    {element} texel[] = {{{texel}}};\n    {write};\n"))
             }
             Image::TexelPointer => {
                 let at = list("int", &call.pass("at", operand(1), Scalar::I32));
-                ("texel_address", format!("{at}    return ({element}*){object}->address(at);\n"))
+                ("texel_address", format!("{at}    return ({element}*){object}->address(position);\n"))
             }
             Image::Size => {
                 let level = call.pass("level", operand(1), Scalar::I32).pop().unwrap_or("-1".into());

@@ -3,8 +3,8 @@
 use crate::compilation::{Compilation, Result};
 use crate::settings::{CodeSettings, Mode, Settings, TargetRequest};
 use crate::{Format, flags};
-use argotc_base::Stage;
 use argotc_base::capability::OpenClDevice;
+use argotc_base::{Stage, Target};
 use argotc_ir::{GlobalFlags, Module};
 use argotc_run::{Arguments, Device, Kernel, error};
 use argotc_syntax::Disk;
@@ -56,7 +56,10 @@ impl Build {
             lowered.module.entry_points.retain(|entry| entry.stage == Stage::Compute);
         }
         let mut module = lowered.module.clone();
-        let arguments = Arguments::new(&module).map_err(|error| compilation.fail(*error))?;
+        let mut arguments = Arguments::new(&module).map_err(|error| compilation.fail(*error))?;
+        if matches!(device.target(), Target::Cpp | Target::Cuda | Target::Ptx) {
+            arguments.specialize_uniforms();
+        }
         if device.is_interpreter() {
             let options = argotc_passes::Options { optimize: settings.code.optimize };
             argotc_passes::run(&mut module, &argotc_passes::VULKAN, options)

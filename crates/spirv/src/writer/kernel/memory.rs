@@ -198,7 +198,12 @@ impl Writer<'_> {
             !matches!(self.pointee(operation.operands[0]).1, Space::Function | Space::Private | Space::Input);
         let is_volatile = operation.flags.intersects(InstFlags::VOLATILE | InstFlags::COHERENT)
             || origin.intersects(GlobalFlags::VOLATILE | GlobalFlags::COHERENT);
-        if is_volatile && is_shared { memory_access::VOLATILE } else { memory_access::NONE }
+        // A volatile load of a thread's own memory only keeps it from our optimiser.
+        if is_volatile && (is_shared || operation.op == Memory::Store.into()) {
+            memory_access::VOLATILE
+        } else {
+            memory_access::NONE
+        }
     }
 
     /// The address of a number or a vector, as a pointer to `ty`.
