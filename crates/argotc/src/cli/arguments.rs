@@ -41,7 +41,7 @@ impl Arguments {
 
     /// `--jobs`, or else all cores.
     pub fn threads(&mut self) -> Result<usize, String> {
-        let Some(count) = self.value("--jobs")?.or(self.value("-j")?) else { return Ok(super::fan_out::all_cores()) };
+        let Some(count) = self.value("--jobs")? else { return Ok(super::fan_out::all_cores()) };
         let parsed = count.to_str().and_then(|count| count.parse().ok()).filter(|&count| count > 0);
         parsed.ok_or_else(|| format!("`--jobs` takes a count above zero, not `{}`", count.display()))
     }

@@ -113,6 +113,16 @@ fn permutations_entry_points_and_profiles_name_the_outputs() {
 }
 
 #[test]
+fn flags_can_name_entry_points_with_their_stages() {
+    let manifest = "[[shader]]\nfiles = '*.hlsl'\ntargets = 'glsl'\n\
+        flags = ['-entry', 'vs', '-stage', 'vertex', '-entry', 'ps', '-stage', 'fragment']";
+    let source = "float4 vs() : SV_Position { return 1; } float4 ps() : SV_Target { return 2; }";
+    let folder = Folder::with(&[("argot.toml", manifest), ("a.hlsl", source)]);
+    assert_eq!(build(&folder), "1 compiled, 0 fresh");
+    assert_eq!(["vs", "ps"].map(|it| folder.read(&format!("out/a.{it}.glsl")).contains("gl_Position")), [true, false]);
+}
+
+#[test]
 fn mistakes_in_the_manifest_have_a_place() {
     let mistakes = [
         ("defnes = {}", "did you mean `defines`?", 5),

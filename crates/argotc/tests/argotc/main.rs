@@ -12,6 +12,8 @@ mod hostile;
 mod interface;
 mod library;
 mod limits;
+#[cfg(unix)]
+mod manual;
 mod metal;
 mod ptx;
 mod run;

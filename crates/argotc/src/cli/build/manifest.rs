@@ -102,6 +102,7 @@ impl Reader {
                 _ => self.shared_key(&mut group, key, value, &["files", "exclude", "entries"])?,
             }
         }
+        group.settings.sort_by(|first, second| first.name.cmp(&second.name));
         match (group.files.is_empty(), group.targets.is_empty()) {
             (true, _) => Err(error(group.span, "this `[[shader]]` has no `files`")),
             (_, true) => Err(error(group.span, "this `[[shader]]` has no `targets`, and nor has the top of the file")),
