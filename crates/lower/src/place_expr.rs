@@ -44,6 +44,12 @@ impl Lowerer<'_> {
                 if self.builder.module.lanes(whole).is_some_and(|(_, count)| count == 1) {
                     return place;
                 }
+                // Generic code may index an empty array where it never runs.
+                if let argotc_ir::Type::Array { element, length, .. } = self.builder.module[whole]
+                    && self.builder.module.as_u32(length) == Some(0)
+                {
+                    return Place::at(self.builder.variable(element));
+                }
                 let index = if self.scalar_of(index).is_integer() { index } else { self.cast(index, TypeId::U32) };
                 self.part(place, index)
             }

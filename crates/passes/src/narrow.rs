@@ -91,9 +91,18 @@ impl Narrow {
         Ok(())
     }
 
-    /// Memory that the host lays out cannot change its size.
+    /// Memory that the host lays out cannot change its size, nor can what the device lays out.
     fn check_memory(self, module: &Module, function: &Function) -> Result<(), Diagnostic> {
         for id in function.ids() {
+            for &operand in function.operands(id) {
+                if let Type::CoopMatrix { element, .. } | Type::CoopVector { element, .. } =
+                    module[module.type_of(function, operand)]
+                    && self.has(element)
+                {
+                    let what = format!("on this target, a cooperative type of {}-bit integers", element.bits());
+                    return Err(Diagnostic::unsupported(function[id].span, what));
+                }
+            }
             let (op, pointer) = (function[id].op, module.type_of(function, function.operand(id, 0)));
             if matches!(op.family(), Family::Memory | Family::Atomic)
                 && let Some((pointee, space)) = module.pointee(pointer)

@@ -176,7 +176,7 @@ impl Program {
 
     /// Declarations before the first case go to `before`; other code there never runs.
     fn cases(&mut self, body: List<ast::StmtId>, ty: Ty, before: &mut Vec<Stmt>) -> Vec<Case> {
-        let (mut cases, mut seen) = (Vec::<Case>::new(), FxHashSet::default());
+        let (mut cases, mut seen, mut has_default) = (Vec::<Case>::new(), FxHashSet::default(), false);
         for id in body {
             let kind = self.syntax.ast[id].kind;
             if matches!(kind, Syntax::Case(_) | Syntax::Default)
@@ -200,7 +200,10 @@ impl Program {
                         self.error(codes::REDECLARATION, label.span, "the `switch` already has this case");
                     }
                 }
-                (Syntax::Default, Some(case)) => case.is_default = true,
+                (Syntax::Default, Some(_)) if has_default => {
+                    self.error(codes::REDECLARATION, self.syntax.ast[id].span, "the `switch` already has a `default`");
+                }
+                (Syntax::Default, Some(case)) => (case.is_default, has_default) = (true, true),
                 (_, Some(case)) => self.statement(id, &mut case.body),
                 (_, None) => {
                     let mut skipped = Vec::new();

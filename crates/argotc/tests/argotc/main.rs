@@ -4,7 +4,7 @@ mod archive;
 mod build;
 mod command_line;
 mod diagnostics;
-mod docs;
+mod edges;
 mod embedding;
 mod files;
 mod hlsl;

@@ -10,3 +10,5 @@ void test(Tile<2, 3> a, Tile<2, 5> b, Tile<1, 0> reverse)
     join(a, flip(b)); //~ error 30420
     order(a, b); //~ error 30420
 }
+struct Lanes { uint4 bits : 3; } //~ error 31301
+void twoDefaults(int a) { switch (a) { default: break; case 1: break; default: break; } } //~ error 30200

@@ -123,6 +123,13 @@ impl Lowerer<'_> {
                 let inner = self.layout_of_described(inner, Rules::C, model);
                 return self.stored_struct(ty, &inner, Rules::C, model);
             }
+            // A group with nothing in it is held as its element.
+            (layout::Type::Group(_), _)
+                if let Some((_, args)) = opaque_parts(self.program, ty)
+                    && self.value_type(ty) == self.value_type(args[0]) =>
+            {
+                return self.memory_type_in(args[0], rules, model);
+            }
             (layout::Type::Interface { .. }, _) => {
                 let value = self.interface_in_memory(ty);
                 return self.packed_words(value).0;
@@ -164,6 +171,11 @@ impl Lowerer<'_> {
         if self.builder.module.struct_of(value).is_none() {
             let message = format!("`{}` in a buffer", described.name);
             return self.error(Diagnostic::unsupported(self.builder.span, message));
+        }
+        let is_slice =
+            |var: &layout::VarLayout| matches!(&*var.layout.ty, layout::Type::Array(of, None) if of.is_opaque());
+        if !layout.has_resources && layout.fields().iter().any(is_slice) {
+            self.unsupported("on this target, a field that is an array of resources without a size");
         }
         let value = if layout.has_resources { TypeId::VOID } else { value };
         self.builder.module.structs[id].name = self.builder.module.names.intern(&described.name);

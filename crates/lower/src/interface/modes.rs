@@ -10,6 +10,8 @@ use argotc_layout::{EntryPoint, MeshOutput, Type};
 use argotc_sema::{DefRef, Program, Ty};
 use argotc_syntax::ast::Modifiers;
 
+const MAX_THREADS: i64 = 1 << 20;
+
 #[derive(Debug, Default)]
 pub(super) struct Modes {
     /// Compile-time values. `None` is 1.
@@ -53,6 +55,10 @@ impl Modes {
         let mut reader = Reader { program, function: function.named, stage: signature.stage, modes: Modes::default() };
         for attribute in attributes {
             reader.attribute(attribute);
+        }
+        let sizes = reader.modes.workgroup_size.iter().flatten().filter_map(|&size| reader.program.types.as_int(size));
+        if sizes.fold(1, i64::saturating_mul) > MAX_THREADS {
+            reader.error(Code::LIMIT.0, signature.span, format!("a workgroup can have at most {MAX_THREADS} threads"));
         }
         match signature.stage {
             Stage::Geometry => reader.geometry(function, signature.span),

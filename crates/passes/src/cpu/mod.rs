@@ -57,7 +57,7 @@ fn lacks(op: Op, ty: Type) -> bool {
     use Math::*;
     match op {
         Op::Image(argotc_ir::Image::Gather) => return matches!(ty, Type::Array { .. }),
-        Op::RayQuery(_) => return true,
+        Op::Ray(_) | Op::RayQuery(_) | Op::HitObject(_) => return true,
         _ => {}
     }
     let (Type::Scalar(element) | Type::Vector { element, .. } | Type::Matrix { element, .. }) = ty else {

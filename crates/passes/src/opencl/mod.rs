@@ -60,7 +60,7 @@ fn is_emulated(element: Scalar, has_half: bool) -> bool {
 fn lacks<const HALF: bool>(op: Op, ty: Type) -> bool {
     use Math::*;
     let (element, is_vector) = match (op, ty) {
-        (Op::Linear(_) | Op::Pack(_), _) => return true,
+        (Op::Linear(_) | Op::Pack(_) | Op::Ray(_) | Op::RayQuery(_) | Op::HitObject(_), _) => return true,
         (Op::Data(Data::Select), _) => return !matches!(ty, Type::Scalar(_) | Type::Pointer { .. }),
         (_, Type::Scalar(element)) => (element, false),
         (_, Type::Vector { element, .. }) => (element, true),

@@ -214,6 +214,9 @@ impl Validator<'_> {
             Some(scalar) if width > scalar.bits() => {
                 self.reject(31300, span, format!("a bit field of this type has at most {} bits", scalar.bits()));
             }
+            None if matches!(self.types[ty], Type::Vector { .. } | Type::Matrix { .. } | Type::Array { .. }) => {
+                self.reject(31301, span, "a bit field is an integer");
+            }
             _ => {}
         }
     }

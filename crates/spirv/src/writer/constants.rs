@@ -188,6 +188,8 @@ impl Writer<'_> {
             Type::Array { element, .. } if declared.has_pointer => {
                 Words::from_elem(self.zero(element), self.expanded_length(ty) as usize)
             }
+            // A resource has no null value, and using a zeroed one is undefined.
+            _ if declared.has_handle => return self.declare(op::UNDEF, Some(declared.id), &[]),
             _ => return self.declare(op::CONSTANT_NULL, Some(declared.id), &[]),
         };
         self.emit(op::COMPOSITE_CONSTRUCT, declared.id, &parts)

@@ -69,6 +69,7 @@ impl Writer<'_> {
     fn entry_point(&mut self, entry: &EntryPoint, globals: &[GlobalId]) {
         let mut interface = Words::new();
         for &id in globals {
+            self.check_stage(entry, id);
             let variable = self.global(id);
             if self.minor >= 4 || matches!(self.module.globals[id].space, Space::Input | Space::Output) {
                 interface.push(variable);

@@ -84,6 +84,14 @@ impl Writer<'_> {
         if heap.is_some() {
             chain.insert(0, 0);
         }
+        for (position, &index) in inputs.iter().enumerate().skip(1) {
+            // A negative constant is invalid even in code that never runs.
+            if let Some((scalar, bits)) = self.module.as_bits(index).filter(|_| !self.is_kernel())
+                && scalar.extend(bits) < 0
+            {
+                chain[position] = self.u32(scalar.extend(bits) as u32);
+            }
+        }
         for (position, index) in inputs.iter().enumerate().skip(1) {
             ty = match self.module[ty] {
                 Type::Array { element, .. } => element,

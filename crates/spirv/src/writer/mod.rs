@@ -31,6 +31,7 @@ mod kernel;
 mod memory;
 mod requirements;
 mod stage;
+mod stage_rules;
 mod stored;
 mod subgroup;
 mod tensor;

@@ -19,6 +19,7 @@ pub(super) struct Declared {
     pub alignment: u8,
     pub narrow: u8,
     pub has_pointer: bool,
+    pub has_handle: bool,
     /// Whether its value type differs by more than decorations, so that `OpCopyLogical` will not do.
     pub reshaped: bool,
     /// Whether it is its own value type.
@@ -30,6 +31,7 @@ impl Declared {
         self.alignment = self.alignment.max(part.alignment);
         self.narrow |= part.narrow;
         self.has_pointer |= part.has_pointer;
+        self.has_handle |= part.has_handle;
         self.reshaped |= part.reshaped;
         self.plain &= part.plain;
     }
@@ -135,6 +137,9 @@ impl Writer<'_> {
                 let element = made_of(element, true);
                 self.cooperative_matrix_type(element, scope, [rows, columns], usage)
             }
+            Type::CoopVector { length, .. } if self.module.default_u32(length) == Some(0) => {
+                self.unsupported("a cooperative vector without elements")
+            }
             Type::CoopVector { element, length } => {
                 let operands = [self.scalar_type(made_of(element, true)), self.static_constant(length)];
                 self.requirements.capability(capability::COOPERATIVE_VECTOR_NV);
@@ -165,6 +170,8 @@ impl Writer<'_> {
             Type::Opaque(Opaque::HitObject) => self.hit_object_type(),
             Type::Opaque(Opaque::String) => self.unsupported("a string that is not a constant"),
         };
+        declared.has_handle |=
+            matches!(self.module[ty], Type::Image(_) | Type::SampledImage(_) | Type::Sampler { .. } | Type::Opaque(_));
         self.types[ty] = declared;
     }
 
@@ -236,6 +243,10 @@ impl Writer<'_> {
         let mut declared = Declared { alignment: 1, plain: definition.layout.is_none(), ..Declared::default() };
         let mut members = Words::new();
         for field in &definition.fields {
+            let space = self.module.pointee(self.without_arrays(field.ty)).map(|(_, space)| space);
+            if definition.layout.is_some() && !self.is_kernel() && space.is_some_and(|space| space != Space::Device) {
+                self.unsupported("keeping a pointer in a buffer, unless it points to device memory");
+            }
             let member = self.declared(field.ty);
             declared.include(member);
             members.push(member.id);

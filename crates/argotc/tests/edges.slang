@@ -1,0 +1,36 @@
+// Each comment starts a program for argotc/edges.rs, which declares `data`.
+
+// A negative index in code that may never run
+[numthreads(1, 1, 1)] void main() { if (data[0] > 0) data[-1] = 1; }
+
+// An empty array in generic code
+struct Row<let N : int> { int cells[N]; }
+[numthreads(1, 1, 1)] void main() { Row<0> row; for (int i = 0; i < data[0]; i++) data[i] = row.cells[i]; }
+
+// The resource of an empty optional
+struct Maps<T> { T all[]; Optional<T> first() { return none; } } Maps<Texture2D<int>> maps;
+[numthreads(1, 1, 1)] void main() { data[0] = maps.first().value.Load(int3(0)); }
+
+// A pointer to shared memory that the host would have to give: error 90000
+uniform Ptr<int, Access::ReadWrite, AddressSpace::GroupShared> cell;
+[numthreads(1, 1, 1)] void main() { data[0] = *cell; }
+
+// A constant buffer with nothing in it
+struct Nothing {} ConstantBuffer<Nothing> nothing;
+[numthreads(1, 1, 1)] void main() { data[0] = 1; }
+
+// More threads than fit a count: error 90001
+[numthreads(5, 0x7fffffff, 1)] void main() { data[0] = 1; }
+
+// A matrix from a ray query
+RaytracingAccelerationStructure scene;
+[numthreads(1, 1, 1)] void main() {
+    RayQuery<RAY_FLAG_NONE> query;
+    query.TraceRayInline(scene, 0, 255, (RayDesc)0);
+    data[0] = int(query.CommittedObjectToWorld4x3()[1][2]);
+}
+
+// A constant cooperative matrix of bytes
+using namespace linalg;
+typealias Bytes = CoopMat<int8_t, MemoryScope.Subgroup, 16, 16, CoopMatMatrixUse.MatrixA>;
+[numthreads(32, 1, 1)] void main() { data[0] = (Bytes(int8_t(data[1])) + Bytes(2))[0]; }

@@ -1,0 +1,71 @@
+//! Which stages Vulkan gives each built-in and each kind of memory.
+
+use super::Writer;
+use argotc_base::{Code, Diagnostic, Stage};
+use argotc_ir::{Builtin, EntryPoint, GlobalId, Space};
+
+impl Writer<'_> {
+    pub(super) fn check_stage(&mut self, entry: &EntryPoint, id: GlobalId) {
+        let (global, stage) = (&self.module.globals[id], entry.stage);
+        let what = match (global.builtin, global.space) {
+            (Some(builtin), Space::Input) if !reads(stage, builtin) => format!("input `{}`", builtin.name()),
+            (Some(builtin), Space::Output) if !writes(stage, builtin) => format!("output `{}`", builtin.name()),
+            (None, Space::Output) if !is_drawing(stage) => "outputs".into(),
+            (None, Space::Workgroup) if !stage.has_workgroups() => "`groupshared` memory".into(),
+            _ => return,
+        };
+        let span = global.span.or(self.module.functions[entry.function].span);
+        self.fail(Diagnostic::error(Code(90102), span, format!("Vulkan's {} stage has no {what}", stage.name())));
+    }
+}
+
+fn is_drawing(stage: Stage) -> bool {
+    use Stage::*;
+    matches!(stage, Vertex | Hull | Domain | Geometry | Fragment | Mesh)
+}
+
+fn reads(stage: Stage, builtin: Builtin) -> bool {
+    use {Builtin::*, Stage::*};
+    let is_at_hit = matches!(stage, Intersection | AnyHit | ClosestHit);
+    match builtin {
+        Position | PointSize => matches!(stage, Hull | Domain | Geometry),
+        ClipDistance | CullDistance => matches!(stage, Hull | Domain | Geometry | Fragment),
+        VertexIndex | InstanceIndex | BaseVertex | BaseInstance => stage == Vertex,
+        DrawIndex => matches!(stage, Vertex | Mesh | Amplification),
+        PrimitiveId => matches!(stage, Hull | Domain | Geometry | Fragment) || is_at_hit,
+        InvocationId => matches!(stage, Hull | Geometry),
+        ViewIndex => stage != Compute,
+        TessLevelOuter | TessLevelInner | TessCoord => stage == Domain,
+        PatchVertices => matches!(stage, Hull | Domain),
+        Layer | ViewportIndex | FragCoord | PointCoord | FrontFacing | HelperInvocation => stage == Fragment,
+        SampleId | SamplePosition | SampleMask | BaryCoord | BaryCoordNoPerspective => stage == Fragment,
+        FullyCovered | FragSize | FragInvocationCount | ShadingRate => stage == Fragment,
+        NumWorkgroups | WorkgroupId | NumSubgroups | SubgroupId => stage.has_workgroups(),
+        LocalInvocationId | LocalInvocationIndex | GlobalInvocationId => stage.has_workgroups(),
+        DeviceIndex | SubgroupSize | SubgroupLocalInvocationId => true,
+        SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => true,
+        LaunchId | LaunchSize => is_at_hit || matches!(stage, RayGeneration | Miss | Callable),
+        WorldRayOrigin | WorldRayDirection | RayTmin | RayTmax => is_at_hit || stage == Miss,
+        IncomingRayFlags | CullMask | CurrentRayTime => is_at_hit || stage == Miss,
+        ObjectRayOrigin | ObjectRayDirection | ObjectToWorld | WorldToObject => is_at_hit,
+        InstanceId | InstanceCustomIndex | RayGeometryIndex | ClusterId => is_at_hit,
+        HitKind | HitTriangleVertexPositions => matches!(stage, AnyHit | ClosestHit),
+        HitIsSphere | HitSpherePosition | HitSphereRadius | HitIsLss | HitLssPositions | HitLssRadii => is_at_hit,
+        FragDepth | FragStencilRef | PrimitiveShadingRate | CullPrimitive => false,
+        PrimitivePointIndices | PrimitiveLineIndices | PrimitiveTriangleIndices => false,
+    }
+}
+
+fn writes(stage: Stage, builtin: Builtin) -> bool {
+    use {Builtin::*, Stage::*};
+    match builtin {
+        Position | PointSize | ClipDistance | CullDistance => is_drawing(stage) && stage != Fragment,
+        PrimitiveId => matches!(stage, Geometry | Mesh),
+        Layer | ViewportIndex => matches!(stage, Vertex | Domain | Geometry | Mesh),
+        TessLevelOuter | TessLevelInner => stage == Hull,
+        SampleMask | FragDepth | FragStencilRef => stage == Fragment,
+        PrimitiveShadingRate => matches!(stage, Vertex | Geometry | Mesh),
+        PrimitivePointIndices | PrimitiveLineIndices | PrimitiveTriangleIndices | CullPrimitive => stage == Mesh,
+        _ => false,
+    }
+}
