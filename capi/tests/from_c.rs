@@ -25,11 +25,11 @@ fn succeed(command: &mut Command) -> (String, String) {
 }
 
 #[test]
-#[ignore = "needs C and C++ compilers"]
+#[ignore = "needs CMake, and C and C++ compilers"]
 fn c_programs_run_with_either_library() {
     // Cargo does not build such libraries for a test. With the whole workspace, features stay as they were built.
     let mut cargo = Command::new(env!("CARGO"));
-    let (built, _) = succeed(cargo.args(["build", "--workspace", "--lib", "--offline", "--message-format=json"]));
+    let (built, _) = succeed(cargo.args(["build", "--workspace", "--offline", "--message-format=json"]));
     let shared = Path::new(built.split('"').find(|word| word.ends_with("/libargot.so")).unwrap());
     let folder = tempfile::tempdir().unwrap();
     let run = |compiler: &str, language: &[&str], source: &str, library: &Path| {
@@ -45,4 +45,5 @@ fn c_programs_run_with_either_library() {
         assert_eq!(run("cc", &["-std=c99"], "example/example.c", library), (EXPECTED.into(), String::new()));
     }
     assert_eq!(run("c++", &["-x", "c++"], "tests/misuse.c", shared), Default::default());
+    succeed(Command::new("tests/check-cmake").arg(shared.parent().unwrap()));
 }

@@ -175,6 +175,7 @@ fn mistakes_are_named_and_leave_the_old_archive() {
         ("pack a.slang --for metal+spvRayQueryKHR -o a.argot", 2, "has no `spvRayQueryKHR`"),
         ("pack a.slang --for spirv+cl_khr_fp16 -o a.argot", 2, "has no `cl_khr_fp16`"),
         ("pack a.slang --for opencl-spirv:vulkan_1_3 -o a.argot", 2, "has no `spirv_1_6`"),
+        ("pack a.slang --for spirv -source-embed-style u8 -o a.argot", 2, "plain compile"),
         ("pack a.slang --for spirv: -o a.argot", 2, "not of the form"),
         ("pack a.slang --for spirv -target metal -o a.argot", 2, "`-target`"),
         ("pack a.slang --for spirv --jobs 0 -o a.argot", 2, "above zero"),

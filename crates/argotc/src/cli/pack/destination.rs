@@ -76,6 +76,9 @@ impl Destination {
         let (before, files) = common.split_at(common.iter().position(|arg| arg == "--").unwrap_or(common.len()));
         let mut settings =
             flags::parse(before.iter().cloned().chain(own.into_iter().map(Into::into)).chain(files.iter().cloned()))?;
+        if settings.embedding.style.is_some() {
+            return Err("`-source-embed-style` is for a plain compile".into());
+        }
         let [target] = &mut settings.targets[..] else { return Err("`-target` has no place among these flags".into()) };
         if family == Family::Cuda {
             target.profile.capabilities.extend(extras.iter().cloned());
