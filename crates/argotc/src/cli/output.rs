@@ -84,20 +84,25 @@ pub fn write_all(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Box<Diagnostic>> {
 }
 
 /// For a file that nobody else is writing. Its draft has a fixed name, so what a killed run left is cleared away.
-/// Missing folders are made.
-pub fn replace_alone(path: &Path, bytes: &[u8]) -> Result<(), Box<Diagnostic>> {
-    let name_for = |path: &Path| {
+/// Missing folders are made. A file that has these bytes is left alone, which gives false.
+pub fn replace_alone(path: &Path, bytes: &[u8]) -> Result<bool, Box<Diagnostic>> {
+    let clear_draft = |path: &Path| {
         let draft = path.with_added_extension("argotc-tmp");
         _ = fs::remove_file(&draft);
         draft
     };
-    let draft = match Draft::write(path, bytes, name_for) {
+    if fs::read(path).is_ok_and(|old| old == bytes) {
+        clear_draft(path);
+        return Ok(false);
+    }
+    let draft = match Draft::write(path, bytes, clear_draft) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| Draft::write(path, bytes, name_for))
+            fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| Draft::write(path, bytes, clear_draft))
         }
         other => other,
     };
-    draft.and_then(|draft| draft.map_or(Ok(()), |mut draft| draft.publish())).map_err(|error| failure(path, error))
+    let published = draft.and_then(|draft| draft.map_or(Ok(()), |mut draft| draft.publish()));
+    published.map(|()| true).map_err(|error| failure(path, error))
 }
 
 /// For `-depfile`: one rule for each output.

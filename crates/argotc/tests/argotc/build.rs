@@ -81,7 +81,9 @@ fn only_what_changed_is_compiled_and_nothing_stale_is_kept() {
     fs::remove_file(folder.0.path().join("out/src/deep/b.spv-asm")).unwrap();
     assert!(build(&folder) == "2 compiled, 1 fresh" && holds("445"));
     folder.write("out/.argot-cache", b"damaged");
+    folder.write("out/src/a.metal.argotc-tmp", b"from a killed build");
     assert_eq!(build(&folder), "3 compiled, 0 fresh");
+    assert!(!folder.0.path().join("out/src/a.metal.argotc-tmp").exists());
 }
 
 #[cfg(unix)]

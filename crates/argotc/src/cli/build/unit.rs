@@ -28,11 +28,8 @@ pub fn build(unit: &Unit, snapshot: &Snapshot, threads: usize) -> (Record, Vec<P
     let mut written = Vec::new();
     for (path, bytes) in files {
         record.outputs.push((path.clone(), hash(&bytes)));
-        if std::fs::read(&path).is_ok_and(|old| old == bytes) {
-            continue;
-        }
         match output::replace_alone(&path, &bytes) {
-            Ok(()) => written.push(path),
+            Ok(has_changed) => written.extend(has_changed.then_some(path)),
             Err(error) => {
                 record.messages.push(Message::unplaced(&error));
                 record.is_lasting = false;
