@@ -77,7 +77,9 @@ impl Job<'_> {
         self.run_passes(&mut module, &argotc_passes::PTX)?;
         let asked = self.target.profile.version("cuda_sm").map(|(major, minor)| major * 10 + minor);
         let asked = asked.map(|asked| asked.clamp(argotc_ptx::OLDEST, argotc_ptx::NEWEST));
-        let architecture = asked.unwrap_or_else(|| argotc_ptx::suitable_architecture(&module));
+        // The ptxas of CUDA 13 makes nothing older than `sm_75`.
+        let oldest = if self.target.format == Format::Cubin { 75 } else { argotc_ptx::OLDEST };
+        let architecture = asked.unwrap_or_else(|| argotc_ptx::suitable_architecture(&module).max(oldest));
         let bytes = argotc_ptx::write(&mut module, architecture)?.into();
         Ok(Artifact { bytes, options: vec![format!("-arch=sm_{architecture}")] })
     }

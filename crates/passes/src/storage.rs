@@ -23,7 +23,7 @@ fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
     let functions = module.live_functions();
     let is_lacking = |ty: &Type| match ty {
         Type::Matrix { .. } | Type::StoredMatrix { .. } => !has_matrix(*ty),
-        _ => matches!(ty, Type::StoredBool { .. }),
+        _ => matches!(ty, Type::StoredBool { .. }) || is_unaligned_vector(*ty),
     };
     let must_retype = module.types.items().values().iter().any(is_lacking);
     for &id in &functions {
@@ -217,7 +217,7 @@ impl Splitter<'_, '_> {
         let stored = self.rewriter.module[place.stored];
         let is_split = match stored {
             Type::StoredMatrix { .. } => !(self.has_matrix)(stored),
-            _ => place.row.is_some() || (is_aggregate(stored) && place.stored != ty),
+            _ => place.row.is_some() || is_unaligned_vector(stored) || (is_aggregate(stored) && place.stored != ty),
         };
         is_split.then(|| self.rewriter.module.part_count(ty).unwrap_or(0))
     }
@@ -238,6 +238,11 @@ impl Splitter<'_, '_> {
 /// Whether this is a matrix that becomes an array of its columns.
 fn is_columns(ty: Type, has_matrix: fn(Type) -> bool) -> bool {
     matches!(ty, Type::StoredMatrix { transposed: true, .. }) && !has_matrix(ty)
+}
+
+/// It has no gaps, and only the alignment of its elements. It becomes an array.
+fn is_unaligned_vector(ty: Type) -> bool {
+    matches!(ty, Type::StridedVector { element, stride, .. } if stride == element.bytes())
 }
 
 fn integer_of_size(bytes: u8) -> Scalar {
@@ -268,6 +273,9 @@ fn replacement(module: &mut Module, ty: Type, has_matrix: fn(Type) -> bool) -> O
         Type::StoredMatrix { element, rows, columns, stride, transposed } if !has_matrix(ty) => {
             let (count, length) = if transposed { (columns, rows) } else { (rows, columns) };
             (stored_vector(module, element, length), count, stride)
+        }
+        Type::StridedVector { element, count, stride } if is_unaligned_vector(ty) => {
+            (stored_vector(module, element, 1), count, stride)
         }
         _ => return None,
     };

@@ -52,7 +52,14 @@ impl Writer<'_> {
             }
             Image::Load if is_surface => self.surface(image, handle, operand(1), None),
             Image::Load if operand(5).is_none() => {
-                let (coordinate, offset) = (self.coordinate(image, operand(1))?, self.offset(operand(4))?);
+                let (mut coordinate, mut offset) = (self.coordinate(image, operand(1))?, self.parts(operand(4))?);
+                // One integer addresses only linear memory, so a 1D texture is read as one row.
+                let is_row = image.dim == Dim::D1 && !image.arrayed;
+                let image = if is_row { ImageType { dim: Dim::D2, ..image } } else { image };
+                for parts in [&mut coordinate, &mut offset].into_iter().filter(|parts| is_row && !parts.is_empty()) {
+                    parts.push(self.in_register(Operand::int(0)));
+                }
+                let offset = self.optional_vector(&offset);
                 let level = operand(2)
                     .present()
                     .map(|level| self.scalar(level))
@@ -113,10 +120,13 @@ impl Writer<'_> {
         Ok(self.padded(&parts))
     }
 
-    /// An optional vector operand with its comma.
     fn offset(&mut self, vector: Value) -> Result<String> {
-        let parts = self.parts(vector)?;
-        Ok(if parts.is_empty() { String::new() } else { format!(", {}", Braced(&self.padded(&parts))) })
+        self.parts(vector).map(|parts| self.optional_vector(&parts))
+    }
+
+    /// With its comma, if it is there.
+    fn optional_vector(&mut self, parts: &[Operand]) -> String {
+        if parts.is_empty() { String::new() } else { format!(", {}", Braced(&self.padded(parts))) }
     }
 
     fn fetch(&mut self, name: &str, image: ImageType, coordinate: &str, operands: &str) -> Result<Parts> {

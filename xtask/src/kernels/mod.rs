@@ -10,7 +10,7 @@ use crate::options::Options;
 use crate::{Result, root};
 use argotc::cli::run::Build;
 use argotc_base::Target;
-use argotc_run::{Checks, Cpu, Cuda, Device};
+use argotc_run::{Checks, Cpu, Cuda, Device, Kernel};
 use examples::{EXAMPLES, Problem, Scale};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -72,26 +72,21 @@ pub fn run(arguments: &[String]) -> Result {
         }
         let problem = make(scale, &mut Random(1));
         let flags = [source(name).display().to_string(), format!("-DSIZE={}", problem.size)];
-        let mut build = Build::new(&[&flags[0], &flags[1]], None, &*device)?;
+        let build = Build::new(&[&flags[0], &flags[1]], None, &*device)?;
         let rounds = [1, CPU_ROUNDS, ROUNDS][scale as usize];
-        let ours = measure(&mut *device, &build, &problem, rounds).map_err(|error| format!("{name}: {error}"))?;
-        print!(
-            "{name:<11} right{}",
-            if is_timed { format!(" {:9.4} ms", ours.as_secs_f64() * 1e3) } else { String::new() }
-        );
-        if let Some(folder) = &peer {
-            let target = if device.target() == Target::Cuda { Target::Ptx } else { device.target() };
-            let code = std::fs::read(peer_file(folder, name, target));
-            match code.map_err(|_| "it has no code for this kernel".into()).and_then(|code| {
-                build.code = code;
-                measure(&mut *device, &build, &problem, rounds)
-            }) {
-                Ok(theirs) => {
-                    ratios.push(ours.as_secs_f64() / theirs.as_secs_f64());
-                    print!("   slangc {:9.4} ms   ratio {:.3}", theirs.as_secs_f64() * 1e3, ratios[ratios.len() - 1]);
-                }
-                Err(error) => print!("   slangc: {error}"),
-            }
+        let target = if device.target() == Target::Cuda { Target::Ptx } else { device.target() };
+        let peer_code = peer.as_ref().and_then(|folder| std::fs::read(peer_file(folder, name, target)).ok());
+        let codes: Vec<&[u8]> =
+            [Some(&build.code), peer_code.as_ref()].into_iter().flatten().map(Vec::as_slice).collect();
+        let times =
+            measure(&mut *device, &build, &codes, &problem, rounds).map_err(|error| format!("{name}: {error}"))?;
+        let (ours, milliseconds) = (times[0], |time: Duration| format!("{:9.4} ms", time.as_secs_f64() * 1e3));
+        print!("{name:<11} right {}", if is_timed { milliseconds(ours) } else { String::new() });
+        if let Some(&theirs) = times.get(1) {
+            ratios.push(ours.as_secs_f64() / theirs.as_secs_f64());
+            print!("   slangc {}   ratio {:.3}", milliseconds(theirs), ratios[ratios.len() - 1]);
+        } else if peer.is_some() {
+            print!("   slangc has no code for it");
         }
         println!();
         if name == "gemm" && matches!(device.target(), Target::Ptx | Target::Cuda) && is_timed {
@@ -115,18 +110,25 @@ pub fn run(arguments: &[String]) -> Result {
     Ok(())
 }
 
-/// Checks every dispatch.
-fn measure(device: &mut dyn Device, build: &Build, problem: &Problem, rounds: usize) -> Result<Duration> {
-    let mut given = build.arguments.clone();
-    for (name, bytes) in &problem.inputs {
-        message(given.find(name).and_then(|parameter| given.set_bytes(&parameter, bytes)))?;
-    }
-    let (output, mut best) = (message(given.find(problem.output))?, Duration::MAX);
-    for _ in 0..rounds {
-        let mut arguments = given.clone();
-        best = best
-            .min(message(build.kernel().and_then(|kernel| device.run(&kernel, problem.groups, &mut arguments)))?.time);
-        check(problem, arguments.bytes(&output))?;
+/// Gives the best time of each code, ours first. They take turns, since clocks drift, and every dispatch is checked.
+fn measure(
+    device: &mut dyn Device,
+    build: &Build,
+    codes: &[&[u8]],
+    problem: &Problem,
+    rounds: usize,
+) -> Result<Vec<Duration>> {
+    let (mut arguments, mut best) = (build.arguments.clone(), vec![Duration::MAX; codes.len()]);
+    for turn in 0..rounds * codes.len() {
+        // Only the last input is written to.
+        for (name, bytes) in &problem.inputs[if turn == 0 { 0 } else { problem.inputs.len() - 1 }..] {
+            message(arguments.find(name).and_then(|parameter| arguments.set_bytes(&parameter, bytes)))?;
+        }
+        let which = turn % codes.len();
+        let kernel = Kernel { code: codes[which], ..message(build.kernel())? };
+        best[which] = best[which].min(message(device.run(&kernel, problem.groups, &mut arguments))?.time);
+        let output = message(arguments.find(problem.output))?;
+        check(problem, arguments.bytes(&output)).map_err(|error| format!("{}{error}", ["", "slangc's "][which]))?;
     }
     Ok(best)
 }

@@ -199,7 +199,15 @@ impl Lowerer<'_> {
             return known;
         }
         let Some(mut definition) = self.builder.module.struct_of(value).cloned() else {
-            return (value, 4 * self.builder.module.part_count(value).unwrap_or(1));
+            let (is_cuda, module) = (self.interface.model() == Model::Cuda, &mut *self.builder.module);
+            // CUDA would align a plain vector to its size.
+            let stored = match module[value] {
+                Type::Vector { element, count } if is_cuda => {
+                    module.intern_type(Type::StridedVector { element, count, stride: 4 })
+                }
+                _ => value,
+            };
+            return (stored, 4 * module.part_count(value).unwrap_or(1));
         };
         let mut size = 0;
         for field in &mut definition.fields {

@@ -172,9 +172,13 @@ impl Matrices<'_, '_> {
     /// Waits for the other lanes. A warp's shuffles do so by themselves.
     fn meet(&mut self) {
         if self.spread == Spread::Dealt {
-            let scope = Value::index(Scope::Subgroup as u32);
-            self.builder.effect(Memory::Barrier, &[scope, scope, Value::index(MemoryClasses::WORKGROUP.bits())]);
+            self.barrier();
         }
+    }
+
+    fn barrier(&mut self) {
+        let scope = Value::index(Scope::Subgroup as u32);
+        self.builder.effect(Memory::Barrier, &[scope, scope, Value::index(MemoryClasses::WORKGROUP.bits())]);
     }
 
     /// On the CPU a [`Matrices::meet`] must follow, and another after the last read.
@@ -237,14 +241,14 @@ impl Matrices<'_, '_> {
             Op::Coop(Coop::Store) => {
                 let (ty, is_column_major) = (self.builder.type_of(operands[1]), settings[3] != 0);
                 // Another lane may still have to load what this one is about to overwrite.
-                self.meet();
+                self.barrier();
                 self.transfer(ty, [operands[0], operands[2]], is_column_major, &mut |this, place, indices| {
                     let parts: Operands = indices.iter().map(|&it| this.builder.extract(operands[1], it)).collect();
                     let run = this.builder.pointee(place).0;
                     let value = if parts.len() == 1 { parts[0] } else { this.builder.construct(run, &parts) };
                     this.builder.store(place, value);
                 })?;
-                self.meet();
+                self.barrier();
                 Ok(Value::NONE)
             }
             Op::Coop(Coop::MulAdd) => self.multiply_add(ty, operands, settings[3] != 0),

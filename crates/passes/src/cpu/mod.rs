@@ -50,6 +50,8 @@ pub const CUDA: Profile = Profile {
         EXITS,
         TIDY,
     ],
+    // Spelled as a maximum of `x` and `-x`, it loses the negation in ptxas for `sm_90`.
+    lacks: |op, ty| (op, ty) != (Math::Abs.into(), Type::Scalar(Scalar::I32)) && lacks(op, ty),
     ..CPU
 };
 

@@ -239,6 +239,8 @@ impl Simplifier<'_> {
         let [from, through, to] = [self.module.lanes(from)?.0, self.module.lanes(through)?.0, self.module.lanes(ty)?.0];
         let keeps_low_bits =
             [from, through, to].iter().all(|scalar| scalar.is_integer()) && to.bits() <= through.bits();
-        (from == Scalar::Bool || keeps_low_bits).then(|| self.operation(op.into(), ty, &[source]))
+        // A target may reach its narrow floats only through `f32`.
+        let is_narrow = to.is_float() && to.bits() < 32;
+        ((from == Scalar::Bool && !is_narrow) || keeps_low_bits).then(|| self.operation(op.into(), ty, &[source]))
     }
 }

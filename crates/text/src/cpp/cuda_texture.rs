@@ -71,6 +71,13 @@ impl Cpp {
         let operand = |position: usize| operation.optional(position).unwrap_or(Value::NONE);
         let lacks = |positions: &[usize]| positions.iter().all(|&position| operand(position).is_none());
         let is_surface = image.usage != ImageUsage::Sampled;
+        // One integer addresses only linear memory, so a 1D texture is read as one row.
+        let is_row = op == Image::Load && !is_surface && image.dim == Dim::D1 && !image.arrayed;
+        let image = if is_row { ImageType { dim: Dim::D2, ..image } } else { image };
+        let in_row = |mut parts: Vec<String>| {
+            parts.extend((is_row && !parts.is_empty()).then(|| "0".into()));
+            parts
+        };
         let mut call = Call::new(self, printer, operation);
         let mut inputs = Inputs { first: 4, list: Vec::new() };
         let (name, instruction, class, operands) = match op {
@@ -103,7 +110,7 @@ impl Cpp {
                 ("gather_texels", format!("tld4.{}", ["r", "g", "b", "a"][component as usize % 4]), "f32", place)
             }
             Image::Load if lacks(&[5]) => {
-                let place = inputs.place(image, 'r', call.pass("at", operand(1), Scalar::I32));
+                let place = inputs.place(image, 'r', in_row(call.pass("at", operand(1), Scalar::I32)));
                 match call.pass("level", operand(2), Scalar::I32).pop() {
                     Some(level) => {
                         ("load_texel", "tex.level".into(), "s32", format!("{place}, {}", inputs.one('r', &level)))
@@ -113,7 +120,7 @@ impl Cpp {
             }
             _ => return None,
         };
-        let offset = inputs.optional('r', call.pass("offset", operand(sample::OFFSET), Scalar::I32));
+        let offset = inputs.optional('r', in_row(call.pass("offset", operand(sample::OFFSET), Scalar::I32)));
         let (fetched, suffix, register) = match image.element {
             element if element.is_float() => ("float", "f32", 'f'),
             element if element.is_signed() => ("int", "s32", 'r'),

@@ -11,19 +11,20 @@ const FILLED: &str = "template <typename Matrix, typename T> FUNCTION Matrix @(T
     return matrix;
 }";
 
+const TILE: &str = "template <typename Matrix> FUNCTION unsigned @(const Matrix& matrix, int index) {
+    unsigned bits = 0;
+    ::memcpy(&bits, &matrix[2 * index], 2 * sizeof matrix[0]);
+    return bits;
+}";
+
 /// The sides count tiles of 8x8, of each of which a lane holds two elements.
 const PRODUCT: &str = r#"template <int Rows, int Columns, int Depth, typename A, typename B, typename C> FUNCTION C @(A a, B b, C c) {
-    auto tile = [](auto& matrix, int index) {
-        unsigned bits = 0;
-        ::memcpy(&bits, &matrix[2 * index], 2 * sizeof matrix[0]);
-        return bits;
-    };
     #pragma unroll
     for (int step = 0; step < Depth * Rows * Columns / 4; step++) {
         int column = step % Columns, row = step / Columns % (Rows / 2) * 2, inner = step / (Columns * Rows / 2) * 2;
         int left = row * Depth + inner, right = inner * Columns + column, upper = 2 * (row * Columns + column);
-        unsigned a0 = tile(a, left), a1 = tile(a, left + Depth), a2 = tile(a, left + 1), a3 = tile(a, left + Depth + 1);
-        unsigned b0 = tile(b, right), b1 = tile(b, right + Columns), sum[4], pair = 2 * sizeof c[0];
+        unsigned a0 = TILE(a, left), a1 = TILE(a, left + Depth), a2 = TILE(a, left + 1), a3 = TILE(a, left + Depth + 1);
+        unsigned b0 = TILE(b, right), b1 = TILE(b, right + Columns), sum[4], pair = 2 * sizeof c[0];
         ::memcpy(sum, &c[upper], pair);
         ::memcpy((char*)sum + pair, &c[upper + 2 * Columns], pair);
 STEP
@@ -91,7 +92,8 @@ impl Cpp {
             let (first, second) = (half(&["a0", "a1"], &["b0"]), half(&["a2", "a3"], &["b1"]));
             format!("#if __CUDA_ARCH__ >= 800\n{whole}\n#else\n{first}\n{second}\n#endif")
         };
-        self.helper_variant(printer, "multiply_add", &PRODUCT.replace("STEP", &step));
+        let tile = printer.capture(&mut |printer| self.helper(printer, "tile_of", TILE));
+        self.helper_variant(printer, "multiply_add", &PRODUCT.replace("STEP", &step).replace("TILE", &tile));
         let [rows, columns, depth] = [rows, columns, depth].map(|side| module.default_u32(side).unwrap_or(0) / 8);
         emit!(printer, "<{rows}, {columns}, {depth}>");
         printer.call("", &operation.operands[..3])

@@ -19,6 +19,8 @@ const REMAINDER: &str =
 /// Keeps a compiler from fusing the operation that gave the value with the next.
 const ROUNDED: &str = "template <typename T> FUNCTION T @(T value) { volatile T stored = value; return stored; }";
 
+const ABSOLUTE: &str = r#"FUNCTION int @(int value) { asm("abs.s32 %0, %0;" : "+r"(value)); return value; }"#;
+
 const FIRST_BIT_HIGH: &str = "template <typename T> FUNCTION unsigned @(T value) {
     unsigned long long bits = value < 0 ? ~value : value;
     return bits ? 63 - CLZ(bits) : ~0u;
@@ -114,6 +116,10 @@ impl Cpp {
 
     fn math(&self, printer: &mut Printer, op: Math, scalar: Scalar, operation: Operation) -> Precedence {
         let name = match op {
+            Math::Abs if scalar == Scalar::I32 => {
+                self.helper(printer, "absolute", ABSOLUTE);
+                return printer.template("($0)", operation);
+            }
             Math::Abs => "fabs",
             Math::Min => "fmin",
             Math::Max => "fmax",
