@@ -2,18 +2,9 @@
 
 use argotc_run::{Arguments, Device, Kernel, OpenCl, Report, Result, failure};
 
+#[derive(Default)]
 pub struct Validating {
     device: OpenCl,
-    /// How many kernels have run.
-    count: usize,
-    /// The driver optimises every so many kernels, which takes it several times as long.
-    optimized_every: usize,
-}
-
-impl Validating {
-    pub fn new(optimized_every: usize) -> Validating {
-        Validating { device: OpenCl::default(), count: 0, optimized_every }
-    }
 }
 
 fn validate(code: &[u8]) -> crate::Result {
@@ -37,9 +28,6 @@ impl Device for Validating {
 
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {
         validate(kernel.code).map_err(|error| failure(format!("invalid SPIR-V: {error}")))?;
-        self.device.build_options =
-            if self.count.is_multiple_of(self.optimized_every) { c"" } else { c"-cl-opt-disable" };
-        self.count += 1;
         self.device.run(kernel, groups, arguments)
     }
 }

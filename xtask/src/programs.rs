@@ -101,13 +101,44 @@ mod tests {
         check_all("reference", all_files().unwrap()).unwrap();
     }
 
+    fn files_named(parts: &[&str]) -> Vec<PathBuf> {
+        let mut files = all_files().unwrap();
+        files.retain(|file| parts.iter().any(|part| file.to_string_lossy().contains(part)));
+        files
+    }
+
     /// Without a GPU this is as near as a test gets to running PTX.
     #[test]
     fn every_program_keeps_its_values_through_the_passes_for_ptx() {
+        interpret_after(&argotc_passes::PTX, all_files().unwrap());
+    }
+
+    /// PoCL has too few subgroup operations to run these.
+    #[test]
+    fn waves_keep_their_values_through_the_passes_for_opencl_with_subgroups() {
+        let device = argotc_base::capability::OpenClDevice { half: true, subgroups: true, ..Default::default() };
+        interpret_after(&argotc_passes::opencl(&device), files_named(&["/wave", "/subgroups"]));
+    }
+
+    #[test]
+    #[ignore = "needs an OpenCL device and spirv-val"]
+    fn pitfalls_and_waves_give_their_values_on_opencl() {
+        check_all("opencl", files_named(&["/pitfalls/", "/wave-lanes"])).unwrap();
+    }
+
+    #[test]
+    #[ignore = "needs an OpenCL device, spirv-val and a C++ compiler"]
+    fn spirv_input_gives_its_values_on_opencl_and_the_cpu() {
+        for device in ["opencl", "cpu"] {
+            check_each(device, files_named(&["/wave-results"]), check_import).unwrap();
+        }
+    }
+
+    fn interpret_after(profile: &argotc_passes::Profile, files: Vec<PathBuf>) {
         let mut device = devices::reference(Checks::default());
-        for file in all_files().unwrap() {
+        for file in files {
             let mut build = Build::new(&[&file.to_string_lossy()], None, &device).unwrap();
-            argotc_passes::run(&mut build.module, &argotc_passes::PTX, argotc_passes::Options { optimize: true })
+            argotc_passes::run(&mut build.module, profile, argotc_passes::Options { optimize: true })
                 .unwrap();
             check_build(&mut device, &file, &build).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
         }
@@ -128,9 +159,7 @@ mod tests {
     #[test]
     #[ignore = "needs glslang and a Vulkan device"]
     fn every_pitfall_gives_its_values_by_way_of_glsl() {
-        let mut files = all_files().unwrap();
-        files.retain(|file| file.starts_with(root().join("tests/pitfalls")));
-        check_all("glsl", files).unwrap();
+        check_all("glsl", files_named(&["/pitfalls/"])).unwrap();
     }
 
     #[test]

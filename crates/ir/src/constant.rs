@@ -181,6 +181,11 @@ impl Module {
         scalar.extend(bits).try_into().ok().filter(|_| !scalar.is_float())
     }
 
+    /// The bits of any scalar constant, likewise.
+    pub fn default_of(&self, value: Value) -> Option<u64> {
+        self.default_bits(value, &mut Default::default()).map(|(_, bits)| bits)
+    }
+
     fn default_bits(&self, value: Value, known: &mut FxHashMap<Value, (Scalar, u64)>) -> Option<(Scalar, u64)> {
         if let Some(bits) = self.as_bits(value).or_else(|| known.get(&value).copied()) {
             return Some(bits);

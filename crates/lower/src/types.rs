@@ -138,6 +138,7 @@ impl Lowerer<'_> {
             "atomic" => return self.value_type(args[0]),
             "conditional" if number(self, 1) != 0 => return self.part_type(args[0]),
             "conditional" => return self.empty_type(),
+            "descriptor_handle" if self.handles_are_resources() => return self.value_type(args[0]),
             "descriptor_handle" => ir::Type::Vector { element: Scalar::U32, count: 2 },
             "acceleration_structure" => ir::Type::Opaque(Opaque::AccelerationStructure),
             "ray_query" => ir::Type::Opaque(Opaque::RayQuery),

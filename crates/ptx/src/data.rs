@@ -27,6 +27,7 @@ impl Writer<'_> {
                 (0..repeats).try_for_each(|_| parts.iter().try_for_each(|&part| self.constant_bits(part, bits)))?;
             }
             Some(ConstantKind::Zero | ConstantKind::Undef) => bits.resize(bits.len() + self.scalar_count(ty)?, 0),
+            Some(_) if let Some(value) = self.module.default_of(constant) => bits.push(value),
             Some(_) => return self.unsupported("this kind of constant"),
         }
         Ok(())

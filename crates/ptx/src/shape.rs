@@ -30,10 +30,7 @@ fn bytes_of(scalar: Scalar) -> u32 {
 
 impl Writer<'_> {
     pub fn length(&self, length: Value) -> Result<u32> {
-        match self.module.constant(length) {
-            Some(&argotc_ir::ConstantKind::Specialization { default, .. }) => Ok(default as u32),
-            _ => self.module.as_u32(length).map_or_else(|| self.unsupported("a value whose size is not fixed"), Ok),
-        }
+        self.module.default_u32(length).map_or_else(|| self.unsupported("a value whose size is not fixed"), Ok)
     }
 
     /// A buffer of elements is their address and their count. This gives the bytes of one, if the count is of bytes.

@@ -3,6 +3,7 @@
 mod archive;
 mod build;
 mod command_line;
+mod cpu;
 mod diagnostics;
 mod edges;
 mod embedding;
@@ -15,6 +16,7 @@ mod limits;
 #[cfg(unix)]
 mod manual;
 mod metal;
+mod opencl;
 mod ptx;
 mod run;
 mod shading_languages;

@@ -36,13 +36,27 @@ interface __IDynamicResourceCastable<let family : __DynamicResourceKind> {}
 [__opaque(descriptor_handle)]
 struct DescriptorHandle<T : IOpaqueDescriptor> : IComparable
 {
-    __init(uint2 value) { this = __op<This>(retype, value); }
-    __init(uint64_t value) { this = __op<This>(retype, bit_cast<uint2>(value)); }
+    __init(uint2 value) { this = __asHandleOrWords<This, uint2, T>(value); }
+    __init(uint64_t value) { this = This(bit_cast<uint2>(value)); }
 
-    property uint2 __words { get { return __op(retype, this); } }
+    property uint2 __words { get { return __asHandleOrWords<uint2, This, T>(this); } }
     bool equals(This other) { return all(__words == other.__words); }
     bool lessThan(This other) { return __words.x < other.__words.x || __words.x == other.__words.x && __words.y < other.__words.y; }
     bool lessThanOrEquals(This other) { return !other.lessThan(this); }
+}
+
+To __asHandleOrWords<To, From, T : IOpaqueDescriptor>(From value)
+{
+    __target_switch
+    {
+    case cuda:
+    case cpp:
+        static_assert(T.kind == DescriptorKind.Texture || T.kind == DescriptorKind.Sampler,
+            "on CUDA and the CPU, only the handle of a texture or a sampler is a number");
+        return __op(bitcast, value);
+    default:
+        return __op(retype, value);
+    }
 }
 
 extension vector<uint, 2>
@@ -67,6 +81,9 @@ T defaultGetDescriptorFromHandle<T : IOpaqueDescriptor>(DescriptorHandle<T> hand
     case metal:
         static_assert(T.kind != DescriptorKind.CombinedTextureSampler, "on Metal, a handle to a combined texture and sampler is not supported");
         return __op(bitcast, handle.__words);
+    case cuda:
+    case cpp:
+        return __op(retype, handle);
     case spvDescriptorHeapEXT:
         return T.__fromTwoHeaps(handle.__words);
     case spvBindlessTextureNV:
@@ -134,7 +151,9 @@ struct __${heap}DescriptorHeapType
             __target_switch
             {
             case metal:
-                static_assert(false, "Metal has no descriptor heap; use a `DescriptorHandle` or an array without a size");
+            case cuda:
+            case cpp:
+                static_assert(false, "this target has no descriptor heap; use a `DescriptorHandle` or an array without a size");
                 return Untyped${heap}Handle(index);
             default:
                 return Untyped${heap}Handle(index);

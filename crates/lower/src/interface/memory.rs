@@ -136,13 +136,18 @@ impl Lowerer<'_> {
             }
             _ => {
                 let is_handle = matches!(opaque_parts(self.program, ty), Some((Kind::DescriptorHandle, _)));
-                if is_handle && layout.ty.is_opaque() {
+                if is_handle && layout.ty.is_opaque() && !self.handles_are_resources() {
                     self.unsupported("`DescriptorHandle` on this target");
                 }
                 return self.value_type(ty);
             }
         };
         self.builder.module.intern_type(stored)
+    }
+
+    /// On CUDA and the CPU a resource is plain data, so a `DescriptorHandle<T>` is the `T` itself.
+    pub(crate) fn handles_are_resources(&self) -> bool {
+        matches!(self.interface.model(), Model::Cuda | Model::Cpu)
     }
 
     pub(super) fn array_length(&mut self, array: Ty) -> Value {

@@ -166,7 +166,7 @@ impl Lowerer<'_> {
         if let (Some(binding), Some(def)) = (var.binding(Kind::SpecializationConstant), def) {
             return self.specialization_constant(def, ty, binding.index);
         }
-        let is_native = matches!(self.interface.model(), Model::Cuda | Model::Cpu);
+        let is_native = self.handles_are_resources();
         if let (Storage::SpecializationConstant(id), Some(def), true) = (variable.annotations.storage, def, is_native) {
             // The code reads a uniform. The unused constant tells a device its default.
             self.specialization_constant(def, ty, id.unwrap_or(0));
@@ -188,6 +188,7 @@ impl Lowerer<'_> {
         let cursor = scope.cursor(position);
         let node = match (&*variable.ty, cursor.layout.group()) {
             (layout::Type::Group(_), _) | (_, None) => self.uniform_node(ty, cursor, &path),
+            (layout::Type::Handle(_), _) if self.handles_are_resources() => self.uniform_node(ty, cursor, &path),
             // A push constant that is not declared as a buffer is the contents of one.
             _ => {
                 let value = self.value_type(ty);

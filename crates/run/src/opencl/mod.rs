@@ -14,7 +14,7 @@ use driver::{Driver, Handle, call, create, sized_answer, text_of};
 use memory::Memory;
 use signature::{Kind, Signature};
 use std::cell::OnceCell;
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CString, c_char};
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 
@@ -25,8 +25,6 @@ const START_AND_END: [u32; 2] = [0x1282, 0x1283];
 
 #[derive(Default)]
 pub struct OpenCl {
-    /// For the driver's compiler, such as `-cl-opt-disable`.
-    pub build_options: &'static CStr,
     driver: OnceCell<Driver>,
 }
 
@@ -56,7 +54,7 @@ impl Device for OpenCl {
 
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {
         let (signature, driver) = (Signature::read(kernel.code, kernel.c_name(), arguments)?, self.driver()?);
-        let result = build(driver, kernel, &signature, arguments, self.build_options)
+        let result = build(driver, kernel, &signature, arguments)
             .and_then(|function| dispatch(driver, function, &signature, groups, arguments));
         driver.release();
         result
@@ -68,7 +66,6 @@ fn build(
     kernel: &Kernel,
     signature: &Signature,
     arguments: &Arguments,
-    options: &CStr,
 ) -> Result<Handle> {
     let program = create!(driver, clCreateProgramWithIL(
         driver.context => Handle, kernel.code.as_ptr() => *const u8, kernel.code.len() => usize
@@ -90,7 +87,7 @@ fn build(
         }
     }
     let built = call!(driver, clBuildProgram(
-        program => Handle, 1 => u32, &driver.device => *const Handle, options.as_ptr() => *const c_char, 0 => usize, 0 => usize
+        program => Handle, 1 => u32, &driver.device => *const Handle, c"".as_ptr() => *const c_char, 0 => usize, 0 => usize
     ));
     built.map_err(|fault| {
         let log = sized_answer(&|size, bytes, needed| {
