@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <iterator>
 #include <string>
@@ -117,15 +118,20 @@ void speed(Files files) {
     }
 }
 
-// Other programs can only slow a round down, and more so with both cores wanted, so the fastest rounds count.
+// Other programs can only slow a round down, so the fastest counts. The share of the cores shows how much they took.
 void threads(const Files &files) {
-    double one = HUGE_VAL, two = HUGE_VAL;
-    for (int round = 0; round < 15; round++) {
-        one = std::min(one, time_each(files, files.size() * 2, 1, with_argotc));
-        two = std::min(two, time_each(files, files.size() * 4, 2, with_argotc));
+    double best[2] = {HUGE_VAL, HUGE_VAL}, cores[2] = {};
+    for (int round = 0; round < 60; round++) {
+        const int at = round % 2;
+        const size_t count = files.size() * static_cast<size_t>(at + 1);
+        const std::clock_t start = std::clock();
+        const double time = time_each(files, count, at + 1, with_argotc);
+        const double busy = 1000 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+        if (time < best[at])
+            best[at] = time, cores[at] = busy / static_cast<double>(count) / time;
     }
-    std::printf("compiles a second, best of 15: one thread %.0f, two threads %.0f (%.2f times)\n", 1000 / one,
-                1000 / two, one / two);
+    std::printf("compiles a second, best of 30: one thread %.0f on %.2f cores, two threads %.0f on %.2f (%.2f times)\n",
+                1000 / best[0], cores[0], 1000 / best[1], cores[1], best[0] / best[1]);
 }
 
 void memory(const Files &files) {
