@@ -73,12 +73,8 @@ impl Checker {
 
     fn file(&mut self, path: &Path) -> Result {
         let module = Module::load(path, &Options::new())?;
-        let reflection =
-            module.compile(&Request::new(Format::Ir))?.reflection_json().ok_or("there is no reflection")?;
-        let reflection: serde_json::Value = serde_json::from_str(&reflection)?;
-        for entry in reflection["entryPoints"].as_array().into_iter().flatten() {
-            let [name, stage] = ["name", "stage"].map(|key| entry[key].as_str().unwrap_or_default());
-            let stage = Stage::from_name(stage).ok_or(format!("there is no stage `{stage}`"))?;
+        for entry in module.reflect(&Request::new(Format::Spirv))?.entry_points() {
+            let (name, stage) = (entry.name(), Stage::from_name(entry.stage().name()).ok_or("an unknown stage")?);
             self.entry_point(&module, name, stage, &format!("{} {name}", path.display()));
         }
         Ok(())

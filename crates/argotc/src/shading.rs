@@ -8,6 +8,8 @@ use argotc_passes::Profile;
 /// For code that has no effect on the target, or that only one of its compilers takes.
 pub const NO_EFFECT: Code = Code(90412);
 
+const DIVERGENT_BARRIER: Code = Code(90414);
+
 impl Job<'_> {
     /// Runs a language's passes, and again if buffers that it cannot declare had to become arrays of words.
     pub fn legalize(
@@ -28,6 +30,11 @@ impl Job<'_> {
     pub fn wgsl(&self, mut module: Module, warnings: &mut Vec<Diagnostic>) -> Result<String, Box<Diagnostic>> {
         warnings.extend(lost_point_size(&module, "WebGPU").into_iter().chain(lost_printf(&module, "WebGPU")));
         self.legalize(&mut module, &argotc_passes::WGSL, &argotc_text::wgsl::misplaced)?;
+        if let Some(span) = argotc_passes::make_barriers_uniform(&mut module)? {
+            let message = "WebGPU may refuse this branch: it decides about a barrier, and may differ between threads";
+            let help = "let every thread reach the barrier, and branch around the work instead";
+            warnings.push(Diagnostic::warning(DIVERGENT_BARRIER, span, message).with_help(help));
+        }
         Ok(argotc_text::wgsl::print(&module)?)
     }
 }

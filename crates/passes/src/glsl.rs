@@ -1,6 +1,8 @@
 //! The passes for GLSL.
 
+use crate::aliases::INLINE_ALIASES;
 use crate::elementwise::split_transfers;
+use crate::indices::BOUND_INDICES;
 use crate::planar::make_planar;
 use crate::switches::NARROW_SWITCHES;
 use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Pass, Profile, STORAGE, TIDY, VIEWS, VULKAN};
@@ -26,9 +28,8 @@ const PLANAR: Pass = Pass {
     },
 };
 
-const PASSES: &[Pass] = &[OPTIMIZE, HANDLES, VIEWS, EXPAND, STORAGE, VARYINGS, TIDY, NARROW_SWITCHES, EXITS, TIDY];
-const ES_PASSES: &[Pass] =
-    &[OPTIMIZE, HANDLES, VIEWS, PLANAR, EXPAND, STORAGE, VARYINGS, TIDY, NARROW_SWITCHES, EXITS, TIDY];
+/// The first pass is for OpenGL ES alone.
+const PASSES: &[Pass] = &[PLANAR, INLINE_ALIASES, OPTIMIZE, HANDLES, VIEWS, EXPAND, STORAGE, VARYINGS, TIDY, NARROW_SWITCHES, EXITS, TIDY, BOUND_INDICES];
 
 /// `is_portable` keeps to what OpenGL 4.3 and OpenGL ES 3.0 have.
 pub fn glsl(module: &Module, is_portable: bool, is_es: bool) -> Profile {
@@ -36,7 +37,7 @@ pub fn glsl(module: &Module, is_portable: bool, is_es: bool) -> Profile {
     let is_transposed = |ty: &Type| matches!(ty, Type::StoredMatrix { transposed: true, .. });
     let has_transposed = module.types.items().values().iter().any(is_transposed);
     Profile {
-        passes: if is_es { ES_PASSES } else { PASSES },
+        passes: if is_es { PASSES } else { &PASSES[1..] },
         lacks: if is_portable { portable_lacks } else { lacks },
         has_matrix: if has_transposed { has_matrix::<true> } else { has_matrix::<false> },
     }

@@ -3,6 +3,7 @@
 //! A [`Pass`] is one function in one file, headed by what it needs and what it guarantees.
 //! A target is a [`Profile`]: a plain list of passes, and the facts about the target that they ask for.
 
+mod aliases;
 mod autodiff;
 mod builtins;
 mod counting;
@@ -14,6 +15,7 @@ mod expand;
 mod glsl;
 mod handles;
 mod hlsl;
+mod indices;
 mod jumps;
 mod kinds;
 mod metal;
@@ -53,5 +55,5 @@ pub use samplers::SEPARATE_SAMPLERS;
 pub use storage::STORAGE;
 pub use views::VIEWS;
 pub use vulkan::VULKAN;
-pub use wgsl::{ELEMENT_DISTANCE, WGSL, bind_for_webgpu};
+pub use wgsl::{ELEMENT_DISTANCE, WGSL, bind_for_webgpu, make_barriers_uniform};
 pub use words::address_by_words;

@@ -80,6 +80,11 @@ impl Narrow {
                 Type::Scalar(element) => Type::Scalar(self.widened(element)),
                 Type::Vector { element, count } => Type::Vector { element: self.widened(element), count },
                 Type::Image(image) => Type::Image(ImageType { element: self.widened(image.element), ..image }),
+                // No target that needs this pass has them, but the IR must stay valid until they are refused.
+                Type::CoopMatrix { element, scope, rows, columns, usage } => {
+                    Type::CoopMatrix { element: self.widened(element), scope, rows, columns, usage }
+                }
+                Type::CoopVector { element, length } => Type::CoopVector { element: self.widened(element), length },
                 _ => return None,
             }))
         };

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use worker::Worker;
 
 pub const USAGE: &str =
-    "[--device NAME] [--cases FOLDER] [--filter TEXT] [--flag FLAG] [--jobs N] [--check | --record] [--verbose]";
+    "[--device NAME] [--cases FOLDER] [--filter TEXT] [--every N] [--flag FLAG] [--jobs N] [--check | --record] [--verbose]";
 
 /// One line of the manifest.
 type Case = Value;
@@ -40,7 +40,7 @@ pub fn run(arguments: &[String]) -> Result {
     let device: String = options.value("--device")?.unwrap_or("reference".into());
     let folder: PathBuf = options.value("--cases")?.unwrap_or(root().join("../shared/cases"));
     let (filter, flag): (Option<String>, Option<String>) = (options.value("--filter")?, options.value("--flag")?);
-    let jobs: usize = options.value("--jobs")?.unwrap_or(1);
+    let (jobs, every): (usize, usize) = (options.value("--jobs")?.unwrap_or(1), options.value("--every")?.unwrap_or(1));
     let [check, record, verbose, is_worker] =
         ["--check", "--record", "--verbose", "--worker"].map(|name| options.flag(name));
     options.finish()?;
@@ -48,8 +48,8 @@ pub fn run(arguments: &[String]) -> Result {
         std::env::set_current_dir(folder)?;
         return worker::serve(&device, flag.as_deref());
     }
-    if record && (check || filter.is_some()) {
-        return Err("`--record` runs every case, so it goes with neither `--check` nor `--filter`".into());
+    if record && (check || filter.is_some() || every > 1) {
+        return Err("`--record` runs every case, so it goes with none of `--check`, `--filter` and `--every`".into());
     }
     let manifest =
         std::fs::read_to_string(folder.join("run.jsonl")).map_err(|error| format!("{}: {error}", folder.display()))?;
@@ -62,6 +62,7 @@ pub fn run(arguments: &[String]) -> Result {
         listed.first().map_or(Ok(()), |id| Err(format!("`{id}` is listed, and is not in the manifest")))?;
     }
     cases.retain(|case| filter.as_ref().is_none_or(|filter| text(case, "id").contains(filter)));
+    let cases: Vec<Case> = cases.into_iter().step_by(every.max(1)).collect();
     let next = AtomicUsize::new(0);
     let work = || -> std::result::Result<Vec<String>, String> {
         let (mut passing, mut worker) = (Vec::new(), Worker::new(arguments));

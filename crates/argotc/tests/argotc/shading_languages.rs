@@ -58,6 +58,29 @@ fn wgsl_has_atomic_types_padded_elements_and_no_fall_through() {
 }
 
 #[test]
+fn wgsl_shows_that_barriers_are_uniform_or_says_where_they_are_not() {
+    let compiled = |body: &str| {
+        let source = kernel("groupshared uint count;", body).replace("main()", "main(uint thread : SV_GroupIndex, uint3 group : SV_GroupID)");
+        Module::from_source("test.slang", source, &Options::new()).unwrap().compile(&Request::new(Format::Wgsl))
+    };
+    for (body, broadcasts, warnings) in [
+        ("if (group.x > 1) return; SYNC; if (thread > 1) return; data[0] = 1;", 0, 0),
+        ("for (int i = 0; i < 4; i++) { if (thread < i) data[i] = 1; SYNC; }", 0, 0),
+        ("for (int i = 0; i < count; i++) SYNC; if (count > 1) data[0] = 1;", 1, 0),
+        ("for (int i = 0; i < 4; i++) { SYNC; if (data[i] > 0) break; }", 1, 0),
+        ("if (thread > 1) return; if (count > 1) SYNC;", 0, 1),
+        ("uint n = 0; while (data[n] > thread) n++; if (n > 1) SYNC;", 0, 1),
+        ("for (int i = 0; i < 4; i++) { if (thread == i) break; if (count > i) return; } SYNC;", 0, 1),
+    ] {
+        let output = compiled(&body.replace("SYNC", "GroupMemoryBarrierWithGroupSync()")).unwrap();
+        let found = String::from_utf8_lossy(output.bytes()).matches("workgroupUniformLoad").count();
+        assert_eq!((found, output.warnings().len()), (broadcasts, warnings), "{body}");
+    }
+    let error = compiled("if (thread > 1) GroupMemoryBarrier();").map(drop).unwrap_err();
+    assert!(error.to_string().contains("only some threads reach a fence"), "{error}");
+}
+
+#[test]
 #[ignore = "needs glslang"]
 fn glslang_accepts_the_mesh_for_every_version_of_opengl() {
     let folder = tempfile::tempdir().unwrap();

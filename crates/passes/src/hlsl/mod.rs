@@ -6,6 +6,8 @@ mod stages;
 
 pub use bindings::bind_for_direct3d;
 
+use crate::aliases::INLINE_ALIASES;
+use crate::indices::BOUND_INDICES;
 use crate::narrow::{Narrow, WIDEN_8_BITS};
 use crate::subgroups::SUBGROUPS_OF_128;
 use crate::words::address_by_words;
@@ -15,6 +17,7 @@ use argotc_ir::{Arith, Bits, Compare, Data, GlobalId, Linear, Math, Op, Pack, Sc
 pub const HLSL: Profile = Profile {
     passes: &[
         stages::INLINE_STAGE_OPS,
+        INLINE_ALIASES,
         OPTIMIZE,
         HANDLES,
         VIEWS,
@@ -29,6 +32,7 @@ pub const HLSL: Profile = Profile {
         TIDY,
         EXITS,
         TIDY,
+        BOUND_INDICES,
         bitcasts::BITCASTS,
     ],
     lacks,

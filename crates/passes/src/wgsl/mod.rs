@@ -3,11 +3,16 @@
 mod arrays;
 mod bindings;
 mod buffers;
+mod constants;
 mod operations;
+mod uniformity;
 
 pub use bindings::{ELEMENT_DISTANCE, bind_for_webgpu};
+pub use uniformity::make_barriers_uniform;
 
+use crate::aliases::INLINE_ALIASES;
 use crate::builtins::derive_builtins;
+use crate::indices::BOUND_INDICES;
 use crate::metal::endings::{ENDINGS, INLINE_ENDINGS};
 use crate::narrow::WIDEN_16_BITS;
 use crate::planar::make_planar;
@@ -20,6 +25,7 @@ pub const WGSL: Profile = Profile {
     passes: &[
         BUILTINS,
         INLINE_ENDINGS,
+        INLINE_ALIASES,
         OPTIMIZE,
         HANDLES,
         VIEWS,
@@ -42,6 +48,8 @@ pub const WGSL: Profile = Profile {
         NARROW_SWITCHES,
         EXITS,
         TIDY,
+        BOUND_INDICES,
+        constants::HIDE_CONSTANTS,
     ],
     lacks,
     has_matrix,

@@ -6,7 +6,7 @@ use crate::names::Scope;
 use crate::printer::{Printer, emit, entry_point_name};
 use crate::reach::takes_derivatives;
 use argotc_base::Stage;
-use argotc_ir::{Builtin, EntryPoint, Global, GlobalFlags, GlobalId, Mode, Space, Type, TypeId};
+use argotc_ir::{Builtin, EntryPoint, Global, GlobalFlags, GlobalId, Memory, Mode, Space, Type, TypeId};
 
 /// A parameter or a member of the result: its attributes, its type, and the variable that it stands for.
 struct Slot {
@@ -124,6 +124,10 @@ impl Wgsl<'_> {
         }
         if entry.stage != Stage::Fragment && takes_derivatives(self.module, entry.function) {
             printer.unsupported("a derivative, or sampling without a level, outside a fragment shader");
+        }
+        let mut functions = self.module.callees_first([entry.function]).into_iter();
+        if entry.stage != Stage::Compute && functions.any(|id| self.module.functions[id].ops().contains(Memory::Barrier)) {
+            printer.unsupported("a barrier or a fence outside a compute shader");
         }
         let is_promise = |mode| matches!(mode, Mode::DepthGreater | Mode::DepthLess | Mode::DepthUnchanged);
         if let Some((mode, _)) = entry.modes.iter().find(|&&(mode, _)| !is_promise(mode)) {

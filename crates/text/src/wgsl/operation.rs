@@ -14,7 +14,6 @@ fn spelling(op: Op, element: Scalar, is_vector: bool, second: Option<u32>) -> &'
         Op::Arith(Arith::Or) if is_vector && element == Scalar::Bool => "(#0 | #1)",
         Op::Compare(op @ (Compare::Any | Compare::All)) => op.name(),
         Op::Data(Data::Select) => "select($2, $1, $0)",
-        Op::Data(Data::Bitcast) => "bitcast<$T>($0)",
         Op::Bits(op) => match op {
             Bits::CountBits => "$T(countOneBits($0))",
             Bits::FirstBitLow => "$T(firstTrailingBit($0))",
@@ -112,12 +111,21 @@ impl Wgsl<'_> {
             Op::Arith(op @ (Arith::Shl | Arith::Shr)) => {
                 printer.value(operands[0], Precedence::Unary);
                 printer.push(if op == Arith::Shl { " << " } else { " >> " });
-                match self.module.as_bits(operands[1]) {
-                    // A constant amount past the width would be an error.
-                    Some((_, amount)) => emit!(printer, "{}u", amount % 32),
-                    None => printer.bound(Precedence::Unary, |printer| printer.converted(operands[1], Scalar::U32)),
-                }
+                printer.bound(Precedence::Unary, |printer| printer.converted(operands[1], Scalar::U32));
                 Precedence::Logical
+            }
+            Op::Data(Data::Bitcast) => {
+                // naga has no `bitcast` that changes the count of lanes.
+                let pattern = match (count, self.module.lanes(ty).map_or(count, |(_, count)| count)) {
+                    (1, 2) => "vec2h(unpack2x16float(bitcast<u32>($0)))",
+                    (2, 4) => "vec4h(vec4f(unpack2x16float(bitcast<u32>(#0.x)), unpack2x16float(bitcast<u32>(#0.y))))",
+                    (2, 1) => "bitcast<$T>(pack2x16float(vec2f($0)))",
+                    (4, 2) => "bitcast<$T>(vec2u(pack2x16float(vec2f(#0.xy)), pack2x16float(vec2f(#0.zw))))",
+                    _ => "bitcast<$T>($0)",
+                };
+                // Refuses the types that WGSL lacks, and enables `f16`.
+                printer.capture(&mut |printer| [first, ty].into_iter().for_each(|ty| printer.type_id(ty)));
+                printer.template(pattern, operation)
             }
             Op::Arith(Arith::Neg) if element.is_unsigned() => printer.template("($T() - #0)", operation),
             // A row of the IR is a column here.
