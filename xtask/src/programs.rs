@@ -138,8 +138,7 @@ mod tests {
         let mut device = devices::reference(Checks::default());
         for file in files {
             let mut build = Build::new(&[&file.to_string_lossy()], None, &device).unwrap();
-            argotc_passes::run(&mut build.module, profile, argotc_passes::Options { optimize: true })
-                .unwrap();
+            argotc_passes::run(&mut build.module, profile, argotc_passes::Options { optimize: true }).unwrap();
             check_build(&mut device, &file, &build).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
         }
     }

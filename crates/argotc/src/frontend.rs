@@ -63,6 +63,7 @@ impl Compilation {
         self.program.check();
         self.end_phase("check");
         self.program.validate();
+        crate::inline_spirv::check_names(&mut self.program);
         self.end_phase("validate");
         self.checkpoint().map(|()| source)
     }
@@ -84,7 +85,10 @@ impl Compilation {
             program.attribute(function, sym::SHADER).or_else(|| program.attribute(function, sym::SHADER_CAPITALISED));
         match shader.and_then(|shader| shader.args.first()).map(|name| program.syntax.ast[name].kind) {
             Some(ExprKind::String(name)) => capability::stage_named(program.text(name)),
-            _ => program.attribute(function, sym::NUMTHREADS).map(|_| Stage::Compute),
+            _ => program.syntax.ast[program.defs[function].attributes]
+                .iter()
+                .any(|it| matches!(program.text(it.name), "numthreads" | "NumThreads"))
+                .then_some(Stage::Compute),
         }
     }
 
@@ -108,11 +112,15 @@ impl Compilation {
     fn named_entry_point(&mut self, source: &Source, entry: &Entry) -> Result<EntryRequest> {
         let module = source.modules[entry.input];
         let Some(function) = self.program.find_function(module, &entry.name) else {
+            let declared = self.program.top_level(module).into_iter().map(|def| self.program.defs[def]);
+            let namesake = declared
+                .filter(|def| self.program.text(def.name) == entry.name)
+                .fold(Span::NONE, |first, def| first.or(def.span));
             let functions = self.functions(module);
             let names = functions.iter().map(|&def| self.program.text(self.program.defs[def].name));
             let help = closest_name(&entry.name, names).map(|name| format!("did you mean `{name}`?"));
             let error =
-                Diagnostic::error(Code(38000), Span::NONE, format!("there is no function called `{}`", entry.name));
+                Diagnostic::error(Code(38000), namesake, format!("there is no function called `{}`", entry.name));
             return Err(self.fail(error.with_help(help.unwrap_or_default())));
         };
         let (marked, span) = (self.marked_stage(function), self.program.defs[function].span);
@@ -138,7 +146,7 @@ impl Compilation {
 
     /// Generic entry points cannot be compiled without arguments; when only checking, they are passed over.
     fn marked_entry_points(&mut self, source: &Source, has_target: bool) -> Result<Vec<EntryRequest>> {
-        let mut requests = Vec::new();
+        let (mut requests, mut seen) = (Vec::new(), argotc_base::FxHashSet::default());
         for (index, &module) in source.modules.iter().enumerate() {
             if source.modules[..index].contains(&module) {
                 continue;
@@ -146,7 +154,17 @@ impl Compilation {
             for function in self.functions(module) {
                 let is_wanted = has_target || self.program.defs[function].own_params == 0;
                 if let Some(stage) = self.marked_stage(function).filter(|_| is_wanted) {
-                    requests.push(self.entry_request(function, stage, &[])?);
+                    let request = self.entry_request(function, stage, &[])?;
+                    let has_code = self.program.has_code(function);
+                    if has_target && has_code && !seen.insert((stage, self.program.qualified_name(function))) {
+                        let message = format!("another {} entry point is called `{}`", stage.name(), request.name);
+                        return Err(self.fail(Diagnostic::error(
+                            Code(38001),
+                            self.program.defs[function].span,
+                            message,
+                        )));
+                    }
+                    requests.push(request);
                 }
             }
         }

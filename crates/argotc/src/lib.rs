@@ -34,6 +34,7 @@ mod frontend;
 mod glsl;
 mod guard;
 mod hlsl;
+mod inline_spirv;
 mod link_constants;
 mod metal;
 mod report;

@@ -17,6 +17,15 @@ pub struct Differentiation {
     pub requests: Vec<DerivativeRequest>,
     /// No derivative passes through a call of a function that has no rule.
     pub rules: FxHashMap<FunctionId, DerivativeRule>,
+    /// For structs whose derivatives are not simply zeroed and added field by field.
+    pub algebras: FxHashMap<TypeId, DerivativeAlgebra>,
+}
+
+/// Functions on the derivatives of one type: `() -> T` and `(T, T) -> T`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DerivativeAlgebra {
+    pub zero: Option<FunctionId>,
+    pub add: Option<FunctionId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

@@ -32,7 +32,9 @@ pub use asm::{Asm, AsmInst, AsmOperand};
 pub use builder::Builder;
 pub use builtin::Builtin;
 pub use constant::{Constant, ConstantKind, float_from_bits, float_to_bits};
-pub use differentiation::{DerivativeRequest, DerivativeRule, Differentiation, Direction, OperandRole};
+pub use differentiation::{
+    DerivativeAlgebra, DerivativeRequest, DerivativeRule, Differentiation, Direction, OperandRole,
+};
 pub use entry_point::{EntryPoint, Mode, Primitive};
 pub use evaluate::{Numbers, evaluate, evaluate_whole};
 pub use function::{Function, FunctionFlags, Inst, InstFlags, Structure};

@@ -1,7 +1,7 @@
 //! Faults that show only once generic arguments and constants are known.
 
 use crate::Lowerer;
-use argotc_base::{Code, Diagnostic, Symbol};
+use argotc_base::{Code, Diagnostic, Symbol, Target};
 use argotc_ir::{self as ir, Memory, Op, Pipeline, Space, Value};
 use argotc_sema::{DefKind, DefRef, Direction, Mentions, Signature, Ty, Type};
 use argotc_syntax::ast::Version;
@@ -46,6 +46,27 @@ impl Lowerer<'_> {
         }
     }
 
+    pub(crate) fn check_has_value(&mut self, optional: Value) {
+        if optional.is_constant() && !self.builder.is_terminated() {
+            let has_value = self.extract(optional, Value::index(1));
+            if self.builder.module.as_u32(has_value) == Some(0) {
+                self.fail(Code(41027), "this `Optional` is always `none`, so it has no value");
+            }
+        }
+    }
+
+    /// Orders, scopes and layouts are a part of an instruction.
+    pub(crate) fn check_mode_operand(&mut self, ty: Ty, value: Value) {
+        let Some(def) = self.program.types.nominal(ty).map(|named| self.program.defs[named.def]) else { return };
+        let name = self.program.text(def.name);
+        if def.is_library()
+            && !value.is_constant()
+            && matches!(name, "MemoryOrder" | "MemoryScope" | "CoopVecComponentType" | "CoopVecMatrixLayout")
+        {
+            self.fail(Code(40012), format!("a `{name}` must be known at compile time"));
+        }
+    }
+
     pub(crate) fn check_dispatch_allowed(&mut self, interface: Ty) {
         let Some(named) = self.program.types.nominal(interface) else { return };
         let attributes = &self.program.syntax.ast[self.program.defs[named.def].attributes];
@@ -85,7 +106,38 @@ impl Lowerer<'_> {
             let ty = module[self.builder.type_of(operand)];
             matches!(ty, Scalar(_) | Vector { .. } | Pointer { space: Space::Device, .. } | Opaque(ir::Opaque::String))
         };
+        let element =
+            operands.first().and_then(|&first| module.scalar_of(module.pointee(self.builder.type_of(first))?.0));
+        let alignment = match op {
+            Op::Memory(Memory::Load | Memory::LoadCoherent) => operands.get(1),
+            Op::Memory(Memory::Store | Memory::StoreCoherent) => operands.get(2),
+            _ => None,
+        };
+        let dimension = operands.first().and_then(|&first| match module[self.builder.type_of(first)] {
+            ir::Type::Image(image) | ir::Type::SampledImage(image) => Some(image.dim),
+            _ => None,
+        });
         let (code, message) = match op {
+            _ if alignment.is_some_and(|&it| !module.as_u32(it).is_some_and(u32::is_power_of_two)) => {
+                (41300, "an alignment must be a constant power of two")
+            }
+            Op::Image(ir::Image::Gather) if !matches!(dimension, Some(ir::Dim::D2 | ir::Dim::Cube | ir::Dim::Rect)) => {
+                (30027, "only a 2D or cube texture can be gathered from")
+            }
+            Op::Image(ir::Image::Sample)
+                if dimension == Some(ir::Dim::D3)
+                    && operands.get(ir::sample::COMPARE).is_some_and(|it| !it.is_none()) =>
+            {
+                (30027, "a 3D texture cannot be sampled with a comparison")
+            }
+            Op::Pipeline(
+                Pipeline::InterpolateAtCentroid | Pipeline::InterpolateAtSample | Pipeline::InterpolateAtOffset,
+            ) if space == Some(Space::Input)
+                && element != Some(ir::Scalar::F32)
+                && (self.options.target == Target::Spirv || !element.is_some_and(|it| it.is_float())) =>
+            {
+                return self.unsupported("interpolating an input that is not of 32-bit floats");
+            }
             Op::Atomic(_) if !space.is_some_and(is_shared) => {
                 (41403, "an atomic operation needs a place in a buffer, a texture or groupshared memory")
             }
@@ -95,8 +147,8 @@ impl Lowerer<'_> {
             Op::Memory(Memory::Printf | Memory::Abort) if module.as_string(operands[0]).is_none() => {
                 (55212, "the format must be a string literal")
             }
-            Op::Memory(Memory::Abort) if !operands.iter().all(is_printable) => {
-                return self.unsupported("an argument of `abort` that is not a scalar or a vector");
+            Op::Memory(Memory::Printf | Memory::Abort) if !operands.iter().all(is_printable) => {
+                return self.unsupported("printing a value that is not a scalar or a vector");
             }
             _ => return,
         };

@@ -73,7 +73,7 @@ impl Lowerer<'_> {
                 let Instance { key: (callee, ref passing), function, .. } = self.shared.instances.list[described];
                 self.describe(callee, &passing.clone(), function);
                 described += 1;
-            } else {
+            } else if self.builder.module.differentiation.requests.is_empty() || !self.describe_algebras() {
                 break;
             }
         }

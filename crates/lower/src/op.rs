@@ -71,7 +71,11 @@ impl Lowerer<'_> {
                     values.push(match self.concrete(types[index]) {
                         _ if addresses.contains(&index) => self.address_or_copy(place),
                         ty if let Type::Function(function) = self.program.types[ty] => self.function_operand(function),
-                        _ => self.load(&place),
+                        ty => {
+                            let value = self.load(&place);
+                            self.check_mode_operand(ty, value);
+                            value
+                        }
                     });
                 }
                 return self.ir_op(op, &mut values, result);
@@ -239,6 +243,9 @@ impl Lowerer<'_> {
                 Place::VOID
             }
             Image::TexelPointer => {
+                if ty != TypeId::scalar(element) {
+                    self.unsupported("an atomic operation on a texel with several channels");
+                }
                 let pointer = self.builder.module.pointer_type(ty, Space::Image);
                 Place::at(self.builder.emit(op, pointer, operands))
             }

@@ -64,6 +64,12 @@ impl Lowerer<'_> {
             ExprKind::Storage(storage, args) => self.storage_place(*storage, args),
             ExprKind::Unwrap(inner) => {
                 let (place, ty) = (self.place(inner), self.concrete(expr.ty));
+                if let Place::Value(optional) = place
+                    && !self.frame.is_library
+                    && !self.is_pointer(ty)
+                {
+                    self.check_has_value(optional);
+                }
                 if self.is_pointer(ty) { place } else { self.part(place, Value::index(0)) }
             }
             ExprKind::Each(pack) => {

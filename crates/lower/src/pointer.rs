@@ -21,8 +21,19 @@ impl Lowerer<'_> {
             _ => Space::Device,
         };
         let rules = self.rules_of(layout);
-        let pointee = if space == Space::Device { self.memory_type(pointee, rules) } else { self.part_type(pointee) };
+        let is_stored = space == Space::Device && self.can_point_to(pointee);
+        let pointee = if is_stored { self.memory_type(pointee, rules) } else { self.part_type(pointee) };
         self.builder.module.pointer_type(pointee, space)
+    }
+
+    fn can_point_to(&mut self, pointee: Ty) -> bool {
+        use argotc_base::capability::Family;
+        let is_allowed = matches!(Family::of(self.options.target), Family::Cpp | Family::Cuda | Family::Metal)
+            || !self.program.holds_resource(pointee);
+        if !is_allowed {
+            self.unsupported("on this target, a pointer to a resource");
+        }
+        is_allowed
     }
 
     /// `&place`, which has the pointer type `ty` if the place is in that type's space.

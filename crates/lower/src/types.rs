@@ -84,10 +84,24 @@ impl Lowerer<'_> {
 
     fn new_value_type(&mut self, ty: Ty) -> TypeId {
         self.program.report_impossible_shape(ty, self.builder.span);
-        let lowered = match self.program.types[ty] {
+        let kind = self.program.types[ty];
+        let lowered = match kind {
             Type::Void => ir::Type::Void,
             Type::Scalar(scalar) => ir::Type::Scalar(scalar),
             Type::String => ir::Type::Opaque(Opaque::String),
+            // It is an error, but the code that goes on to use its elements needs them in place.
+            Type::Vector { element, .. } | Type::Matrix { element, .. }
+                if element.as_scalar().is_none()
+                    && let lowered = self.value_type(element)
+                    && !matches!(self.builder.module[lowered], ir::Type::Scalar(_)) =>
+            {
+                self.element_scalar(element);
+                let part = match self.program.types[ty] {
+                    Type::Matrix { columns, .. } => self.program.types.intern(Type::Vector { element, count: columns }),
+                    _ => element,
+                };
+                ir::Type::Array { element: self.part_type(part), length: Value::index(4), stride: 0 }
+            }
             Type::Vector { element, count } => {
                 let (element, count) = (self.element_scalar(element), self.dimension(count));
                 return self.builder.module.vector_type(element, count.into());
@@ -104,7 +118,10 @@ impl Lowerer<'_> {
             Type::Modified(_, inner) => return self.value_type(inner),
             Type::Pointer { .. } => return self.pointer_type(ty),
             Type::Optional(inner) if self.is_pointer(inner) => return self.value_type(inner),
-            Type::Optional(_) => return self.struct_type(ty, "Optional"),
+            Type::Optional(inner) => {
+                self.shared.unions.may_be_absent |= self.program.is_interface(inner);
+                return self.struct_type(ty, "Optional");
+            }
             Type::Tuple(pack) => return self.value_type(pack),
             Type::Pack(_) => return self.struct_type(ty, "Tuple"),
             Type::Conjunction(_) => return self.union_type(ty),
@@ -288,6 +305,17 @@ impl Lowerer<'_> {
 
     pub(crate) fn holds_handle(&self, ty: TypeId) -> bool {
         self.holds(ty).contains(Holds::HANDLE)
+    }
+
+    /// The users' structs that have an IR type so far.
+    pub(crate) fn lowered_structs(&self) -> Vec<Ty> {
+        let is_struct = |named: DefRef| {
+            let def = &self.program.defs[named.def];
+            def.kind == DefKind::Struct && !def.is_library()
+        };
+        let lowered =
+            (0..).zip(&self.shared.types.values).filter(|(_, lowered)| lowered.is_some()).map(|(ty, _)| Ty(ty));
+        lowered.filter(|&ty| self.program.types.nominal(ty).is_some_and(is_struct)).collect()
     }
 
     /// Where a user's type is declared, or else where it is being used.

@@ -42,6 +42,8 @@ pub struct Unions {
     is_outgrown: bool,
     /// Whether a generic instance was added, of which there may be no end.
     pub has_new_instance: bool,
+    /// Whether some interface value is optional, and so may rightly have no type that it can hold.
+    pub may_be_absent: bool,
     unions: FxHashMap<Ty, Rc<Union>>,
     interfaces: FxHashMap<TypeId, Ty>,
     /// The structs around known content, by interface and content, and back.
@@ -139,6 +141,12 @@ impl Lowerer<'_> {
             let name = self.builder.module.names.intern("AnyValue");
             fields = vec![pair, pair, self.anonymous_struct(name, &vec![TypeId::U32; words])];
         } else {
+            if members.len() > 1
+                && self.stated_size(interface).is_some()
+                && members.iter().all(|it| self.program.natural_size(it.ty).is_some())
+            {
+                self.payload_size(interface, &members);
+            }
             for member in &mut members {
                 let (content, mut leaves) = (self.part_type(member.ty), Vec::new());
                 self.leaf_types(content, &mut leaves);
@@ -159,13 +167,15 @@ impl Lowerer<'_> {
         ty
     }
 
+    fn stated_size(&mut self, interface: Ty) -> Option<u32> {
+        let named = self.program.types.nominal(interface)?;
+        let size = self.program.attribute(named.def, sym::ANY_VALUE_SIZE)?.args.first()?;
+        let size = self.program.constant_argument(named.def, size)?;
+        u32::try_from(self.program.types.as_int(size)?).ok()
+    }
+
     fn payload_size(&mut self, interface: Ty, members: &[Member]) -> u32 {
-        let stated = self.program.types.nominal(interface).and_then(|named| {
-            let size = self.program.attribute(named.def, sym::ANY_VALUE_SIZE)?.args.first()?;
-            let size = self.program.constant_argument(named.def, size)?;
-            u32::try_from(self.program.types.as_int(size)?).ok()
-        });
-        let mut largest = 0;
+        let (stated, mut largest) = (self.stated_size(interface), 0);
         for member in members {
             // The member's IR type may be unfinished: it can hold a pointer to this union.
             let size = match self.program.natural_size(member.ty) {
@@ -413,7 +423,9 @@ impl Lowerer<'_> {
         };
         let union = self.union(interface);
         if union.members.is_empty() {
-            if self.shared.unions.world.0.get(&interface).is_some_and(|facts| facts.is_imported) {
+            if !self.shared.unions.may_be_absent
+                || self.shared.unions.world.0.get(&interface).is_some_and(|facts| facts.is_imported)
+            {
                 let name = self.program.type_name(interface);
                 let message = format!("no type conformances are known for the interface `{name}`");
                 let help = format!("name the types that its values can hold: -conformance \"Type:{name}=0\"");

@@ -17,7 +17,8 @@ fn run(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
         for call in function.ids().filter(|&inst| function[inst].op == Control::Call.into()) {
             let Some((callee, arguments)) = function.operands(call).split_first() else { continue };
             let mut seen = FxHashSet::default();
-            if arguments.iter().copied().filter(is_local).any(|it| (is_aliased && !seen.is_empty()) || !seen.insert(it)) {
+            if arguments.iter().copied().filter(is_local).any(|it| (is_aliased && !seen.is_empty()) || !seen.insert(it))
+            {
                 aliased.extend(callee.as_function());
             }
         }

@@ -29,7 +29,21 @@ const PLANAR: Pass = Pass {
 };
 
 /// The first pass is for OpenGL ES alone.
-const PASSES: &[Pass] = &[PLANAR, INLINE_ALIASES, OPTIMIZE, HANDLES, VIEWS, EXPAND, STORAGE, VARYINGS, TIDY, NARROW_SWITCHES, EXITS, TIDY, BOUND_INDICES];
+const PASSES: &[Pass] = &[
+    PLANAR,
+    INLINE_ALIASES,
+    OPTIMIZE,
+    HANDLES,
+    VIEWS,
+    EXPAND,
+    STORAGE,
+    VARYINGS,
+    TIDY,
+    NARROW_SWITCHES,
+    EXITS,
+    TIDY,
+    BOUND_INDICES,
+];
 
 /// `is_portable` keeps to what OpenGL 4.3 and OpenGL ES 3.0 have.
 pub fn glsl(module: &Module, is_portable: bool, is_es: bool) -> Profile {

@@ -53,8 +53,13 @@ impl Arguments {
 /// Derivatives have no bodies yet, so all that they may be made from counts too.
 pub(crate) fn used_globals(module: &Module) -> FxHashSet<GlobalId> {
     let requested = module.differentiation.requests.iter().map(|request| request.of);
-    let given =
-        module.differentiation.rules.values().flat_map(|rule| [rule.body, rule.forward, rule.backward]).flatten();
+    let given = module
+        .differentiation
+        .rules
+        .values()
+        .flat_map(|rule| [rule.body, rule.forward, rule.backward])
+        .chain(module.differentiation.algebras.values().flat_map(|it| [it.zero, it.add]))
+        .flatten();
     let roots = module.entry_points.iter().map(|entry| entry.function).chain(requested).chain(given);
     let functions = module.callees_first(roots).into_iter().map(|id| &module.functions[id]);
     let operands = functions.flat_map(|function| function.ids().flat_map(|id| function.operands(id)));

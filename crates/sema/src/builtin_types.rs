@@ -174,15 +174,22 @@ impl Program {
         let four = self.types.int(4);
         let or_four = |index: usize| args.get(index).copied().unwrap_or(four);
         let element = args.first().copied().unwrap_or(Ty::FLOAT);
-        if generic != BuiltinGeneric::Tuple && self.is_value(element) {
-            self.error(codes::NOT_A_TYPE, span, "the first argument must be a type");
+        let types = if generic == BuiltinGeneric::Tuple { args } else { std::slice::from_ref(&element) };
+        if types.iter().any(|&arg| self.is_value(arg) && !self.is_pack(arg)) {
+            self.error(codes::NOT_A_TYPE, span, "expected a type as this generic argument");
             return Ty::ERROR;
         }
         let ty = match (generic, args.len()) {
             (BuiltinGeneric::Vector, 0..=2) => Type::Vector { element, count: or_four(1) },
             (BuiltinGeneric::Matrix, 0..=4) => Type::Matrix { element, rows: or_four(1), columns: or_four(2) },
-            (BuiltinGeneric::Array, 1..=2) => Type::Array { element, length: args.get(1).copied() },
+            (BuiltinGeneric::Array, 2) => return self.checked_array(element, Some(args[1]), span),
+            (BuiltinGeneric::Array, 1) if self.in_library() => Type::Array { element, length: None },
             (BuiltinGeneric::Optional, 1) => Type::Optional(element),
+            (BuiltinGeneric::Pointer, 4) if !self.in_library() && self.numeric(args[3]).is_some() => {
+                return self
+                    .fail(codes::UNMET_CONSTRAINT, span, "a pointer's fourth argument must be a data layout")
+                    .ty;
+            }
             (BuiltinGeneric::Pointer, 1..=4) => return self.pointer_type(element, &args[1..]),
             (BuiltinGeneric::Tuple, _) => Type::Tuple(self.pack(args)),
             _ => {

@@ -77,12 +77,20 @@ impl Program {
         }
         let mut args = args.into_owned().into_iter();
         let is_memberwise = matches!(self.defs[callee.def].origin, Origin::MemberwiseConstructor(_));
+        // The library's overloads stand for more than they spell out, and an adapter may convert what it passes on.
+        let is_strict =
+            !self.defs[callee.def].is_library() && !self.in_library() && self.defs[self.cx.def].syntax().is_some();
         for param in params {
             let wanted = self.substitute(param.ty, callee.args);
             if let Some(arg) = args.as_slice().first().filter(|_| !self.defs[callee.def].is_library()) {
                 self.check_captures(arg, param.ty);
+                self.check_callable_result(arg, wanted);
+                if param.direction.writes() && is_strict {
+                    self.check_written_argument(arg, wanted, param.direction);
+                }
             }
             passed.push(match (args.next(), param.def) {
+                (Some(arg), _) if is_strict && !param.direction.writes() => self.coerce_stored(arg, wanted),
                 (Some(arg), _) => self.pass(arg, wanted, param.direction),
                 (None, Some(def)) if is_memberwise && !self.has_initializer(def) => {
                     self.default_of(wanted, span, false)
@@ -97,6 +105,20 @@ impl Program {
             Def { kind: DefKind::Subscript, .. } => self.expr(ExprKind::Storage(callee, passed), result, span),
             _ if self.referent(callee.def).is_some() => self.expr(ExprKind::Storage(callee, passed), result, span),
             _ => self.expr(ExprKind::Call(callee, passed), result, span),
+        }
+    }
+
+    /// An argument that is written to may differ from its parameter in signedness alone.
+    fn check_written_argument(&mut self, arg: &Expr, wanted: Ty, direction: Direction) {
+        if direction == Direction::Ref {
+            self.require_addressable(arg);
+        }
+        let wanted = self.value_type(wanted);
+        let [given, taken] = [arg.ty, wanted].map(|ty| self.split_shape(ty).0);
+        let Some(scalar) = taken.as_scalar().filter(|_| given != taken && given != Ty::ERROR) else { return };
+        if !given.as_scalar().is_some_and(|it| it.is_integer() && scalar.is_integer() && it.bits() == scalar.bits()) {
+            let message = format!("this argument is written to, so it must be a `{}`", self.type_name(wanted));
+            self.error(codes::ARGUMENT_NOT_ASSIGNABLE, arg.span, message);
         }
     }
 

@@ -85,14 +85,14 @@ impl Program {
     /// Rejects a struct that holds itself. The field at fault gets the error type, so no later walk loops.
     fn check_is_finite(&mut self, def: DefId) {
         for field in self.field_defs(def) {
-            let (mut pending, mut seen) = (vec![self.type_of(field)], FxHashSet::default());
-            while let Some(ty) = pending.pop() {
+            let (mut pending, mut seen) = (vec![(self.type_of(field), def)], FxHashSet::default());
+            while let Some((ty, holder)) = pending.pop() {
                 match self.types[ty] {
                     Type::Nominal(named) if named.def == def && self.is_instance_of_itself(named) => {
                         self.error(
                             codes::NESTED_TOO_DEEPLY,
-                            self.defs[def].span,
-                            format!("`{}` holds itself", self.qualified_name(def)),
+                            self.defs[holder].span,
+                            format!("`{}` holds itself", self.qualified_name(holder)),
                         );
                         self.facts[field].ty = crate::program::Memo::Known(Ty::ERROR);
                         break;
@@ -102,10 +102,12 @@ impl Program {
                             && !self.facts[named.def].is_finite
                             && seen.insert(named.def) =>
                     {
-                        pending.extend(self.fields(named).iter().map(|field| field.ty));
+                        pending.extend(self.fields(named).iter().map(|field| {
+                            (field.ty, if self.defs[named.def].is_library() { holder } else { named.def })
+                        }));
                     }
                     kind @ (Type::Array { .. } | Type::Optional(_) | Type::Tuple(_) | Type::Pack(_)) => {
-                        pending.extend(kind.children(&self.types))
+                        pending.extend(kind.children(&self.types).into_iter().map(|inner| (inner, holder)))
                     }
                     _ => {}
                 }

@@ -155,7 +155,7 @@ impl Program {
     /// The value of an enum's case or of a constant, in terms of the generic parameters around it.
     pub fn value_of(&mut self, def: DefId) -> Option<Ty> {
         self.query(def, |facts| &mut facts.value, Program::compute_value).unwrap_or_else(|| {
-            self.report_cycle(def);
+            self.report_cycle(if self.defs[self.cx.def].kind == DefKind::Global { self.cx.def } else { def });
             Some(Ty::ERROR)
         })
     }
@@ -193,7 +193,7 @@ impl Program {
         if let Some(DeclKind::EnumCase { value: Some(value) }) = self.decl_kind(case) {
             let value = self.value(value);
             let value = self.coerce(value, tag);
-            return self.required_constant(&value);
+            return self.fixed_constant(&value);
         }
         // Counting from the nearest case whose value is written keeps long enums from nesting queries.
         let is_written = |def| matches!(self.decl_kind(def), Some(DeclKind::EnumCase { value: Some(_) }));
@@ -216,9 +216,33 @@ impl Program {
 
     pub(crate) fn required_constant(&mut self, expr: &Expr) -> Ty {
         self.constant(expr).unwrap_or_else(|| {
-            self.error(codes::NOT_CONSTANT, expr.span, "expected an integer that is known at compile time");
+            if let ExprKind::Convert(inner) = &expr.kind
+                && let ExprKind::Global(named) = inner.kind
+                && self.is_specialization_constant(named.def)
+            {
+                let error = argotc_base::Diagnostic::error(
+                    codes::NOT_CONSTANT,
+                    self.defs[named.def].span,
+                    "only an integer specialisation constant can give a compile-time value",
+                );
+                self.report(error.with_note_at(expr.span, "it is converted here"));
+            } else {
+                self.error(codes::NOT_CONSTANT, expr.span, "expected an integer that is known at compile time");
+            }
             Ty::ERROR
         })
+    }
+
+    /// Like `required_constant`, where a specialisation constant comes too late.
+    pub(crate) fn fixed_constant(&mut self, expr: &Expr) -> Ty {
+        let value = self.required_constant(expr);
+        let is_specialized = |part| matches!(part, Type::Constant(def) if self.is_specialization_constant(def));
+        if self.types.mentions(value, Mentions::CONSTANT) && self.any_part(value, &mut |part| is_specialized(part)) {
+            return self
+                .fail(codes::NOT_CONSTANT, expr.span, "a specialisation constant is not known at compile time")
+                .ty;
+        }
+        value
     }
 
     /// The value of an attribute's argument, or the like, written on `scope`.

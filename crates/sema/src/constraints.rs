@@ -15,7 +15,7 @@ pub(crate) struct Constraint {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Demand {
     Conforms(Ty),
     Equals(Ty),

@@ -68,7 +68,9 @@ impl Program {
         match &args[..] {
             [only] if self.conversion_cost(only, ty).is_some() => return Ok(self.convert(args.remove(0), ty, false)),
             // `(S)0` is HLSL's way to write `{}`.
-            [Expr { kind: ExprKind::Int(0), .. }] if is_aggregate || self.is_abstract(ty) => args.clear(),
+            [Expr { kind: ExprKind::Int(0), .. }] if is_aggregate || self.is_abstract(ty) && self.in_library() => {
+                args.clear()
+            }
             [] if self.has_written_constructor(ty) => return Err(args),
             [] if self.is_abstract(ty) || self.numeric(ty).is_none() => {}
             _ if !is_aggregate => return Err(args),

@@ -53,6 +53,7 @@ pub(crate) struct Frame {
     pub replacements: FxHashMap<u32, u32>,
     /// `None` while a lambda's result is still to be inferred.
     pub result: Option<Ty>,
+    pub infers_result: bool,
     /// In a constructor, the value being built.
     pub constructed: Option<LocalId>,
     /// In a lambda, its struct and what fills the fields.
@@ -85,6 +86,8 @@ pub(crate) enum JumpKind {
     Loop,
     Switch,
     Named(Symbol),
+    /// No jump leaves it.
+    Defer,
 }
 
 impl Frame {

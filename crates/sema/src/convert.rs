@@ -222,7 +222,7 @@ impl Program {
                 literal_cost(value, from, to).unwrap_or_else(|| scalar_cost(from, to))
             }
             (Some(from), Some(to), None) => scalar_cost(from, to),
-            (Some(_), None, _) if is_literal(value) => {
+            (Some(_), None, _) if is_literal(value) && self.in_library() => {
                 let is_float = matches!(value.kind, ExprKind::Float(_));
                 self.element_class(to)
                     .filter(|&class| !is_float || class == ElementClass::Float)
@@ -276,6 +276,24 @@ impl Program {
         self.convert(value, to, true)
     }
 
+    /// Like `coerce`, for a variable, a result or a user's parameter. There an enum becomes no scalar but its tag.
+    pub(crate) fn coerce_stored(&mut self, value: Expr, to: Ty) -> Expr {
+        if value.ty != to
+            && to != Ty::BOOL
+            && to.as_scalar().is_some()
+            && !self.in_library()
+            && self.enum_tag(value.ty).is_some_and(|tag| tag != to)
+        {
+            return self.mismatch(&value, to);
+        }
+        // The address of an interface variable is that of its content.
+        if matches!(&value.kind, ExprKind::AddressOf(place) if matches!(place.kind, ExprKind::Local(_)) && self.is_interface(place.ty))
+        {
+            return self.fail(codes::TYPE_MISMATCH, value.span, "a pointer to an interface cannot point to a local");
+        }
+        self.coerce(value, to)
+    }
+
     pub(crate) fn convert(&mut self, value: Expr, to: Ty, warns: bool) -> Expr {
         if value.ty == to && to != Ty::LIST {
             return value;
@@ -298,6 +316,9 @@ impl Program {
                     let warning =
                         Diagnostic::warning(codes::LOSSY_CONVERSION, span, message).with_label("may lose information");
                     self.report(warning.with_help("write a cast if this is meant"));
+                }
+                if warns {
+                    self.check_literal_fits(&value, to);
                 }
                 self.converted(value, to)
             }
@@ -351,6 +372,18 @@ impl Program {
                 Expr { kind: ExprKind::Float(number as f64), ty: to, span: value.span }
             }
             _ => value.wrap(ExprKind::Convert, to),
+        }
+    }
+
+    fn check_literal_fits(&mut self, value: &Expr, to: Ty) {
+        let Some((number, scalar)) =
+            literal_value(value).zip(to.as_scalar().filter(|it| it.is_integer() && it.bits() < 64))
+        else {
+            return;
+        };
+        if !(-1 << (scalar.bits() - 1)..1 << scalar.bits()).contains(&number) && !self.in_library() {
+            let message = format!("{number} does not fit in a `{}`", self.type_name(to));
+            self.report(Diagnostic::warning(argotc_base::Code(40016), value.span, message));
         }
     }
 

@@ -50,6 +50,33 @@ impl Program {
             || ATTRIBUTES.iter().any(|&(kind, name, _)| kind == custom && self.has_attribute(function, name))
     }
 
+    /// Whether a user gave it as the derivative or substitute of another function.
+    pub(crate) fn is_given_derivative(&self, function: DefId) -> bool {
+        self.tables.customs.values().flatten().any(|given| given.function.def == function)
+    }
+
+    /// A given derivative was chosen by the types of its parameters. This holds it to the rest of the signature.
+    fn check_given_signature(&mut self, given: DefRef, expected: DefRef, span: Span) {
+        let Origin::Derivative { mode, .. } = self.defs[expected.def].origin else { return };
+        let (ours, theirs) = (self.signature(given.def), self.signature(expected.def));
+        let (result, wanted) =
+            (self.substitute(ours.result, given.args), self.substitute(theirs.result, expected.args));
+        let is_pair = |ty| self.types.nominal(ty).is_some_and(|it| self.defs[it.def].name == sym::DIFFERENTIAL_PAIR);
+        if mode == DerivativeMode::Forward && is_pair(wanted) && !is_pair(result) && result != Ty::ERROR {
+            let message = format!("this derivative must return `{}`", self.type_name(wanted));
+            self.error(argotc_base::Code(38106), self.defs[given.def].span, message);
+        }
+        let mut pairs = ours.explicit_params().iter().rev().zip(theirs.explicit_params().iter().rev());
+        let is_written = |param: &Param| (param.direction.writes(), param.direction == Direction::Out);
+        if !self.defs[given.def].is_library()
+            && let Some((param, _)) = pairs.find(|(ours, theirs)| is_written(ours) != is_written(theirs))
+        {
+            let message =
+                format!("the derivative's parameter `{}` is passed in the wrong direction", self.text(param.name));
+            self.error(codes::BAD_DERIVATIVE, span, message);
+        }
+    }
+
     /// Whether calls of it must stay calls until they are differentiated.
     pub fn has_customs(&self, function: DefId) -> bool {
         !self.tables.customs.is_empty() && self.tables.customs.keys().any(|&(original, _)| original == function)
@@ -123,6 +150,7 @@ impl Program {
             self.error(codes::BAD_DERIVATIVE, span, "the derivative of a static function must be static");
             return None;
         }
+        self.check_given_signature(given, expected.with(Tys::EMPTY), span);
         self.tables.customs.entry((function, custom)).or_default().push(Given { function: given, pattern: None, span });
         Some(())
     }
@@ -145,6 +173,9 @@ impl Program {
             shapes.push((true, explicit[usize::from(takes_this_first)..].to_vec()));
             this.choose_among(&overloads, &shapes, function, span)
         })?;
+        if custom != Custom::PrimalSubstitute {
+            self.check_given_signature(function.with(Tys::EMPTY), found, span);
+        }
         let original = match (custom, self.defs[found.def].origin) {
             (Custom::Derivative(_), Origin::Derivative { of, .. }) => of,
             _ => found.def,
@@ -154,6 +185,11 @@ impl Program {
             let mut signature = Signature { has_this: true, ..Signature::clone(&signature) };
             signature.params.insert(0, Param { ty: self.substitute(this.ty, found.args), ..this });
             self.facts[function].signature = Memo::Known(Arc::new(signature));
+        }
+        if ATTRIBUTES.iter().any(|&(kind, name, _)| kind == custom && self.has_attribute(original, name))
+            && !self.defs[original].is_library()
+        {
+            self.error(argotc_base::Code(31146), span, "this function already names such a derivative of its own");
         }
         let given = Given { function: function.with(Tys::EMPTY), pattern: Some(found.args), span };
         let original = self.definition(original);

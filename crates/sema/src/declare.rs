@@ -210,6 +210,7 @@ impl Program {
             self.tables.exports.entry(decl.name).or_default().push(def);
         }
         match decl.kind {
+            DeclKind::Struct { has_body: false, .. } => self.tables.has_link_time_types = true,
             DeclKind::Extension { bases, .. } if !bases.is_empty() => self.tables.conforming_extensions.push(def),
             DeclKind::Func { .. } if self.text(decl.name).starts_with("operator") => self.tables.has_operators = true,
             DeclKind::GlobalTypeParam { .. } | DeclKind::GlobalValueParam { .. } => {

@@ -162,7 +162,7 @@ impl Program {
                     position == 0 && self.modules[self.defs[def].module].language.version < ast::Version::V2026
                 }
                 (DefKind::Enum, _) => {
-                    position == 0 && base.as_scalar().is_none_or(|scalar| !scalar.is_float()) && base_kind.is_none()
+                    position == 0 && base.as_scalar().map_or(self.is_abstract(base), |scalar| !scalar.is_float())
                 }
                 _ => false,
             };

@@ -71,7 +71,7 @@ impl Def {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum DefKind {
     /// The root, a module's file, or one opening of a namespace.
     Namespace,

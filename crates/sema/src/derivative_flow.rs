@@ -5,10 +5,13 @@
 use crate::tree::{Body, Custom, Expr, ExprKind, LocalId, Loop, Stmt, StmtKind};
 use crate::*;
 use argotc_base::{Code, Diagnostic, IdVec, Span};
-use argotc_syntax::ast::Modifiers;
+use argotc_syntax::ast::{BinaryOp, Modifiers};
+use argotc_syntax::sym;
 
 const UNBOUNDED_LOOP: Code = Code(30510);
 const MISPLACED_NO_DIFF: Code = Code(38031);
+const NEEDLESS_NO_DIFF: Code = Code(38033);
+const BACKWARD_INSIDE: Code = Code(38037);
 const NOT_DIFFERENTIABLE: Code = Code(41020);
 const LOST_IN_CALL: Code = Code(41022);
 const LOST_IN_ASSIGNMENT: Code = Code(41031);
@@ -32,6 +35,9 @@ enum Sink<'a> {
 
 struct Checker<'a> {
     program: &'a mut Program,
+    body: &'a Body,
+    /// Whether a parameter or the result has a derivative.
+    has_derivatives: bool,
     /// Absent if the body is not differentiated.
     mode: Option<DerivativeMode>,
     flows: Vec<Flow<'a>>,
@@ -55,14 +61,33 @@ impl Program {
         self.within(function, |program| {
             let nothing = || IdVec::from(vec![false; body.locals.len()]);
             let (carries, wanted, excluded) = (nothing(), nothing(), nothing());
-            Checker { program, mode, flows: Vec::new(), carries, wanted, excluded, changed: true }.run(function, &body);
+            let signature = program.signature(function);
+            let has_derivatives = mode.is_some()
+                && signature
+                    .params
+                    .iter()
+                    .map(|it| it.ty)
+                    .chain([signature.result])
+                    .any(|ty| program.pair_type(ty).is_some());
+            Checker {
+                program,
+                body: &body,
+                has_derivatives,
+                mode,
+                flows: Vec::new(),
+                carries,
+                wanted,
+                excluded,
+                changed: true,
+            }
+            .run(function);
         });
     }
 }
 
 impl<'a> Checker<'a> {
-    fn run(&mut self, function: DefId, body: &'a Body) {
-        self.statements(&body.statements);
+    fn run(&mut self, function: DefId) {
+        self.statements(&self.body.statements);
         if self.mode.is_none() {
             return;
         }
@@ -87,12 +112,24 @@ impl<'a> Checker<'a> {
         for flow in &flows {
             if let Sink::Assigned(place) = flow.to
                 && self.holder(flow.to).is_none()
-                && !passes_through_accessor(place)
+                && !self.passes_through_accessor(place)
                 && self.is_carried(flow.from)
             {
                 let diagnostic =
                     Diagnostic::error(LOST_IN_ASSIGNMENT, flow.span, "this place cannot hold the value's derivative");
                 self.program.report(diagnostic.with_help("drop the derivative with `detach`"));
+            }
+            if let Sink::Argument(place) = flow.to
+                && self.is_buffer_element(place)
+                && self.is_differentiable(place.ty)
+                && matches!(flow.from.kind, ExprKind::Call(callee, _) if !self.program.defs[callee.def].is_library())
+                && self.is_carried(flow.from)
+            {
+                self.program.error(
+                    Code(41025),
+                    place.span,
+                    "this place cannot hold the derivative that the call gives it",
+                );
             }
         }
         self.changed = true;
@@ -113,7 +150,7 @@ impl<'a> Checker<'a> {
                     self.flows.push(Flow { to: Sink::Local(*local), from, span: from.span })
                 }
                 StmtKind::Return(Some(from)) => self.flows.push(Flow { to: Sink::Result, from, span: from.span }),
-                StmtKind::Loop(repeated) if self.mode.is_some() && !is_bounded(repeated) => {
+                StmtKind::Loop(repeated) if self.has_derivatives && !self.is_bounded(repeated) => {
                     let message = "a loop in a differentiable function needs a bound";
                     let diagnostic = Diagnostic::error(UNBOUNDED_LOOP, statement.span, message);
                     self.program.report(diagnostic.with_help("give it `[MaxIters(count)]` or `[ForceUnroll]`"));
@@ -135,13 +172,14 @@ impl<'a> Checker<'a> {
                 Flow { to: Sink::Assigned(place), from: new, span },
             ]),
             ExprKind::Let(local, from, _) => self.flows.push(Flow { to: Sink::Local(*local), from, span }),
-            ExprKind::NoDiff(inner) if matches!(inner.kind, ExprKind::Local(_)) => {
-                let diagnostic = Diagnostic::error(MISPLACED_NO_DIFF, span, "`no_diff` applies to a call");
-                self.program.report(diagnostic.with_help("drop a value's derivative with `detach`"));
+            ExprKind::NoDiff(inner) => {
+                self.check_no_diff(inner, span);
+                self.check_not_backward(inner);
+                return inner.children().into_iter().for_each(|child| self.expr(child));
             }
-            ExprKind::NoDiff(inner) => return inner.children().into_iter().for_each(|child| self.expr(child)),
             ExprKind::Call(callee, args) => {
                 self.check_derivable(callee.def, span);
+                self.check_not_backward(expr);
                 let signature = self.program.signature(callee.def);
                 let outputs =
                     signature.params.iter().zip(args).filter(|(param, _)| param.direction.writes() && !param.no_diff);
@@ -150,6 +188,37 @@ impl<'a> Checker<'a> {
             _ => {}
         }
         expr.children().into_iter().for_each(|child| self.expr(child));
+    }
+
+    fn check_no_diff(&mut self, operand: &Expr, span: Span) {
+        use ExprKind::*;
+        let function = self.program.cx.def;
+        if matches!(operand.kind, Local(_) | Field(..) | Swizzle(..) | Binary(..)) {
+            let diagnostic = Diagnostic::error(MISPLACED_NO_DIFF, span, "`no_diff` applies to a call");
+            self.program.report(diagnostic.with_help("drop a value's derivative with `detach`"));
+        } else if self.program.defs[function].attributes.is_empty()
+            && self.program.differentiability(function).is_none()
+            && !self.program.is_given_derivative(function)
+        {
+            self.program.error(
+                NEEDLESS_NO_DIFF,
+                span,
+                "`no_diff` has no meaning in a function that is not differentiable",
+            );
+        }
+    }
+
+    fn check_not_backward(&mut self, expr: &Expr) {
+        if let ExprKind::Call(callee, _) = expr.kind
+            && self.mode.is_some()
+            && let Origin::Derivative { mode: DerivativeMode::Backward, .. } = self.program.defs[callee.def].origin
+        {
+            self.program.error(
+                BACKWARD_INSIDE,
+                expr.span,
+                "a differentiable function cannot call a backward derivative",
+            );
+        }
     }
 
     fn check_derivable(&mut self, callee: DefId, span: Span) {
@@ -249,15 +318,12 @@ impl<'a> Checker<'a> {
         }
         let mut sources = self.sources(expr);
         sources.retain(|source| self.is_differentiable(source.ty));
-        if let (ExprKind::Call(callee, _), Some(mode)) = (&expr.kind, self.mode)
-            && let Def { origin: Origin::Source(_), .. } = self.program.defs[callee.def]
-            && !self.program.has_derivative(callee.def, mode)
-            && !(self.program.has_no_diff_result(callee.def) && expr.ty != Ty::VOID)
-            && self.program.differentiability(callee.def).is_none_or(|it| it == DerivativeMode::Forward)
-            && !self.program.is_given(callee.def, Custom::Derivative(DerivativeMode::Forward))
+        if let Some(((callee, _), mode)) = self.call(expr).zip(self.mode)
+            && self.stops_derivative(callee, mode)
+            && !(self.program.has_no_diff_result(callee) && expr.ty != Ty::VOID)
         {
             if sources.into_iter().any(|source| self.is_carried(source)) {
-                let message = format!("no derivative passes through `{}`", self.program.qualified_name(callee.def));
+                let message = format!("no derivative passes through `{}`", self.program.qualified_name(callee));
                 let help = "mark the function `[Differentiable]`, or the call `no_diff`";
                 self.program.report(Diagnostic::error(LOST_IN_CALL, expr.span, message).with_help(help));
             }
@@ -267,30 +333,89 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// A setter may have a derivative of its own.
-fn passes_through_accessor(place: &Expr) -> bool {
-    matches!(place.kind, ExprKind::Storage(..))
-        || place.children().first().is_some_and(|inner| passes_through_accessor(inner))
+/// The library's functions that need `no_diff`. Its others that have no derivative give zero.
+fn is_discontinuous(name: &str) -> bool {
+    matches!(name, "floor" | "ceil" | "round" | "trunc" | "step")
+        || ["Wave", "Quad", "Sample", "Gather"].iter().any(|start| name.starts_with(start))
 }
 
-/// Whether it has an attribute, or counts: its step changes a local that its condition compares.
-fn is_bounded(repeated: &Loop) -> bool {
-    fn reads(expr: &Expr, local: LocalId) -> bool {
-        matches!(expr.kind, ExprKind::Local(it) if it == local)
-            || expr.children().into_iter().any(|child| reads(child, local))
-    }
-    fn changes_what_is_read(step: &Expr, condition: &Expr) -> bool {
-        match &step.kind {
-            ExprKind::Update { place, .. } | ExprKind::Assign(place, _) => {
-                matches!(place.kind, ExprKind::Local(local) if reads(condition, local))
+impl Checker<'_> {
+    fn stops_derivative(&self, callee: DefId, mode: DerivativeMode) -> bool {
+        let program = &*self.program;
+        match program.defs[callee].origin {
+            _ if program.is_given(callee, Custom::Derivative(DerivativeMode::Forward)) => false,
+            Origin::Source(_) => {
+                !program.has_derivative(callee, mode)
+                    && program.differentiability(callee).is_none_or(|it| it == DerivativeMode::Forward)
             }
-            _ => step.children().into_iter().any(|child| changes_what_is_read(child, condition)),
+            Origin::Library(..) => {
+                is_discontinuous(program.text(program.defs[callee].name)) && !program.has_customs(callee)
+            }
+            _ => false,
         }
     }
-    !repeated.attributes.is_empty()
-        || repeated
-            .step
-            .as_ref()
-            .zip(repeated.condition.as_ref())
-            .is_some_and(|(step, condition)| changes_what_is_read(step, condition))
+
+    fn is_buffer_element(&self, place: &Expr) -> bool {
+        matches!(&crate::validate::root_of(place).kind, ExprKind::Storage(_, args) if args.first().is_some_and(|it| self.program.is_handle(it.ty)))
+    }
+
+    /// A setter may have a derivative of its own.
+    fn passes_through_accessor(&self, place: &Expr) -> bool {
+        match place.kind {
+            ExprKind::Storage(storage, _) => {
+                !self.is_buffer_element(place)
+                    || self.program.facts[storage.def].members.iter().any(|&it| self.program.has_customs(it))
+            }
+            _ => place.children().first().is_some_and(|inner| self.passes_through_accessor(inner)),
+        }
+    }
+
+    /// Whether it states a bound, never repeats, or counts toward a constant.
+    fn is_bounded(&self, repeated: &Loop) -> bool {
+        let states_bound = [sym::MAX_ITERS, sym::FORCE_UNROLL]
+            .into_iter()
+            .any(|name| self.program.syntax.ast.attribute(repeated.attributes, name).is_some());
+        let runs_once = matches!(repeated.condition, Some(Expr { kind: ExprKind::Int(0), .. }))
+            || matches!(repeated.body.last(), Some(Stmt { kind: StmtKind::Break(_) | StmtKind::Return(_), .. }));
+        let counter = repeated.step.as_ref().and_then(counter_of);
+        let counts = match (repeated.condition.as_ref().map(|it| &it.kind), counter) {
+            (
+                Some(ExprKind::Binary(BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge, left, right)),
+                Some(counter),
+            ) => {
+                let is_counter =
+                    |side| matches!(crate::validate::root_of(side).kind, ExprKind::Local(it) if it == counter);
+                is_counter(left) && self.is_fixed(right) || is_counter(right) && self.is_fixed(left)
+            }
+            _ => false,
+        };
+        states_bound || runs_once || counts
+    }
+
+    fn is_fixed(&self, expr: &Expr) -> bool {
+        let program = &*self.program;
+        let is_fixed = match expr.kind {
+            ExprKind::Local(local) => {
+                self.body.locals[local].constant.is_some_and(|value| program.types.as_int(value).is_some())
+            }
+            ExprKind::Value(value) => program.types.as_int(value).is_some(),
+            ExprKind::Global(named) => {
+                program.is_constant_global(named.def) && !program.defs[named.def].modifiers.contains(Modifiers::EXTERN)
+            }
+            ExprKind::Call(..) | ExprKind::Storage(..) => false,
+            _ => true,
+        };
+        is_fixed && expr.children().into_iter().all(|child| self.is_fixed(child))
+    }
+}
+
+/// The integer local that a loop's step adds to or subtracts from.
+fn counter_of(step: &Expr) -> Option<LocalId> {
+    let ExprKind::Update { place, new, .. } = &step.kind else { return None };
+    let (ExprKind::Local(counter), ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, ..)) =
+        (&place.kind, &crate::validate::root_of(new).kind)
+    else {
+        return None;
+    };
+    place.ty.as_scalar().is_some_and(|scalar| scalar.is_integer()).then_some(*counter)
 }

@@ -19,7 +19,7 @@ impl Program {
                 self.within(def, |this| this.check_differentiable_function(def));
                 self.check_derivative_flow(def);
             }
-            DefKind::Function if self.uses_derivatives() => self.check_derivative_flow(def),
+            DefKind::Function if self.uses_derivatives() || self.tables.has_no_diff => self.check_derivative_flow(def),
             DefKind::Struct | DefKind::Extension => {
                 self.within(def, |this| this.check_differential(def));
             }
@@ -105,6 +105,20 @@ impl Program {
             return self.error(INVALID_DIFFERENTIAL, self.defs[holder].span, message);
         }
         let positions = self.derivative_fields(named);
+        let theirs = self.plain_struct(differential).map(|it| self.fields(it)).unwrap_or_default();
+        for (field, position) in self.fields(named).into_iter().zip(&positions) {
+            let other = position.map(|position| theirs[position as usize]);
+            let wanted = self.differential(field.ty).filter(|&it| !self.types.mentions(it, Mentions::PARAM));
+            if let (Some(def), Some(other), Some(wanted)) = (field.def, other, wanted)
+                && !self.types.mentions(other.ty, Mentions::PARAM)
+                && self.value_type(other.ty) != wanted
+            {
+                let span =
+                    self.attribute(def, sym::DERIVATIVE_MEMBER).map_or(self.defs[def].span, |attribute| attribute.span);
+                let message = format!("the field for this derivative must be a `{}`", self.type_name(wanted));
+                self.error(MISSING_DIFFERENTIAL_FIELD, span, message);
+            }
+        }
         for (field, position) in self.fields(named).into_iter().zip(positions) {
             let Some(def) = field.def.filter(|_| position.is_none() && self.plain_struct(differential).is_some())
             else {

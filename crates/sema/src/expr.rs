@@ -62,6 +62,7 @@ impl Program {
             Syntax::Keyword { keyword, args } => self.keyword_term(keyword, args, span),
             Syntax::NoDiff(inner) => match self.term(inner) {
                 Term::Value(value) => {
+                    self.tables.has_no_diff |= !self.in_library();
                     let ty = value.ty;
                     Term::Value(value.wrap(ExprKind::NoDiff, ty))
                 }
@@ -119,7 +120,11 @@ impl Program {
             Syntax::Is { value, ty } => return self.is_test(value, ty, span),
             Syntax::As { value, ty } => {
                 let (value, ty) = (self.value(value), self.ty(ty));
-                self.check_related(value.ty, ty, span);
+                if self.is_interface(ty) && !self.in_library() {
+                    self.error(argotc_base::Code(30302), span, "`as` needs a concrete type, not an interface");
+                } else {
+                    self.check_related(value.ty, ty, span);
+                }
                 (ExprKind::As(Box::new(value)), self.make(Type::Optional(ty)))
             }
             Syntax::Try(call) => {
@@ -129,7 +134,14 @@ impl Program {
             }
             Syntax::Lambda(decl) => return self.lambda(decl, span),
             Syntax::SpirvAsm(insts) => return self.spirv_asm(insts, span),
-            Syntax::New { .. } => {
+            Syntax::New { ty, .. } => {
+                let ty = self.ty(ty);
+                if !matches!(
+                    self.types.nominal(ty).and_then(|it| self.decl_kind(it.def)),
+                    Some(ast::DeclKind::Struct { is_class: true, .. })
+                ) {
+                    return self.fail(argotc_base::Code(30065), span, "`new` needs a class");
+                }
                 self.report(Diagnostic::unsupported(span, "`new`, which allocates a class on the host,"));
                 return Expr::error(span);
             }
@@ -179,13 +191,29 @@ impl Program {
                 if matches!(&place.kind, ExprKind::Storage(named, _) if self.defs[named.def].is_library()) {
                     self.error(codes::NO_ADDRESS, span, "`__getAddress` does not take an element of a buffer; use `&`");
                 }
+                if let ExprKind::Local(local) = crate::validate::root_of(&place).kind
+                    && !self.cx.frame.locals[local].modifiers.intersects(
+                        ast::Modifiers::OUT
+                            | ast::Modifiers::REF
+                            | ast::Modifiers::CONST_REF
+                            | ast::Modifiers::GROUPSHARED,
+                    )
+                    && self.cx.frame.locals[local].name != argotc_syntax::sym::THIS
+                {
+                    self.tables.local_addresses.push((self.cx.def, span));
+                }
                 Term::Value(self.address_of(place, span))
             }
             Keyword::FloatAsInt => Term::Value(self.float_as_int(operand, span)),
             Keyword::FuncAsType => Term::Type(self.value(operand).ty),
-            Keyword::Apply | Keyword::DispatchKernel => {
-                let written = self.syntax.sources.snippet(span).split('(').next().unwrap_or_default().to_owned();
-                self.report(Diagnostic::unsupported(span, format_args!("`{written}`")));
+
+            Keyword::Apply => Term::Value(self.fail(
+                codes::NOT_A_VALUE,
+                span,
+                "`__apply` can only be extended, by `__func_extension`",
+            )),
+            Keyword::DispatchKernel => {
+                self.report(Diagnostic::unsupported(span, "`__dispatch_kernel`"));
                 Term::error(span)
             }
         }
@@ -213,15 +241,43 @@ impl Program {
                 self.check_related(value.ty, tested, span);
                 ExprKind::Is(Box::new(value), tested)
             }
-            subject => ExprKind::TypeIs(self.term_as_type(subject, span), tested),
+            subject => {
+                let subject = self.term_as_type(subject, span);
+                self.check_related(subject, tested, span);
+                ExprKind::TypeIs(subject, tested)
+            }
         };
         Expr { kind, ty: Ty::BOOL, span }
     }
 
     fn check_related(&mut self, ty: Ty, tested: Ty, span: Span) {
-        let is_struct =
-            |ty| self.plain_struct(ty).is_some() && !self.types.mentions(ty, Mentions::PARAM | Mentions::OPENED);
-        if is_struct(ty) && is_struct(tested) && !self.conforms(ty, tested) && !self.conforms(tested, ty) {
+        if self.in_library() {
+            return;
+        }
+        if self.is_interface(tested) {
+            let is_optional = |it: &crate::constraints::Constraint| {
+                it.is_optional && matches!(it.demand, crate::constraints::Demand::Conforms(bound) if bound == tested)
+            };
+            if !self.conforms(ty, tested) && !self.constraints_on(ty).iter().any(is_optional) {
+                self.error(
+                    argotc_base::Code(30301),
+                    span,
+                    "`is` tests for an interface only under a `where optional` constraint",
+                );
+            }
+            return;
+        }
+        // These types are already replaced by what they stand for.
+        let may_be_replaced = self.tables.has_link_time_types
+            || !self.tables.global_params.is_empty()
+            || self.facts[self.cx.def].under_equality;
+        let is_concrete = |ty| !self.is_interface(ty) && !self.types.mentions(ty, Mentions::all());
+        if !may_be_replaced
+            && is_concrete(ty)
+            && is_concrete(tested)
+            && !self.conforms(ty, tested)
+            && !self.conforms(tested, ty)
+        {
             let message = format!("a `{}` can never be a `{}`", self.type_name(ty), self.type_name(tested));
             self.error(codes::UNRELATED_TYPES, span, message);
         }

@@ -12,6 +12,8 @@ use smallvec::SmallVec;
 #[derive(Clone, Copy, PartialEq, PartialOrd, Debug)]
 pub(crate) enum Firmness {
     Unbound,
+    /// By `none` or `nullptr`, which any other argument's type replaces.
+    LastResort,
     /// By an argument that could be converted, so a wider type may take its place.
     Loose,
     Exact,
@@ -110,7 +112,13 @@ impl Program {
 
     /// Learns what it can. Whether the types then really fit is for the caller to test.
     pub(crate) fn unify(&mut self, inference: &mut Inference, pattern: Ty, actual: Ty, firmness: Firmness) {
-        if !self.types.mentions(pattern, Mentions::PARAM) || matches!(actual, Ty::LIST | Ty::NONE | Ty::NULL_PTR) {
+        if !self.types.mentions(pattern, Mentions::PARAM) || actual == Ty::LIST {
+            return;
+        }
+        if matches!(actual, Ty::NONE | Ty::NULL_PTR) {
+            if let Some(slot) = self.slot_of(inference, pattern) {
+                self.bind_slot(inference, slot, actual, Firmness::LastResort);
+            }
             return;
         }
         if let Some(slot) = self.slot_of(inference, pattern) {
@@ -290,10 +298,18 @@ impl Program {
         if constraint.is_optional || self.types.mentions(interface, Mentions::PARAM) || self.conforms(ty, interface) {
             return;
         }
+        // `countbits(1.0)` is a mistake, though `buffer[1.0]` is allowed.
+        let keeps_fraction =
+            from.is_float() && self.defs[self.defs[inference.generic].parent].kind == DefKind::Namespace;
         let mut scalars =
             [Scalar::I32, Scalar::U32, Scalar::F32, Scalar::I64, Scalar::U64, Scalar::F64, Scalar::F16, Scalar::Bool];
         scalars.sort_by_key(|&to| crate::convert::scalar_cost(from, to));
-        if let Some(to) = scalars.into_iter().map(Ty::scalar).find(|&to| self.conforms(to, interface)) {
+        if let Some(to) = scalars
+            .into_iter()
+            .filter(|to| to.is_float() || !keeps_fraction)
+            .map(Ty::scalar)
+            .find(|&to| self.conforms(to, interface))
+        {
             inference.slots[slot].0 = to;
         }
     }

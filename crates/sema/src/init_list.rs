@@ -122,6 +122,17 @@ impl Program {
             _ => return items.next().map_or(Expr::error(span), |item| self.coerce(item, ty)),
         };
         let limit = length.and_then(|length| self.types.as_int(length));
+        if limit.is_none()
+            && length.is_some()
+            && !self.in_library()
+            && let Some(item) = items.next_if(|item| !self.is_pack(item.ty))
+        {
+            return self.fail(
+                codes::TOO_MANY_INITIALIZERS,
+                item.span,
+                "a list cannot fill an array whose length is not known yet",
+            );
+        }
         let mut parts = Vec::new();
         while items.peek().is_some() && limit != Some(parts.len() as i64) {
             let remaining = items.len();

@@ -34,6 +34,7 @@ impl Program {
         self.cx.enclosing.push(outer);
         let outer_def = std::mem::replace(&mut self.cx.def, function);
         (self.cx.frame.closure, self.cx.frame.result) = (Some(closure), result);
+        self.cx.frame.infers_result = result.is_none();
         // Nameless, so that `this` in the body is that of the method around it.
         self.new_local(Symbol::EMPTY, ty, span, Modifiers::CONST);
         self.bind_params(&signature);
@@ -50,6 +51,23 @@ impl Program {
         let interface = self.callable_interface(function.with(args));
         self.facts[closure].bases = Memo::Known(self.types.list(&[interface]));
         Expr { kind: ExprKind::Construct(frame.captures.into_iter().map(|(_, value)| value).collect()), ty, span }
+    }
+
+    pub(crate) fn is_non_copyable(&self, ty: Ty) -> bool {
+        matches!(self.kind_name(ty), "ray_query" | "hit_object")
+            || self.types.nominal(ty).is_some_and(|it| self.has_attribute(it.def, sym::NON_COPYABLE))
+    }
+
+    /// Only a lambda that is passed as a `functype` has its result converted.
+    pub(crate) fn check_callable_result(&mut self, argument: &Expr, wanted: Ty) {
+        let is_lambda = self.types.nominal(argument.ty).is_some_and(|named| self.is_closure(named.def));
+        let Some(interface) = self.types.nominal(wanted).filter(|_| is_lambda && self.is_interface(wanted)) else {
+            return;
+        };
+        let wanted = self.value_type(wanted);
+        if !self.conformances_to(argument.ty, interface.def).iter().any(|it| self.value_type(it.interface) == wanted) {
+            self.mismatch(argument, wanted);
+        }
     }
 
     /// A `functype` names code alone.
@@ -88,6 +106,13 @@ impl Program {
                 let value = value?;
                 if let Some(constant) = constant {
                     return Some(Expr { kind: ExprKind::Value(constant), ..value });
+                }
+                if self.is_non_copyable(value.ty) {
+                    let message = format!(
+                        "a lambda copies what it captures, and a `{}` cannot be copied",
+                        self.type_name(value.ty)
+                    );
+                    self.error(argotc_base::Code(30112), span, message);
                 }
                 let field = self.new_typed_def(DefKind::Field, name, span, closure, value.ty);
                 self.add_member(field);

@@ -3,6 +3,7 @@
 //! A [`Program`] is a set of memoised queries, so declarations come in any order and a library declaration costs
 //! nothing until it is named. Generics are checked once, against their constraints, into a [`tree::Body`].
 
+mod ambiguity;
 mod body;
 mod builtin_types;
 mod call;

@@ -43,6 +43,11 @@ impl Program {
         self.tables.library.len()
     }
 
+    /// Whether the checker stands in the library, which may do some things that users may not.
+    pub(crate) fn in_library(&self) -> bool {
+        self.defs[self.cx.def].is_library()
+    }
+
     pub(crate) fn item_of(&self, def: DefId) -> Option<Item> {
         if let Origin::Library(_, item) = self.defs[def].origin { Some(item) } else { None }
     }

@@ -13,10 +13,8 @@ use smallvec::SmallVec;
 type Lanes = SmallVec<[u8; 4]>;
 
 fn vector_lanes(name: &str) -> Option<Lanes> {
-    let lanes = |letters: &str| {
-        name.bytes().map(|it| letters.bytes().position(|other| other == it).map(|lane| lane as u8)).collect()
-    };
-    let lanes: Option<Lanes> = ["xyzw", "rgba", "stpq"].into_iter().find_map(lanes);
+    let lane = |letter| b"xyzwrgbastpq".iter().position(|&other| other == letter).map(|position| position as u8 % 4);
+    let lanes: Option<Lanes> = name.bytes().map(lane).collect();
     lanes.filter(|lanes| (1..=4).contains(&lanes.len()))
 }
 
@@ -58,6 +56,13 @@ impl Program {
             Term::Value(pointer) if access == Access::Arrow => {
                 let pointee = self.dereference(pointer, span);
                 self.value_member(pointee, name, span)
+            }
+            Term::Value(value) if access == Access::Scope => {
+                let member = self.value_member(value, name, span);
+                if matches!(member, Term::Value(Expr { kind: ExprKind::Field(..), .. })) {
+                    self.error(codes::NEEDS_INSTANCE, span, "`::` names static members; use `.` for a field");
+                }
+                member
             }
             Term::Value(value) => self.value_member(value, name, span),
             Term::Overloads(of) if name == sym::FWD_DIFF => self.derivatives_of(*of, DerivativeMode::Forward),
@@ -198,7 +203,8 @@ impl Program {
                 };
             }
             Type::Vector { element, count } => {
-                let count = self.types.as_int(count).unwrap_or(4);
+                let is_unknown = self.types.mentions(count, Mentions::PARAM) && !self.in_library();
+                let count = self.types.as_int(count).unwrap_or(if is_unknown { 0 } else { 4 });
                 (vector_lanes(text).filter(|lanes| lanes.iter().all(|&lane| i64::from(lane) < count)), element)
             }
             Type::Matrix { element, rows, columns } => {
@@ -257,8 +263,11 @@ impl Program {
             }
             return self.expr(ExprKind::Index(Box::new(base), Box::new(index)), element, span);
         }
-        let found = self.lookup_member(base.ty, sym::SUBSCRIPT);
-        if !found.is_empty() {
+        let mut found = self.lookup_member(base.ty, sym::SUBSCRIPT);
+        if let Some(first) = found.first() {
+            if !self.defs[first.def].is_library() {
+                self.keep_accessible(&mut found, span);
+            }
             return self.call_overloads(Overloads::new(sym::SUBSCRIPT, found, Some(base)), indices, span);
         }
         match self.look_through(base) {

@@ -32,13 +32,21 @@ impl Program {
     fn load_module(&mut self, files: &[FileId], options: &PreprocessOptions, system: &dyn FileSystem) -> ModuleId {
         let module = self.modules.push(Module { is_loading: true, ..Module::default() });
         for &file in files {
-            self.load_file(module, file, options, system);
+            self.load_file(module, file, None, options, system);
         }
         self.modules[module].is_loading = false;
         module
     }
 
-    fn load_file(&mut self, module: ModuleId, file: FileId, options: &PreprocessOptions, system: &dyn FileSystem) {
+    /// `included_at` is the `__include` that names the file, if one does.
+    fn load_file(
+        &mut self,
+        module: ModuleId,
+        file: FileId,
+        included_at: Option<Span>,
+        options: &PreprocessOptions,
+        system: &dyn FileSystem,
+    ) {
         if self.tables.files.insert(file, module) == Some(module) {
             return;
         }
@@ -50,6 +58,7 @@ impl Program {
             self.modules[module].language = unit.language;
             self.modules[module].has_visibility = unit.language.version > Version::Legacy;
         }
+        self.check_file_role(module, unit.decls, included_at);
         let scope = self.declare_file(module);
         self.modules[module].files.push(scope);
         for id in unit.decls {
@@ -59,16 +68,53 @@ impl Program {
                 DeclKind::Include => {
                     let options = PreprocessOptions { version: unit.language.version, ..self.import_options() };
                     if let Some(file) = self.find_file(decl.name, decl.name_span, system) {
-                        self.nested(decl.name_span, |this| this.load_file(module, file, &options, system));
+                        self.nested(decl.name_span, |this| {
+                            this.load_file(module, file, Some(decl.name_span), &options, system)
+                        });
                     }
                 }
                 DeclKind::Module => {
-                    (self.modules[module].name, self.modules[module].has_visibility) = (decl.name, true)
+                    let module = &mut self.modules[module];
+                    (module.name, module.has_visibility) = (decl.name, true);
+                    self.defs[scope].attributes = decl.attributes;
                 }
                 DeclKind::Implementing => self.modules[module].has_visibility = true,
                 _ => _ = self.declare(id, scope, None),
             }
         }
+    }
+
+    /// A module starts at a file that implements no other, and each file that it includes says that it implements it.
+    fn check_file_role(&mut self, module: ModuleId, decls: ast::List<ast::DeclId>, included_at: Option<Span>) {
+        let role = self.syntax.ast[decls]
+            .iter()
+            .find(|it| matches!(it.kind, DeclKind::Module | DeclKind::Implementing))
+            .copied();
+        let (code, span, message) = match (role, included_at) {
+            (Some(ast::Decl { kind: DeclKind::Implementing, name_span, .. }), None)
+                if self.modules[module].files.is_empty() =>
+            {
+                (30102, name_span, "this file is a part of a module; compile or import the module's own file")
+            }
+            (Some(ast::Decl { kind: DeclKind::Module, name_span, .. }), Some(_)) => {
+                (30102, name_span, "a module cannot be included; import it")
+            }
+            (Some(role), Some(span)) if !self.is_name_of(module, role.name) => {
+                (30502, span, "this file implements another module")
+            }
+            (None, Some(span)) => (30500, span, "an included file starts with `implementing` and the module's name"),
+            _ => return,
+        };
+        self.error(argotc_base::Code(code), span, message);
+    }
+
+    /// Paths, case, and `-` for `_` make no difference.
+    fn is_name_of(&self, module: ModuleId, name: Symbol) -> bool {
+        let plain = |name| {
+            let last = self.text(name).rsplit(['/', '\\']).next().unwrap_or_default();
+            last.trim_end_matches(".slang").replace('-', "_").to_ascii_lowercase()
+        };
+        self.modules[module].name == Symbol::EMPTY || plain(self.modules[module].name) == plain(name)
     }
 
     fn import_options(&self) -> PreprocessOptions {
@@ -80,6 +126,13 @@ impl Program {
     }
 
     fn import(&mut self, importer: ModuleId, decl: ast::Decl, system: &dyn FileSystem) {
+        if decl.modifiers.intersects(Modifiers::PUBLIC | Modifiers::INTERNAL | Modifiers::PRIVATE) {
+            self.error(
+                argotc_base::Code(31201),
+                decl.name_span,
+                "an import has no visibility; `__exported import` passes it on",
+            );
+        }
         if self.text(decl.name) == "glsl" {
             self.modules[importer].language.glsl = true;
             return;

@@ -99,8 +99,8 @@ impl Program {
                 Some(a).filter(|_| self.element_class(b).is_some_and(|class| class != ElementClass::Float))?
             }
             (Some(a), Some(b)) => Ty::scalar(common_scalar(a, b)),
-            _ if a == b || is_literal(right) => a,
-            _ if is_literal(left) => b,
+            _ if a == b || is_literal(right) && self.in_library() => a,
+            _ if is_literal(left) && self.in_library() => b,
             _ => return None,
         };
         let element = match self.element_class(element) {
@@ -172,6 +172,9 @@ impl Program {
             let namespace = namespace.filter(|&it| it != DefId::ROOT && self.defs[it].kind == DefKind::Namespace);
             let beside = namespace.map(|namespace| self.namespace_members(namespace, name)).unwrap_or_default();
             for member in self.lookup_member(ty, name).into_iter().chain(beside) {
+                if !self.can_access(member.def) {
+                    continue;
+                }
                 if self.needs_instance(member.def) {
                     methods.extend((position == 0).then_some(member));
                 } else if !free.iter().any(|other| other.def == member.def) {
@@ -241,7 +244,17 @@ impl Program {
     pub(crate) fn unary(&mut self, op: UnaryOp, operand: Expr, span: Span) -> Expr {
         match op {
             UnaryOp::Deref => return self.dereference(operand, span),
-            UnaryOp::AddressOf => return self.address_of(operand, span),
+            UnaryOp::AddressOf => {
+                if !self.in_library() {
+                    self.require_addressable(&operand);
+                    self.require_writable(
+                        &operand,
+                        argotc_base::Code(30079),
+                        "`&` needs something that can be changed",
+                    );
+                }
+                return self.address_of(operand, span);
+            }
             UnaryOp::PreInc | UnaryOp::PreDec | UnaryOp::PostInc | UnaryOp::PostDec => {
                 return self.step(op, operand, span);
             }
@@ -292,7 +305,12 @@ impl Program {
                 self.operator_fallback(Overloads::new(op.symbol(), found, None), args, span)
             });
         }
+        let (element, _) = self.split_shape(place.ty);
+        if element == Ty::BOOL {
+            return self.fail(codes::BAD_OPERANDS, span, "`++` and `--` do not apply to `bool`");
+        }
         let one = Expr { kind: ExprKind::Int(1), ty: Ty::INT, span };
+        let one = if self.is_abstract(element) { self.converted(one, element) } else { one };
         let op = if op.symbol() == sym::OP_INC { BinaryOp::Add } else { BinaryOp::Sub };
         self.update(op, place, one, gives_old, span)
     }
@@ -316,6 +334,13 @@ impl Program {
             }
             Some(name) => match self.try_operator(name, vec![place, value], Modifiers::empty(), op_span) {
                 Ok(call) => return call,
+                // A user's `+` gives no `+=`.
+                Err((args, found))
+                    if self.plain_struct(args[0].ty).is_some_and(|it| !self.defs[it.def].is_library())
+                        && !self.in_library() =>
+                {
+                    return self.operator_fallback(Overloads::new(name, found, None), args, op_span);
+                }
                 Err((mut args, _)) => (args.remove(0), args.remove(0)),
             },
             None => (place, value),
@@ -367,6 +392,14 @@ impl Program {
             .unwrap_or(Shape::Scalar);
         if shape != Shape::Scalar {
             ty = self.with_shape(self.split_shape(ty).0, shape);
+            if !self.in_library() {
+                let warning = argotc_base::Diagnostic::warning(
+                    argotc_base::Code(30056),
+                    span,
+                    "`?:` on a vector evaluates both operands",
+                );
+                self.report(warning.with_help("use `select`"));
+            }
         }
         let wanted = self.with_shape(Ty::BOOL, shape);
         let parts =

@@ -152,7 +152,7 @@ impl Program {
             false => (place, value),
         };
         self.require_writable(&place, codes::NOT_ASSIGNABLE, "this cannot be assigned");
-        Expr { kind: ExprKind::Assign(Box::new(place), Box::new(self.coerce(value, ty))), ty, span }
+        Expr { kind: ExprKind::Assign(Box::new(place), Box::new(self.coerce_stored(value, ty))), ty, span }
     }
 
     pub(crate) fn dereference(&mut self, pointer: Expr, span: Span) -> Expr {
@@ -164,6 +164,24 @@ impl Program {
                 self.overloaded_operator(argotc_syntax::sym::OP_MUL, vec![pointer], span)
             }
             _ => self.fail(codes::NOT_A_POINTER, span, format!("`{}` is not a pointer", self.type_name(pointer.ty))),
+        }
+    }
+
+    /// For `&place` and a `__ref` argument, which need memory of their own.
+    pub(crate) fn require_addressable(&mut self, place: &Expr) {
+        let is_view = match &place.kind {
+            ExprKind::Swizzle(_, lanes) => lanes.len() > 1,
+            ExprKind::Storage(storage, _) => {
+                !self.defs[storage.def].is_library() && self.accessors(storage.def).reference.is_none()
+            }
+            ExprKind::Field(base, index) => {
+                let field = self.plain_struct(base.ty).and_then(|named| self.fields(named).get(*index as usize)?.def);
+                field.is_some_and(|field| self.bit_width(field).is_some())
+            }
+            _ => false,
+        };
+        if is_view {
+            self.error(Code(40008), place.span, "a swizzle, a bit field or a property has no address");
         }
     }
 

@@ -107,6 +107,11 @@ pub(crate) struct Tables {
     pub customs: FxHashMap<(DefId, Custom), Vec<crate::custom_derivative::Given>>,
     pub obligations: Vec<Obligation>,
     pub global_params: Vec<DefId>,
+    pub has_link_time_types: bool,
+    /// Whether a user wrote `no_diff` before an expression.
+    pub has_no_diff: bool,
+    /// Each `__getAddress` of a local, with the function that it is in.
+    pub local_addresses: Vec<(DefId, Span)>,
     pub func_extensions: Vec<(DefId, ast::ExprId)>,
 }
 

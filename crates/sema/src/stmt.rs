@@ -5,7 +5,7 @@ use crate::convert::is_literal;
 use crate::program::Memo;
 use crate::tree::{Case, Expr, ExprKind, LabelId, LocalId, Loop, Stmt, StmtKind, TargetCase};
 use crate::*;
-use argotc_base::{FxHashSet, Span, Symbol};
+use argotc_base::{Code, FxHashSet, Span, Symbol};
 use argotc_syntax::ast::{self, DeclKind, List, Modifiers, StmtKind as Syntax};
 use argotc_syntax::sym;
 
@@ -43,12 +43,26 @@ impl Program {
         (label, result)
     }
 
-    fn jump_target(&self, accepts: impl Fn(JumpKind) -> bool) -> Option<LabelId> {
-        self.cx.frame.jumps.iter().rfind(|jump| accepts(jump.kind)).map(|jump| jump.label)
+    fn jump_target(&mut self, span: Span, code: u32, accepts: impl Fn(JumpKind) -> bool) -> Option<LabelId> {
+        let jumps = &self.cx.frame.jumps;
+        let position = jumps.iter().rposition(|jump| jump.kind != JumpKind::Defer && accepts(jump.kind))?;
+        let label = jumps[position].label;
+        self.check_stays_in_defer(position, span, code);
+        Some(label)
+    }
+
+    /// For a jump out of all but the first `kept` of the statements around it.
+    fn check_stays_in_defer(&mut self, kept: usize, span: Span, code: u32) {
+        if self.cx.frame.jumps[kept..].iter().any(|jump| jump.kind == JumpKind::Defer) {
+            self.error(Code(code), span, "control cannot jump out of a `defer`");
+        }
     }
 
     fn statement(&mut self, id: ast::StmtId, checked: &mut Vec<Stmt>) {
         let ast::Stmt { kind, span, attributes } = self.syntax.ast[id];
+        if !attributes.is_empty() && matches!(kind, Syntax::Expr(_) | Syntax::Block(_) | Syntax::Return(_)) {
+            self.check_statement_attributes(attributes);
+        }
         let kind = match kind {
             Syntax::Empty => return,
             Syntax::Decl(decls) => return decls.iter().for_each(|decl| self.local_declaration(decl, checked)),
@@ -91,28 +105,35 @@ impl Program {
                 return self.error(codes::MISPLACED_CASE, span, "a case must stand directly in a `switch`");
             }
             Syntax::Label { name, body } => {
+                let takes_break = matches!(
+                    self.syntax.ast[body].kind,
+                    Syntax::For { .. } | Syntax::While { .. } | Syntax::DoWhile { .. } | Syntax::Switch { .. }
+                );
+                if !takes_break {
+                    return self.statement(body, checked);
+                }
                 let (label, body) = self.labelled(JumpKind::Named(name), |this| this.block(body));
                 StmtKind::Block(Some(label), body)
             }
-            Syntax::Break(name) => match self
-                .jump_target(|kind| name.map_or(!matches!(kind, JumpKind::Named(_)), |it| kind == JumpKind::Named(it)))
-            {
+            Syntax::Break(name) => match self.jump_target(span, 30108, |kind| {
+                name.map_or(!matches!(kind, JumpKind::Named(_)), |it| kind == JumpKind::Named(it))
+            }) {
                 Some(label) => StmtKind::Break(label),
                 None => {
                     return self.error(
                         codes::MISPLACED_BREAK,
                         span,
-                        "this `break` has no loop, `switch` or label around it",
+                        "this `break` has no such loop or `switch` around it",
                     );
                 }
             },
-            Syntax::Continue => match self.jump_target(|kind| kind == JumpKind::Loop) {
+            Syntax::Continue => match self.jump_target(span, 30109, |kind| kind == JumpKind::Loop) {
                 Some(label) => StmtKind::Continue(label),
                 None => return self.error(codes::MISPLACED_CONTINUE, span, "this `continue` has no loop around it"),
             },
             Syntax::Return(value) => StmtKind::Return(self.returned(value, span)),
             Syntax::Discard => StmtKind::Discard,
-            Syntax::Defer(body) => StmtKind::Defer(self.block(body)),
+            Syntax::Defer(body) => StmtKind::Defer(self.labelled(JumpKind::Defer, |this| this.block(body)).1),
             Syntax::Throw(error) => {
                 let error = self.value(error);
                 StmtKind::Throw(self.settled(error))
@@ -157,10 +178,11 @@ impl Program {
     ) -> StmtKind {
         let (condition, step) = (condition.map(|it| self.condition(it)), step.map(|it| self.discarded(it)));
         let (label, body) = self.labelled(JumpKind::Loop, |this| this.block(body));
-        let limit = [sym::MAX_ITERS, sym::FORCE_UNROLL, sym::UNROLL]
-            .into_iter()
-            .find_map(|name| self.syntax.ast.attribute(attributes, name)?.args.first());
-        let max_iterations = limit.map(|limit| self.type_or_value(limit));
+        let argument = |name| self.syntax.ast.attribute(attributes, name)?.args.first();
+        let (limit, hint) = (argument(sym::MAX_ITERS).or(argument(sym::FORCE_UNROLL)), argument(sym::UNROLL));
+        let max_iterations = limit
+            .map(|limit| self.type_or_value(limit))
+            .or_else(|| self.attempt(|this| Some(this.type_or_value(hint?)))?);
         StmtKind::Loop(Box::new(Loop { label, condition, tests_first, step, body, attributes, max_iterations }))
     }
 
@@ -187,21 +209,19 @@ impl Program {
             match (kind, cases.last_mut()) {
                 (Syntax::Case(label), Some(case)) => {
                     let label = self.value(label);
-                    let label = if self.explicit_builtin(&label, ty)
-                        && self.enum_tag(ty).is_none_or(|_| self.enum_tag(label.ty).is_none())
-                    {
+                    let label = if self.explicit_builtin(&label, ty) && self.enum_tag(ty).is_none() {
                         self.converted(label, ty)
                     } else {
                         self.coerce(label, ty)
                     };
-                    let value = self.required_constant(&label);
+                    let value = self.fixed_constant(&label);
                     case.labels.push(value);
                     if value != Ty::ERROR && !seen.insert(value) {
                         self.error(codes::REDECLARATION, label.span, "the `switch` already has this case");
                     }
                 }
                 (Syntax::Default, Some(_)) if has_default => {
-                    self.error(codes::REDECLARATION, self.syntax.ast[id].span, "the `switch` already has a `default`");
+                    self.error(Code(30602), self.syntax.ast[id].span, "the `switch` already has a `default`");
                 }
                 (Syntax::Default, Some(case)) => (case.is_default, has_default) = (true, true),
                 (_, Some(case)) => self.statement(id, &mut case.body),
@@ -232,6 +252,7 @@ impl Program {
     }
 
     fn returned(&mut self, value: Option<ast::ExprId>, span: Span) -> Option<Expr> {
+        self.check_stays_in_defer(0, span, 30110);
         let value = value.map(|value| self.value(value));
         if let Some(constructed) = self.cx.frame.constructed {
             let ty = self.cx.frame.locals[constructed].ty;
@@ -241,7 +262,16 @@ impl Program {
         if value.is_none() && !matches!(result, Ty::VOID | Ty::ERROR) {
             self.error(codes::RETURN_NEEDS_VALUE, span, format!("this `return` needs a `{}`", self.type_name(result)));
         }
-        value.map(|value| self.coerce(value, result))
+        let value = value?;
+        if self.cx.frame.infers_result
+            && value.ty != result
+            && ![value.ty, result].iter().any(|it| matches!(*it, Ty::ERROR | Ty::LIST))
+        {
+            let message =
+                format!("this lambda returns both `{}` and `{}`", self.type_name(result), self.type_name(value.ty));
+            return Some(self.fail(Code(30111), value.span, message));
+        }
+        Some(self.coerce_stored(value, result))
     }
 
     fn if_let(&mut self, var: ast::DeclId, then: ast::StmtId, otherwise: Option<ast::StmtId>, span: Span) -> StmtKind {
@@ -372,11 +402,17 @@ impl Program {
         if declared == Some(Ty::VOID) {
             self.error(codes::INVALID_VOID, decl.name_span, "a variable cannot be `void`");
         }
+        if declared.is_some_and(|ty| self.is_pack(ty)) && !self.in_library() {
+            self.error(codes::MISPLACED_PACK, decl.name_span, "a variable cannot be declared as a pack; use a `Tuple`");
+        }
+        let is_binding = |it: &&ast::Semantic| !matches!(it.kind, ast::SemanticKind::BitField(_));
+        if let Some(semantic) = self.syntax.ast[decl.semantics].iter().find(is_binding) {
+            self.error(Code(31201), semantic.span, "a local variable cannot have a semantic or a register");
+        }
         let is_constant = decl.modifiers.intersects(Modifiers::CONST | Modifiers::LET | Modifiers::CONSTEXPR);
         let constant = value.as_ref().filter(|_| is_constant).and_then(|value| self.constant(value));
-        // A constant declared without a value is given one later.
-        let modifiers = if init.is_none() { decl.modifiers - Modifiers::LET } else { decl.modifiers };
-        let local = self.declare_local(decl.name, ty, decl.name_span, modifiers);
+
+        let local = self.declare_local(decl.name, ty, decl.name_span, decl.modifiers);
         let declared = &mut self.cx.frame.locals[local];
         (declared.constant, declared.attributes) = (constant.filter(|_| init.is_some()), decl.attributes);
         StmtKind::Let(local, value)
@@ -389,7 +425,7 @@ impl Program {
             (Some(ty), Type::Array { element, .. }) if self.types[ty] == (Type::Array { element, length: None }) => {
                 value
             }
-            (Some(ty), _) => self.coerce(value, ty),
+            (Some(ty), _) => self.coerce_stored(value, ty),
             (None, _) => self.settled(value),
         }
     }

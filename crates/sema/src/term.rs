@@ -140,6 +140,9 @@ impl Program {
     pub(crate) fn term_for(&mut self, mut found: Candidates, name: Symbol, this: Option<Expr>, span: Span) -> Term {
         if found.iter().any(|candidate| !self.defs[candidate.def].is_library()) {
             self.keep_accessible(&mut found, span);
+            if found.len() > 1 {
+                self.check_unambiguous(&found, span);
+            }
         }
         let first = found[0];
         let def = self.defs[first.def];

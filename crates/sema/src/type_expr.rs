@@ -53,9 +53,36 @@ impl Program {
         }
     }
 
+    /// A compile-time value keeps no type, so it is held to that of its parameter here, if that is known.
+    fn generic_argument(&mut self, id: ast::ExprId, param: Option<DefId>) -> Ty {
+        let term = self.term(id);
+        if let (Term::Value(value), Some(param)) = (&term, param)
+            && self.defs[param].kind == (DefKind::ValueParam { is_pack: false })
+            && !self.is_pack(value.ty)
+        {
+            let wanted = self.type_of(param);
+            if self.enum_tag(wanted).is_some()
+                && !self.types.mentions(wanted, Mentions::PARAM)
+                && self.conversion_cost(value, wanted).is_none()
+            {
+                return self.mismatch(value, wanted).ty;
+            } else if self.defs[self.defs[param].parent].kind == DefKind::Function {
+                return self.fixed_constant(value);
+            }
+        }
+        self.term_as_argument(term, self.syntax.ast[id].span)
+    }
+
     pub(crate) fn generic_application(&mut self, base: ast::ExprId, args: List<ast::ExprId>, span: Span) -> Term {
         let base = self.term(base);
-        let args: TyVec = args.iter().map(|arg| self.type_or_value(arg)).collect();
+        let generic = match &base {
+            Term::Generic(generic) => Some(generic.def),
+            Term::Overloads(overloads) if let [only] = overloads.candidates[..] => Some(only.def),
+            _ => None,
+        };
+        let mut params =
+            generic.map(|def| self.defs[def]).filter(|def| !def.is_library()).into_iter().flat_map(|def| def.params());
+        let args: TyVec = args.iter().map(|arg| self.generic_argument(arg, params.next())).collect();
         match base {
             _ if base.is_error() || args.contains(&Ty::ERROR) => Term::error(span),
             Term::Generic(generic) if self.defs[generic.def].kind == DefKind::Global => {
@@ -119,13 +146,20 @@ impl Program {
     }
 
     pub(crate) fn array_type(&mut self, element: Ty, lengths: List<ast::ExprId>, span: Span) -> Ty {
+        if lengths.len() > 1 {
+            return self.fail(codes::NOT_CONSTANT, span, "an array's length is one integer").ty;
+        }
         let length = lengths.first().map(|length| self.type_or_value(length));
+        self.checked_array(element, length, span)
+    }
+
+    pub(crate) fn checked_array(&mut self, element: Ty, length: Option<Ty>, span: Span) -> Ty {
         let is_out_of_range =
             |length| self.types.as_int(length).is_some_and(|length| !(0..=MAX_ARRAY_LENGTH).contains(&length));
         match length {
             _ if element == Ty::ERROR || length == Some(Ty::ERROR) => Ty::ERROR,
             _ if element == Ty::VOID => self.fail(codes::INVALID_VOID, span, "an array cannot hold `void`").ty,
-            Some(length) if lengths.len() > 1 || !self.is_value(length) => {
+            Some(length) if !self.is_value(length) => {
                 self.fail(codes::NOT_CONSTANT, span, "an array's length is one integer").ty
             }
             Some(length) if is_out_of_range(length) => {

@@ -63,10 +63,39 @@ impl Program {
         self.types.nominal(target).map_or(scope, |named| named.def)
     }
 
+    /// An extension comes with its own module, or with the type if that is declared beside it.
+    fn is_in_unseen_extension(&mut self, member: DefId) -> bool {
+        let Def { parent, module, .. } = self.defs[member];
+        let is_written_here = matches!(self.defs[self.cx.def].origin, Origin::Source(_)) && !self.in_library();
+        if self.defs[parent].kind != DefKind::Extension
+            || !is_written_here
+            || self.is_imported(member)
+            || self.defs[member].syntax().is_none()
+        {
+            return false;
+        }
+        let target = self.type_of(parent);
+        self.types.nominal(target).is_none_or(|named| self.defs[named.def].module != module)
+    }
+
     /// Drops what cannot be reached from here. If that is all, it reports so and keeps them.
     pub(crate) fn keep_accessible(&mut self, found: &mut Candidates, span: Span) {
-        let reachable: Candidates = found.iter().copied().filter(|it| self.can_access(it.def)).collect();
+        let reachable: Candidates = found
+            .iter()
+            .copied()
+            .filter(|it| self.can_access(it.def) && !self.is_in_unseen_extension(it.def))
+            .collect();
         match found.first() {
+            Some(first) if reachable.is_empty() && self.can_access(first.def) => {
+                let message = format!(
+                    "`{}` is in an extension of a module that is not imported here",
+                    self.qualified_name(first.def)
+                );
+                self.report(
+                    Diagnostic::error(codes::NO_SUCH_MEMBER, span, message)
+                        .with_note_at(self.defs[first.def].span, "declared here"),
+                );
+            }
             Some(first) if reachable.is_empty() => self.report_inaccessible(first.def, span),
             _ => *found = reachable,
         }

@@ -194,7 +194,13 @@ impl Program {
                 });
                 match (!found.is_empty()).then(|| self.term_for(found, name, this, span)) {
                     Some(Term::Overloads(overloads)) => self.call_as_witness(*overloads, params, span),
-                    Some(Term::Value(value)) => value,
+                    Some(Term::Value(value))
+                        if def.kind != DefKind::Global
+                            || def.is_library()
+                            || self.is_constant_of(&value, signature.result) =>
+                    {
+                        value
+                    }
                     _ => self.fail(codes::MISSING_REQUIREMENT, span, ""),
                 }
             }
@@ -203,12 +209,18 @@ impl Program {
             Some(new_value) => self.assign(value, new_value, span).wrap(ExprKind::Convert, Ty::VOID),
             None => self.coerce(value, signature.result),
         };
-        let throws = matches!(value.kind, ExprKind::Call(callee, _) if self.signature(callee.def).throws.is_some());
-        match (throws, signature.throws) {
-            (true, Some(_)) => value.wrap(ExprKind::Try, signature.result),
-            (true, None) => self.fail(codes::MISSING_REQUIREMENT, span, ""),
-            (false, _) => value,
+        let ExprKind::Call(callee, _) = value.kind else { return value };
+        let Some(error) = self.signature(callee.def).throws else { return value };
+        match signature.throws == Some(self.substitute(error, callee.args)) {
+            true => value.wrap(ExprKind::Try, signature.result),
+            false => self.fail(codes::MISSING_REQUIREMENT, span, ""),
         }
+    }
+
+    /// Whether a member can meet a `static const` requirement of this type.
+    fn is_constant_of(&mut self, member: &Expr, ty: Ty) -> bool {
+        member.ty == self.value_type(ty)
+            && !matches!(member.kind, ExprKind::Global(named) if !self.is_constant_global(named.def))
     }
 
     /// The members that could meet a requirement: the type's own, and what its other interfaces supply.
@@ -353,6 +365,12 @@ impl Program {
             return true;
         }
         let ty = self.make(Type::Associated(requirement));
+        if let Some(member) =
+            self.concrete_members(this, name).first().map(|it| self.defs[it.def]).filter(|it| it.own_params > 0)
+        {
+            self.error(codes::MISSING_REQUIREMENT, member.span, "a generic type cannot be an associated type");
+            return false;
+        }
         if self.types[ty] == Type::Associated(requirement) && !self.is_abstract(this) {
             self.report_missing(WitnessKey { holder, requirement }, span);
             return false;

@@ -12,8 +12,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use worker::Worker;
 
-pub const USAGE: &str =
-    "[--device NAME] [--cases FOLDER] [--filter TEXT] [--every N] [--flag FLAG] [--jobs N] [--check | --record] [--verbose]";
+pub const USAGE: &str = "[--device NAME] [--cases FOLDER] [--filter TEXT] [--every N] [--flag FLAG] [--jobs N] [--check | --record] [--verbose]";
 
 /// One line of the manifest.
 type Case = Value;

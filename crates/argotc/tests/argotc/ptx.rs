@@ -66,7 +66,9 @@ fn ptxas_accepts_every_program_and_example() {
         }
     }
     assert!(count > 20);
-    for source in [include_str!("../../../../tests/cuda/handles.slang"), include_str!("../../../../tests/cuda/features.slang")] {
+    for source in
+        [include_str!("../../../../tests/cuda/handles.slang"), include_str!("../../../../tests/cuda/features.slang")]
+    {
         compile(source, Format::Cubin, &[]).unwrap_or_else(|error| panic!("{error}"));
     }
 }

@@ -60,7 +60,8 @@ fn wgsl_has_atomic_types_padded_elements_and_no_fall_through() {
 #[test]
 fn wgsl_shows_that_barriers_are_uniform_or_says_where_they_are_not() {
     let compiled = |body: &str| {
-        let source = kernel("groupshared uint count;", body).replace("main()", "main(uint thread : SV_GroupIndex, uint3 group : SV_GroupID)");
+        let source = kernel("groupshared uint count;", body)
+            .replace("main()", "main(uint thread : SV_GroupIndex, uint3 group : SV_GroupID)");
         Module::from_source("test.slang", source, &Options::new()).unwrap().compile(&Request::new(Format::Wgsl))
     };
     for (body, broadcasts, warnings) in [

@@ -72,7 +72,7 @@ struct ${prefix}ByteAddressBuffer : $interface
     uint Load(int offset) { return __op(buffer_element, this, uint(offset) >> 2); }
     uint Load(int offset, out uint status) { __op(unsupported, "A buffer load with a status"); return Load(offset); }
     T Load<T>(uint offset) { return __op(byte_load, this, offset, 0u); }
-    T LoadAligned<T>(uint offset, uint alignment) { return __op(byte_load, this, offset, alignment); }
+    T LoadAligned<T>(uint offset, constexpr uint alignment) { return __op(byte_load, this, offset, alignment); }
     T LoadAligned<T>(uint offset) { return LoadAligned<T>(offset, __naturalStrideOf<T>()); }
     T LoadByteOffset<T>(int offset) { return Load<T>(uint(offset)); }
     @for n in 2 | 3 | 4
@@ -85,7 +85,7 @@ struct ${prefix}ByteAddressBuffer : $interface
     @if $prefix != ``
     void Store(uint offset, uint value) { __op<uint>(buffer_element, this, offset >> 2) = value; }
     void Store<T>(uint offset, T value) { __op(byte_store, this, offset, value, 0u); }
-    void Store<T>(uint offset, T value, uint alignment) { __op(byte_store, this, offset, value, alignment); }
+    void Store<T>(uint offset, T value, constexpr uint alignment) { __op(byte_store, this, offset, value, alignment); }
     void StoreAligned<T>(uint offset, T value) { Store<T>(offset, value, __naturalStrideOf<T>()); }
     void StoreByteOffset<T>(int offset, T value) { Store<T>(uint(offset), value); }
     @for n in 2 | 3 | 4

@@ -129,20 +129,20 @@ interface ITexelElement
 // A scalar small enough for a texel to hold four.
 interface __ITexelChannel : __BuiltinArithmeticType {}
 
-interface IAtomicable {}
-interface IArithmeticAtomicable : IAtomicable, IArithmetic {}
-interface IBitAtomicable : IArithmeticAtomicable, IInteger {}
+[sealed] interface IAtomicable {}
+[sealed] interface IArithmeticAtomicable : IAtomicable, IArithmetic {}
+[sealed] interface IBitAtomicable : IArithmeticAtomicable, IInteger {}
 
-interface __BuiltinType {}
-interface __BuiltinArithmeticType : __BuiltinType, IArithmetic, ICoopElement {}
-interface __BuiltinSignedArithmeticType : __BuiltinArithmeticType {}
-interface __BuiltinLogicalType : __BuiltinType, ILogical {}
-interface __BuiltinIntegerType : __BuiltinArithmeticType, __BuiltinLogicalType, IInteger {}
-interface __BuiltinInt32Type : __BuiltinIntegerType {}
-interface __BuiltinInt64Type : __BuiltinIntegerType {}
-interface __BuiltinRealType : __BuiltinSignedArithmeticType {}
+[sealed] interface __BuiltinType {}
+[sealed] interface __BuiltinArithmeticType : __BuiltinType, IArithmetic, ICoopElement {}
+[sealed] interface __BuiltinSignedArithmeticType : __BuiltinArithmeticType {}
+[sealed] interface __BuiltinLogicalType : __BuiltinType, ILogical {}
+[sealed] interface __BuiltinIntegerType : __BuiltinArithmeticType, __BuiltinLogicalType, IInteger {}
+[sealed] interface __BuiltinInt32Type : __BuiltinIntegerType {}
+[sealed] interface __BuiltinInt64Type : __BuiltinIntegerType {}
+[sealed] interface __BuiltinRealType : __BuiltinSignedArithmeticType {}
 
-interface __BuiltinFloatingPointType : __BuiltinRealType, IFloat, IFloatingPointCoopElement
+[sealed] interface __BuiltinFloatingPointType : __BuiltinRealType, IFloat, IFloatingPointCoopElement
 {
     // The signed integer of the same size.
     associatedtype __Bits : __BuiltinIntegerType;

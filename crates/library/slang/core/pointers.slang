@@ -3,7 +3,7 @@
 enum Access { ReadWrite = 0, Read = 1, Immutable = 2 }
 enum AddressSpace { Device = 0, GroupShared = 1, Generic = 2, VaryingInput = 3 }
 
-interface IBufferDataLayout {}
+[sealed] interface IBufferDataLayout {}
 
 @for rules in Default | DefaultPushConstant | Std140 | Std430 | Scalar | C
 struct ${rules}DataLayout : IBufferDataLayout {}

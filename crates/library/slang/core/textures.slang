@@ -58,7 +58,7 @@ typealias Sampler${name}Shadow<let format : int = 0> = _Texture<float, __Shape$s
 @end
 
 @for prefix; access in ; 0 | RW; 1 | RasterizerOrdered; 3
-typealias ${prefix}Buffer<T : ITexelElement = float4, let format : int = 0> = _Texture<T, __ShapeBuffer, 0, 0, 0, $access, 0, 0, format>;
+typealias ${prefix}Buffer<T : ITexelElement, let format : int = 0> = _Texture<T, __ShapeBuffer, 0, 0, 0, $access, 0, 0, format>;
 @end
 
 bool CheckAccessFullyMapped(uint status) { return __op(image_is_resident, status); }

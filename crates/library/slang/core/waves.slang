@@ -43,7 +43,7 @@ uint WaveMaskPrefixCountBits(WaveMask mask, bool condition) { return WavePrefixC
     | WaveReadLaneFirst; __BuiltinType; ; ; broadcast_first
     | WaveReadLaneAt; __BuiltinType; ; , int lane; shuffle; , uint(lane)
     | WaveShuffle; __BuiltinType; ; , int lane; shuffle; , uint(lane)
-    | WaveBroadcastLaneAt; __BuiltinType; ; , int lane; broadcast; , uint(lane)
+    | WaveBroadcastLaneAt; __BuiltinType; ; , constexpr int lane; broadcast; , uint(lane)
     | WaveRotate; __BuiltinType; ; , uint distance; rotate; , distance
     | WaveClusteredRotate; __BuiltinType; ; , uint distance, uint clusterSize; rotate; , distance, clusterSize
     | WaveMaskReadLaneFirst; __BuiltinType; WaveMask mask,; ; broadcast_first

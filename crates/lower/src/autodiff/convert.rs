@@ -80,7 +80,7 @@ impl Lowerer<'_> {
                 let zero = self.zero_leaves(target);
                 let mut parts: Operands = (0..count).map(|index| self.extract(zero, Value::index(index))).collect();
                 let fields = self.corresponding_fields(primal, differential, is_pointer);
-                self.check_is_covered(primal, differential, &fields);
+                self.check_is_covered(primal, differential, is_pointer);
                 for [(own, primal), (other, differential)] in fields {
                     let (from, to) = if toward == Toward::Primal { (other, own) } else { (own, other) };
                     parts[to as usize] = convert(self, from, primal, differential);
@@ -95,15 +95,17 @@ impl Lowerer<'_> {
     }
 
     /// A part of a differential that belongs to no field would be lost between derivatives that users wrote.
-    fn check_is_covered(&mut self, primal: Ty, differential: Ty, fields: &[[(u32, Ty); 2]]) {
-        let is_lost = match self.has_plain_fields(differential) {
-            true => (0..).zip(&self.fields(differential).stored).any(|(index, field)| {
+    pub(super) fn is_covered(&mut self, primal: Ty, differential: Ty, is_pointer: bool) -> bool {
+        let fields = self.corresponding_fields(primal, differential, is_pointer);
+        self.has_plain_fields(differential)
+            && (0..).zip(&self.fields(differential).stored).all(|(index, field)| {
                 let is_mapped = fields.iter().any(|&[_, (other, _)]| other == index);
-                !is_mapped && primal != differential && self.program.pair_type(field.ty).is_some()
-            }),
-            false => true,
-        };
-        if is_lost {
+                is_mapped || primal == differential || self.program.pair_type(field.ty).is_none()
+            })
+    }
+
+    fn check_is_covered(&mut self, primal: Ty, differential: Ty, is_pointer: bool) {
+        if !self.is_covered(primal, differential, is_pointer) {
             let [primal, differential] = [primal, differential].map(|ty| self.program.type_name(ty));
             self.unsupported(format!(
                 "a differential `{differential}` with parts that belong to no field of `{primal}`"

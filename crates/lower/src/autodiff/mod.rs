@@ -4,6 +4,7 @@
 //! passes pairs. This module writes the functions that go between the two, and tells the IR which calls a derivative
 //! passes through.
 
+mod algebra;
 mod convert;
 mod custom;
 mod derived;
@@ -22,6 +23,8 @@ use smallvec::SmallVec;
 pub struct Autodiff {
     /// The functions that users gave as derivatives, which are differentiated in turn without being marked.
     customs: FxHashSet<DefId>,
+    /// The types that were looked at for a `dzero` and a `dadd` of their own.
+    examined: FxHashSet<Ty>,
 }
 
 /// How a parameter or a result is paired with its derivative.

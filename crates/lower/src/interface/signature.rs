@@ -68,6 +68,24 @@ impl Describer {
             if has_varyings && !is_uniform && !variable.annotations.payload {
                 checker.check(program, param.ty, variable.span);
             }
+            if let Some(value) = variable.annotations.semantic.as_ref().and_then(SystemValue::of)
+                && !is_uniform
+            {
+                let fits = match (value, &*variable.ty) {
+                    (SystemValue::GroupId | SystemValue::GroupThreadId | SystemValue::GroupIndex, Type::Array(..)) => {
+                        false
+                    }
+                    (SystemValue::IsFrontFace, &Type::Scalar(scalar)) => scalar == Scalar::Bool,
+                    _ => true,
+                };
+                if !fits {
+                    program.report(Diagnostic::error(
+                        Code(30701),
+                        variable.span,
+                        "this system value cannot have this type",
+                    ));
+                }
+            }
             let is_thread_id =
                 variable.annotations.semantic.as_ref().and_then(SystemValue::of) == Some(SystemValue::DispatchThreadId);
             if is_thread_id && !matches!(*variable.ty, Type::Scalar(it) | Type::Vector(it, 1..=3) if it.is_integer()) {
@@ -82,6 +100,10 @@ impl Describer {
             variable.annotations.attributes.clear();
             if variable.ty.holds_resources() {
                 program.report(Diagnostic::error(Code(38010), span, "an entry point cannot return a resource"));
+            } else if matches!(*variable.ty, Type::Array(..)) {
+                program.report(Diagnostic::error(Code(38012), span, "an entry point cannot return an array"));
+            } else if stage == Stage::RayGeneration {
+                program.report(Diagnostic::error(Code(39017), span, "a ray generation shader cannot have a result"));
             } else {
                 checker.check(program, function.result, span);
                 result = Some(Arc::new(variable));

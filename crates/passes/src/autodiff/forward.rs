@@ -1,7 +1,7 @@
 //! Forward mode: computes a tangent beside each value, and keeps a second variable beside each variable.
 
 use super::partials::{is_by_lane, linear, partial};
-use super::{Source, is_local, role, zero_derivative};
+use super::{Source, is_local, role};
 use crate::jumps::receiver;
 use crate::kinds::Kinds;
 use argotc_base::IdVec;
@@ -94,7 +94,7 @@ impl Forward<'_> {
     fn tangent_or_zero(&mut self, old: Value) -> Value {
         self.tangent(old).unwrap_or_else(|| {
             let ty = self.builder.type_of(self.value(old));
-            zero_derivative(self.builder.module, self.kinds, ty)
+            self.source.zero(&mut self.builder, self.kinds, ty)
         })
     }
 
@@ -176,7 +176,7 @@ impl Forward<'_> {
                 && self.source.overwrites(id, position)
             {
                 let ty = self.builder.pointee(address).0;
-                let zero = zero_derivative(self.builder.module, self.kinds, ty);
+                let zero = self.source.zero(&mut self.builder, self.kinds, ty);
                 self.builder.store(address, zero);
             }
         }

@@ -24,12 +24,13 @@ const RECURSION: Code = Code(55201);
 const MAX_CALL_DEPTH: usize = 256;
 
 type Rules = FxHashMap<FunctionId, DerivativeRule>;
+type Algebras = FxHashMap<TypeId, argotc_ir::DerivativeAlgebra>;
 
 /// [`OPTIMIZE`](crate::OPTIMIZE) starts with it, so it is needed only where that is left out.
 pub const DIFFERENTIATE: Pass = Pass { name: "differentiate", run: |module, _| differentiate(module) };
 
 pub fn differentiate(module: &mut Module) -> Result<(), Diagnostic> {
-    let argotc_ir::Differentiation { mut requests, mut rules } = std::mem::take(&mut module.differentiation);
+    let argotc_ir::Differentiation { mut requests, mut rules, algebras } = std::mem::take(&mut module.differentiation);
     if requests.is_empty() {
         return Ok(());
     }
@@ -38,7 +39,8 @@ pub fn differentiate(module: &mut Module) -> Result<(), Diagnostic> {
     }
     requests.reverse();
     let (summaries, copies, copying, transposing) = Default::default();
-    let mut this = Differentiator { rules: &rules, requests, summaries, copies, copying, transposing };
+    let mut this =
+        Differentiator { rules: &rules, algebras: &algebras, requests, summaries, copies, copying, transposing };
     while let Some(request) = this.requests.pop() {
         this.derive(module, request)?;
     }
@@ -58,6 +60,7 @@ fn recursion(span: Span) -> Diagnostic {
 
 struct Differentiator<'a> {
     rules: &'a Rules,
+    algebras: &'a Algebras,
     requests: Vec<DerivativeRequest>,
     /// Knows only the copies, so that they alone are inlined.
     summaries: Summaries,
@@ -86,13 +89,14 @@ impl Differentiator<'_> {
             (0..arity).any(|position| role(self.rules, request.of.into(), position).contains(OperandRole::PAIRED));
         if request.direction == Direction::Backward && has_pointers {
             let function = std::mem::take(&mut module.functions[flat]);
-            let source = Source { function: &function, rules: self.rules, of: request.of, arity };
+            let source =
+                Source { function: &function, rules: self.rules, algebras: self.algebras, of: request.of, arity };
             module.functions[flat] = forward::pair_pointers(module, &source, &mut self.summaries.kinds);
             simplify(module, flat, &mut self.summaries, Effort::Differentiable)?;
         }
         let flat = std::mem::take(&mut module.functions[flat]);
         let name = module.functions[request.function].name;
-        let source = Source { function: &flat, rules: self.rules, of: request.of, arity };
+        let source = Source { function: &flat, rules: self.rules, algebras: self.algebras, of: request.of, arity };
         let mut derived = match request.direction {
             Direction::Forward => forward::derive(module, &source, &mut self.summaries.kinds),
             Direction::Backward => reverse::derive(module, &source, &mut self.summaries.kinds)?,
@@ -277,6 +281,7 @@ impl Differentiator<'_> {
 struct Source<'a> {
     function: &'a Function,
     rules: &'a Rules,
+    algebras: &'a Algebras,
     of: FunctionId,
     /// How many parameters `of` has. Any more are the tangents that `pair_pointers` added.
     arity: usize,
@@ -286,6 +291,39 @@ impl Source<'_> {
     fn begin<'m>(&self, module: &'m mut Module, direction: Direction) -> Builder<'m> {
         let types: Vec<TypeId> = self.function.parameters().take(self.arity).map(|id| self.function[id].ty).collect();
         module.begin_derivative(self.function.without_body(), &types, direction)
+    }
+
+    /// The derivative of a constant.
+    fn zero(&self, builder: &mut Builder, kinds: &mut Kinds, ty: TypeId) -> Value {
+        let given = if self.algebras.is_empty() { None } else { self.given_zero(builder, kinds, ty) };
+        given.unwrap_or_else(|| zero_derivative(builder.module, kinds, ty))
+    }
+
+    /// `None` unless the type or a part of it has a zero of its own.
+    fn given_zero(&self, builder: &mut Builder, kinds: &mut Kinds, ty: TypeId) -> Option<Value> {
+        if let Some(zero) = self.algebras.get(&ty).and_then(|algebra| algebra.zero) {
+            return Some(builder.call(zero, &[]));
+        }
+        let count = builder.module.part_count(ty)?;
+        let parts = match builder.module[ty] {
+            Type::Array { element, .. } => vec![self.given_zero(builder, kinds, element)?; count as usize],
+            Type::Struct(_) => {
+                let types: Vec<TypeId> = (0..count).filter_map(|index| builder.module.part_type(ty, index)).collect();
+                let given: Vec<_> = types.iter().map(|&part| self.given_zero(builder, kinds, part)).collect();
+                given.iter().flatten().next()?;
+                given
+                    .into_iter()
+                    .zip(types)
+                    .map(|(zero, part)| zero.unwrap_or_else(|| zero_derivative(builder.module, kinds, part)))
+                    .collect()
+            }
+            _ => return None,
+        };
+        Some(builder.construct(ty, &parts))
+    }
+
+    fn given_add(&self, ty: TypeId) -> Option<FunctionId> {
+        self.algebras.get(&ty)?.add
     }
 
     /// The derivative that a user gave for the function which `call` calls.

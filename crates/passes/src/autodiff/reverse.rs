@@ -5,7 +5,7 @@
 
 use super::partials::{is_by_lane, linear, partial};
 use super::tape::{Entry, Outline, Tape};
-use super::{Source, role, temporary, zero_derivative};
+use super::{Source, role, temporary};
 use crate::counting::Counting;
 use crate::jumps::{dividers, receiver};
 use crate::kinds::Kinds;
@@ -79,7 +79,7 @@ impl Reverse<'_> {
     }
 
     fn zero(&mut self, ty: TypeId) -> Value {
-        zero_derivative(self.tape.builder.module, self.tape.kinds, ty)
+        self.tape.source.zero(&mut self.tape.builder, self.tape.kinds, ty)
     }
 
     fn clear(&mut self, address: Value) {
@@ -125,7 +125,12 @@ impl Reverse<'_> {
     }
 
     fn accumulate_part(&mut self, old: Value, index: Value, term: Value) {
-        if let Some(whole) = self.adjoint(old) {
+        let ty = self.type_of(old);
+        if self.tape.source.given_add(ty).is_some() {
+            let zero = self.zero(ty);
+            let term = self.tape.builder.apply(Data::Insert, &[zero, index, term]);
+            self.accumulate(old, term);
+        } else if let Some(whole) = self.adjoint(old) {
             let address = self.tape.builder.access(whole, index);
             self.add_at(address, term);
         }
@@ -141,6 +146,11 @@ impl Reverse<'_> {
             this.add_at(address, term);
         };
         match (self.tape.builder.module[ty], self.tape.builder.module.part_count(ty)) {
+            _ if let Some(add) = self.tape.source.given_add(ty) => {
+                let before = self.tape.builder.load(address);
+                let sum = self.tape.builder.call(add, &[before, term]);
+                self.tape.builder.store(address, sum);
+            }
             (Type::Array { length, .. }, count) if count.is_none_or(|count| count > MAX_UNROLLED) => {
                 let length = self.tape.builder.convert(length, Scalar::U32);
                 let counting = Counting::begin(&mut self.tape.builder, length);

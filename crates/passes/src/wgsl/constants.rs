@@ -4,8 +4,7 @@
 use crate::{Context, Pass};
 use argotc_base::Diagnostic;
 use argotc_ir::{
-    Arith, Bits, ConstantKind, Function, InstId, Math, Module, Op, Rewriter, Subgroup, Value,
-    float_from_bits,
+    Arith, Bits, ConstantKind, Function, InstId, Math, Module, Op, Rewriter, Subgroup, Value, float_from_bits,
 };
 
 pub const HIDE_CONSTANTS: Pass = Pass { name: "hide-constants", run };
@@ -15,7 +14,8 @@ fn run(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
         let function = &module.functions[id];
         if function.ids().any(|inst| offender(module, function, inst).is_some()) {
             Rewriter::run(module, id, &mut |rewriter, inst| {
-                let (position, mut operands) = (offender(rewriter.module, rewriter.old, inst)?, rewriter.operands(inst));
+                let (position, mut operands) =
+                    (offender(rewriter.module, rewriter.old, inst)?, rewriter.operands(inst));
                 let ty = rewriter.type_of(operands[position]);
                 let variable = rewriter.variable(ty);
                 rewriter.store(variable, operands[position]);
@@ -62,7 +62,11 @@ fn offender(module: &Module, function: &Function, id: InstId) -> Option<usize> {
         // The limit is that of `f16`.
         Op::Math(Math::Ldexp) => outside(1, f64::MIN, 16.0),
         Op::Subgroup(
-            Subgroup::Broadcast | Subgroup::Shuffle | Subgroup::ShuffleXor | Subgroup::ShuffleUp | Subgroup::ShuffleDown,
+            Subgroup::Broadcast
+            | Subgroup::Shuffle
+            | Subgroup::ShuffleXor
+            | Subgroup::ShuffleUp
+            | Subgroup::ShuffleDown,
         ) => outside(1, 0.0, 128.0),
         _ => None,
     }

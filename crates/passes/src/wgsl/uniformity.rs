@@ -6,8 +6,8 @@
 use crate::subgroups::input;
 use argotc_base::{Diagnostic, FxHashMap, FxHashSet, IdVec, Span};
 use argotc_ir::{
-    Asm, Builder, Builtin, Compare, Control, Family, Function, FunctionId, Global, GlobalFlags, GlobalId, Image, InstId,
-    Memory, MemoryClasses, Module, Op, Rewriter, Scalar, Scope, Space, Structure, TypeId, Value,
+    Asm, Builder, Builtin, Compare, Control, Family, Function, FunctionId, Global, GlobalFlags, GlobalId, Image,
+    InstId, Memory, MemoryClasses, Module, Op, Rewriter, Scalar, Scope, Space, Structure, TypeId, Value,
 };
 
 /// How a value may differ within a workgroup.

@@ -61,12 +61,7 @@ impl Device for OpenCl {
     }
 }
 
-fn build(
-    driver: &Driver,
-    kernel: &Kernel,
-    signature: &Signature,
-    arguments: &Arguments,
-) -> Result<Handle> {
+fn build(driver: &Driver, kernel: &Kernel, signature: &Signature, arguments: &Arguments) -> Result<Handle> {
     let program = create!(driver, clCreateProgramWithIL(
         driver.context => Handle, kernel.code.as_ptr() => *const u8, kernel.code.len() => usize
     ), clReleaseProgram)?;

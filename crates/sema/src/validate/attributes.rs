@@ -36,12 +36,13 @@ attributes! {
         "QuadDerivatives" "RequireFullQuads" "NonUniformReturn" "PreferCheckpoint" "ForwardDifferentiable"
         "CudaKernel" "CUDAKernel" "CudaHost" "CUDAHost" "CudaDeviceExport" "CUDADeviceExport" "AutoPyBindCUDA"
         "TorchEntryPoint" "__unsafeForceInlineEarly" "__readNone" "__NoSideEffect" "spv_target_env_1_3";
-    Function 0..=2: "Differentiable" "BackwardDifferentiable" "PreferRecompute" "DllImport" "DllExport";
+    Function 0..=2: "Differentiable" "BackwardDifferentiable" "PreferRecompute" "DllExport";
+    Function 1..=2: "DllImport";
     Function 1..=1: "shader" "Shader" "domain" "partitioning" "outputtopology" "outputcontrolpoints" "instance"
         "patchconstantfunc" "maxtessfactor" "maxvertexcount" "OverloadRank" "ForwardDerivative" "BackwardDerivative"
         "ForwardDerivativeOf" "BackwardDerivativeOf" "PrimalSubstitute" "PrimalSubstituteOf"
         "__GLSLRequireShaderInputParameter";
-    Function 0..=3: "numthreads" "NumThreads";
+    Function 1..=4: "numthreads" "NumThreads";
     Function 1..=3: "WaveSize" "vk_spirv_instruction";
     Variable 0..=0: "SpecializationConstant" "vk_specialization_constant" "vk_push_constant" "push_constant"
         "vk_shader_record" "shader_record" "disable_array_flattening" "vk_aliased_pointer" "vk_restrict_pointer"
@@ -54,10 +55,12 @@ attributes! {
     Interface 1..=1: "COM" "anyValueSize";
     Enum 0..=0: "Flags" "UnscopedEnum";
     Type 0..=1: "raypayload" "__AttributeUsage" "__NonCopyableType" "PyExport" "RequirePrelude" "open" "sealed";
-    Loop 0..=1: "unroll" "ForceUnroll" "MaxIters" "loop" "fastopt" "allow_uav_condition";
+    Loop 0..=1: "unroll" "ForceUnroll" "loop" "fastopt" "allow_uav_condition";
+    Loop 1..=1: "MaxIters";
     Branch 0..=0: "branch" "flatten" "call" "forcecase";
     Anywhere 1..=2: "vk_binding" "gl_binding" "RemovedSince";
-    Anywhere 0..=99: "require" "deprecated" "TreatAsDifferentiable" "HasTrivialForwardDerivative" "KnownBuiltin"
+    Anywhere 1..=99: "require" "deprecated";
+    Anywhere 0..=99: "TreatAsDifferentiable" "HasTrivialForwardDerivative" "KnownBuiltin"
         "builtin" "allow" "ExperimentalModule" "__requiresNVAPI" "__AlwaysFoldIntoUseSiteAttribute";
 }
 
@@ -97,6 +100,14 @@ impl Program {
     pub(super) fn string_argument(&self, attribute: Attribute, index: usize) -> Option<&str> {
         let ExprKind::String(text) = self.syntax.ast[attribute.args.get(index)?].kind else { return None };
         Some(self.text(text))
+    }
+}
+
+impl Program {
+    /// For a statement that is neither a loop nor a branch.
+    pub(crate) fn check_statement_attributes(&mut self, attributes: List<ast::AttributeId>) {
+        let mut validator = self.validator();
+        attributes.iter().for_each(|id| _ = validator.check_placement(validator.syntax.ast[id], &[]));
     }
 }
 
@@ -159,21 +170,91 @@ impl Validator<'_> {
     /// The arguments of `[Name(..)]` are the fields of `struct NameAttribute`.
     fn check_user_attribute(&mut self, def: DefId, attribute: Attribute) {
         let Some(name) = self.syntax.names.find(&format!("{}Attribute", self.text(attribute.name))) else { return };
+        let found = self.within(def, |this| this.lookup_in_scope(name).first().map(|found| found.def));
+        let Some(declared) = found.filter(|&it| self.attribute_named(it, "__AttributeUsage").is_some()) else { return };
+        if !self.may_stand_on(declared, def) {
+            return self.reject(31002, attribute.span, "the attribute's `[__AttributeUsage]` does not allow it here");
+        }
+        let fields = self.field_defs(declared);
+        let fewest = fields.iter().rposition(|&field| !self.program.has_initializer(field)).map_or(0, |last| last + 1);
+        if !(fewest..=fields.len()).contains(&attribute.args.len()) {
+            return self.reject(31001, attribute.span, format!("this attribute takes {} arguments", fields.len()));
+        }
         self.within(def, |this| {
-            let Some(declared) = this.lookup_in_scope(name).first().map(|found| found.def) else { return };
-            for (argument, field) in attribute.args.iter().zip(this.field_defs(declared)) {
+            for (argument, field) in attribute.args.iter().zip(fields) {
                 let (value, ty) = (this.value(argument), this.type_of(field));
-                if (value.ty == Ty::STRING) != (ty == Ty::STRING)
-                    && [value.ty, ty].iter().any(|it| it.as_scalar().is_some())
-                {
-                    this.mismatch(&value, ty);
+                if matches!(value.kind, tree::ExprKind::Global(it) if !this.is_constant_global(it.def)) {
+                    this.reject(39999, value.span, "an attribute's argument must be known at compile time");
+                } else if ty.as_scalar().is_some() && this.enum_tag(value.ty).is_none() || ty == Ty::STRING {
+                    this.convert(value, ty, false);
                 }
             }
         });
     }
 
+    /// Whether the `[__AttributeUsage]`s of a user's attribute allow it on `def`.
+    fn may_stand_on(&self, declared: DefId, def: DefId) -> bool {
+        let tree = &self.syntax.ast;
+        let usages = tree[self.defs[declared].attributes].iter().filter(|it| self.text(it.name) == "__AttributeUsage");
+        usages.flat_map(|usage| &tree[usage.args]).any(|target| match (target.kind, self.defs[def].kind) {
+            (ExprKind::Member { name, .. }, kind) => match self.text(name) {
+                "Struct" => kind == DefKind::Struct,
+                "Var" => matches!(kind, DefKind::Global | DefKind::Field),
+                "Function" => kind == DefKind::Function,
+                "Param" => kind == DefKind::Param,
+                _ => true,
+            },
+            _ => true,
+        })
+    }
+
+    /// Holds the first argument to being a string or a number.
+    fn check_argument_kind(&mut self, attribute: Attribute) {
+        let Some(ast::Expr { kind, span }) = attribute.args.first().map(|it| self.syntax.ast[it]) else { return };
+        let is_string = matches!(kind, ExprKind::String(_));
+        match self.text(attribute.name) {
+            "shader" | "Shader" | "domain" | "partitioning" | "outputtopology" | "patchconstantfunc" | "deprecated"
+            | "allow"
+                if !is_string =>
+            {
+                self.reject(33071, span, "expected a string literal")
+            }
+            "anyValueSize"
+            | "OverloadRank"
+            | "Differentiable"
+            | "maxtessfactor"
+            | "vk_spirv_instruction"
+            | "WaveSize"
+                if is_string =>
+            {
+                self.reject(30019, span, "expected a number")
+            }
+            _ => {}
+        }
+    }
+
+    /// The first argument's value, if it is a known integer.
+    fn integer_argument(&mut self, def: DefId, attribute: Attribute) -> Option<i64> {
+        let value = self.constant_argument(def, attribute.args.first()?)?;
+        self.types.as_int(value)
+    }
+
     fn check_arguments(&mut self, def: DefId, attribute: Attribute) {
-        let (number, text) = (self.literal_argument(attribute, 0), self.string_argument(attribute, 0));
+        self.check_argument_kind(attribute);
+        let number = match self.text(attribute.name) {
+            "WaveSize" if self.string_argument(attribute, 0).is_none() => self.integer_argument(def, attribute),
+            _ => self.literal_argument(attribute, 0),
+        };
+        let is_void = self.text(attribute.name) == "NoDiscard" && self.signature(def).result == Ty::VOID;
+        let is_specialized = matches!(
+            self.text(attribute.name),
+            "SpecializationConstant" | "vk_specialization_constant" | "vk_constant_id"
+        );
+        let is_compound = is_specialized && {
+            let ty = self.type_of(def);
+            ty != Ty::ERROR && self.enum_tag(ty).unwrap_or(ty).as_scalar().is_none()
+        };
+        let text = self.string_argument(attribute, 0);
         let (code, message) = match self.text(attribute.name) {
             "shader" | "Shader" if let Some(name) = text.filter(|name| capability::stage_named(name).is_none()) => {
                 let known = closest_name(name, Stage::ALL.iter().map(|stage| stage.name()));
@@ -185,6 +266,31 @@ impl Validator<'_> {
             }
             "WaveSize" if number.is_some_and(|size| !(4..=128).contains(&size) || size.count_ones() != 1) => {
                 (31103, "a wave's size is a power of two from 4 to 128".into())
+            }
+            "numthreads" if self.attribute(def, attribute.name).is_some_and(|first| first.span != attribute.span) => {
+                (31202, "the workgroup's size is already given".into())
+            }
+            "nonmutating" if self.has_attribute(def, sym::MUTATING) => (31002, "this contradicts `[mutating]`".into()),
+            "anyValueSize" if number.is_some_and(|size| size > i16::MAX.into()) => {
+                (31121, format!("an interface value holds at most {} bytes", i16::MAX))
+            }
+            "__AttributeUsage"
+                if let Some(ExprKind::Member { name, .. }) =
+                    attribute.args.first().map(|it| self.syntax.ast[it].kind)
+                    && !matches!(self.text(name), "Struct" | "Var" | "Function" | "Param") =>
+            {
+                (31120, "an attribute's target is `Struct`, `Var`, `Function` or `Param`".into())
+            }
+            _ if is_void => {
+                return self.program.reject(
+                    30069,
+                    self.program.defs[def].span,
+                    "a `[NoDiscard]` function must have a result",
+                );
+            }
+            _ if is_compound => (31218, "a specialisation constant must be a scalar".into()),
+            _ if is_specialized && self.attribute_named(def, "vk_push_constant").is_some() => {
+                (31218, "a push constant cannot be a specialisation constant".into())
             }
             "RemovedSince" if number.is_some_and(|version| !(-1..=9999).contains(&version)) => {
                 (31209, "a language version is from -1 to 9999".into())

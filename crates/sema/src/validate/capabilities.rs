@@ -67,9 +67,13 @@ impl Program {
         for def in reached {
             validator.check_returns_on(destination.target, def);
             let Def { kind, span, .. } = validator.defs[def];
-            if matches!(kind, DefKind::Global | DefKind::Param)
-                && !matches!(Family::of(destination.target), Family::Cpp | Family::Cuda)
-            {
+            if matches!(Family::of(destination.target), Family::Cpp | Family::Cuda) {
+                continue;
+            }
+            for (_, span) in validator.tables.local_addresses.clone().into_iter().filter(|it| it.0 == def) {
+                validator.reject(31160, span, "on this target a local variable has no address");
+            }
+            if matches!(kind, DefKind::Global | DefKind::Param) {
                 let ty = validator.type_of(def);
                 validator.check_buffer_elements(ty, span, &mut seen);
             }
@@ -93,21 +97,15 @@ impl Program {
     fn check_returns_on(&mut self, target: Target, function: DefId) {
         let def = self.defs[function];
         let is_strict = matches!(target, Target::Spirv | Target::Glsl | Target::Wgsl | Target::Metal);
-        if !is_strict
-            || def.kind != DefKind::Function
-            || def.param_count() > 0
-            || self.has_attribute(function, sym::FORCE_INLINE)
-        {
+        if !is_strict || def.kind != DefKind::Function {
             return;
         }
         let Some(body) = self.body(function).filter(|body| self.lacks_return(function, body)) else { return };
-        let mut might_fold = false;
+        let (runtime, mut might_fold) = (super::runtime::Runtime::of(self, function, &body), false);
         each_stmt(&body.statements, &mut |stmt| {
-            let reads_parameter = |expr| matches!(super::root_of(expr).kind, ExprKind::Local(it) if !body.locals[it].is_written && body.locals[it].constant.is_none());
             might_fold |= match &stmt.kind {
-                StmtKind::If { condition, .. } => {
-                    !matches!(&condition.kind, ExprKind::Binary(_, left, _) if reads_parameter(left))
-                }
+                StmtKind::If { condition: value, .. } | StmtKind::Switch { value, .. } => !runtime.varies(self, value),
+                StmtKind::Loop(repeated) => !repeated.condition.as_ref().is_some_and(|it| runtime.varies(self, it)),
                 _ => !stmt.children().1.is_empty() && !matches!(stmt.kind, StmtKind::Block(..)),
             };
         });

@@ -3,21 +3,27 @@
 use super::Validator;
 use crate::constraints::Demand;
 use crate::*;
-use argotc_syntax::ast::{self, ExprKind, Modifiers};
+use argotc_syntax::ast::Modifiers;
 use argotc_syntax::sym;
 
 impl Validator<'_> {
     /// For a struct or an extension.
     pub(super) fn check_implementations(&mut self, holder: DefId) {
         let overrides = |this: &Self, member: DefId| this.defs[member].modifiers.contains(Modifiers::OVERRIDE);
-        if self.bases(holder).is_empty() {
-            let members = self.members(holder).into_iter().filter(|_| self.defs[holder].kind == DefKind::Struct);
-            if let Some(span) = members.filter(|&it| overrides(self, it)).map(|it| self.defs[it].span).next() {
-                self.reject(30854, span, "this overrides nothing: its type names no interface");
+        let this = self.self_type(holder);
+        for member in self.members(holder).into_iter().filter(|&it| overrides(self, it)).collect::<Vec<_>>() {
+            let Def { name, span, .. } = self.defs[member];
+            let interfaces = self.within(holder, |program| program.all_conformances(this));
+            let mut owners: Vec<DefId> =
+                interfaces.iter().filter_map(|it| Some(self.types.nominal(it.interface)?.def)).collect();
+            owners.retain(|&owner| !self.direct_members(owner, name).is_empty());
+            if owners.is_empty() {
+                self.reject(30854, span, "this overrides nothing in the interfaces of its type");
             }
+        }
+        if self.bases(holder).is_empty() {
             return;
         }
-        let this = self.self_type(holder);
         for interface in self.stated_interfaces(holder) {
             let Some(named) = self.types.nominal(interface) else { continue };
             let args = self.extend_args(named.args, &[this]);
@@ -37,13 +43,16 @@ impl Validator<'_> {
         let own = self.signature(method);
         self.direct_members(interface.def, name).into_iter().find(|&requirement| {
             let def = self.defs[requirement];
-            if def.kind != DefKind::Function || def.own_params > 0 || own_params > 0 {
+            if def.kind != DefKind::Function || def.own_params != own_params {
                 return false;
             }
+            let generics: TyVec =
+                self.defs[method].params().map(|param| self.types.intern(Type::Param(param))).collect();
+            let args = self.extend_args(interface.args, &generics);
             let required = self.signature(requirement);
             let (ours, theirs) = (own.explicit_params(), required.explicit_params());
             let is_same = |(ours, theirs): (&Param, &Param)| {
-                self.within(method, |this| this.substitute(theirs.ty, interface.args)) == ours.ty
+                self.within(method, |this| this.substitute(theirs.ty, args)) == ours.ty
             };
             ours.len() == theirs.len() && ours.iter().zip(theirs).all(is_same)
         })
@@ -56,7 +65,12 @@ impl Validator<'_> {
         }
         let (ours, theirs) = (self.signature(method), self.signature(requirement));
         for (ours, theirs) in ours.explicit_params().iter().zip(theirs.explicit_params()) {
-            if let Some(param) = ours.def.filter(|_| ours.direction.writes() && !theirs.direction.writes()) {
+            let differs = match theirs.direction {
+                Direction::InOut => false,
+                wanted if self.is_written(requirement) && !self.is_non_copyable(ours.ty) => ours.direction != wanted,
+                wanted => ours.direction.writes() && !wanted.writes(),
+            };
+            if let Some(param) = ours.def.filter(|_| differs) {
                 let span = self.defs[param].span;
                 self.reject(38108, span, "the interface passes this parameter in another direction");
             }
@@ -67,7 +81,14 @@ impl Validator<'_> {
         if self.facts[def].constraints.is_empty() {
             return;
         }
+        let is_function = self.defs[def].kind == DefKind::Function;
+        let is_own = |this: &Self, ty| {
+            this.any_part(ty, &mut |part| {
+                part == Type::Error || matches!(part, Type::Param(it) if this.defs[it].parent == def)
+            })
+        };
         for constraint in self.constraints(def) {
+            self.check_constraint_order(def, constraint);
             let is_this =
                 matches!(self.types[constraint.subject], Type::Param(it) if self.defs[it].name == sym::THIS_TYPE);
             let is_own_pack = matches!(self.types[constraint.subject], Type::Param(it) if self.defs[it].parent == def)
@@ -76,7 +97,24 @@ impl Validator<'_> {
                 Demand::Equals(other) if self.is_interface(other) => {
                     (30404, "a type cannot equal an interface; constrain it with `:`")
                 }
-                Demand::Conforms(bound) if self.plain_struct(bound).is_some() => {
+                Demand::Conforms(_) if self.is_value(constraint.subject) => {
+                    (30060, "a value cannot conform to an interface")
+                }
+                Demand::Conforms(bound) if is_function && !is_own(self, constraint.subject) && !is_own(self, bound) => {
+                    (30402, "a function can constrain only its own generic parameters")
+                }
+                Demand::Equals(other)
+                    if is_function
+                        && !is_own(self, constraint.subject)
+                        && !is_own(self, other)
+                        && !self.is_value(other)
+                        && constraint.subject != other =>
+                {
+                    (30405, "neither side names one of the function's generic parameters")
+                }
+                Demand::Conforms(bound)
+                    if self.plain_struct(bound).is_some() || matches!(self.types[bound], Type::Param(_)) =>
+                {
                     (30401, "only an interface can constrain a type")
                 }
                 Demand::NonEmpty if !is_own_pack => (30413, "`nonempty` takes a pack that this declaration introduces"),
@@ -87,27 +125,6 @@ impl Validator<'_> {
                 _ => continue,
             };
             self.reject(code, constraint.span, message);
-        }
-    }
-
-    /// A generic type's defaults must meet its constraints.
-    pub(super) fn check_default_argument(&mut self, param: DefId) {
-        let Some(ast::DeclKind::TypeParam { default: Some(written), .. }) = self.decl_kind(param) else { return };
-        let ast::Expr { kind: ExprKind::Name(_), span } = self.syntax.ast[written] else { return };
-        let Some(default) = self.default_arg(param, Tys::EMPTY).filter(|&it| self.plain_struct(it).is_some()) else {
-            return;
-        };
-        let owner = self.defs[param].parent;
-        for constraint in self.constraints(owner) {
-            if let Demand::Conforms(bound) = constraint.demand
-                && self.types[constraint.subject] == Type::Param(param)
-                && !constraint.is_optional
-                && !self.types.mentions(bound, Mentions::PARAM)
-                && !self.within(owner, |this| this.conforms(default, bound))
-            {
-                let message = format!("this default does not conform to `{}`", self.program.type_name(bound));
-                self.reject(38029, span, message);
-            }
         }
     }
 }

@@ -10,7 +10,7 @@ use argotc_syntax::sym;
 
 impl Program {
     /// Whether `test` holds for `ty` or for a type inside its name.
-    pub(super) fn any_part(&self, ty: Ty, test: &mut dyn FnMut(Type) -> bool) -> bool {
+    pub(crate) fn any_part(&self, ty: Ty, test: &mut dyn FnMut(Type) -> bool) -> bool {
         let (mut pending, mut seen) = (TyVec::from_slice(&[ty]), FxHashSet::default());
         while let Some(ty) = pending.pop() {
             if test(self.types[ty]) {
@@ -36,7 +36,10 @@ impl Validator<'_> {
             self.check_implementations(def);
         }
         match definition.kind {
-            DefKind::TypeParam { .. } => self.check_default_argument(def),
+            DefKind::TypeParam { .. } | DefKind::ValueParam { .. } => self.check_generic_param(def),
+            DefKind::Param | DefKind::Property if self.type_of(def) == Ty::VOID => {
+                self.reject(30009, definition.span, "this cannot be `void`")
+            }
             DefKind::Param => self.check_mesh_output(def),
             DefKind::Global => self.check_global(def),
             DefKind::Field => self.check_field(def),
@@ -51,25 +54,30 @@ impl Validator<'_> {
     fn check_generic_params(&mut self, def: DefId) {
         let params = self.defs[def].params();
         self.check_distinct(params);
-        let is_pack =
-            |kind| matches!(kind, DefKind::TypeParam { is_pack: true } | DefKind::ValueParam { is_pack: true });
-        let written = self.defs[def].params().filter(|&param| self.is_written(param)).map(|param| self.defs[param]);
-        if let Some(late) = written.skip_while(|it| !is_pack(it.kind)).find(|it| !is_pack(it.kind)) {
-            self.reject(30522, late.span, "only packs can follow a pack among generic parameters");
+        let written = self.defs[def].params().filter(|&param| self.is_written(param));
+        if let Some(late) = written.skip_while(|&it| !self.is_pack_param(it)).find(|&it| !self.is_pack_param(it)) {
+            self.program.reject(
+                30522,
+                self.program.defs[late].span,
+                "only packs can follow a pack among generic parameters",
+            );
         }
     }
 
     fn check_visibility(&mut self, def: DefId) {
         let Def { kind, parent, span, modifiers, .. } = self.defs[def];
-        let mut own = self.visibility(def);
+        let own = self.visibility(def);
         if matches!(self.defs[parent].kind, DefKind::Struct | DefKind::Interface) {
             if modifiers.contains(Modifiers::PUBLIC) && self.visibility(parent) < own {
                 let message = format!("`{}` cannot be more visible than `{}`", self.name_of(def), self.name_of(parent));
                 return self.reject(30601, span, message);
             }
-            own = own.min(self.visibility(parent));
         }
-        if own != Visibility::Public
+        let around = std::iter::successors(Some(parent), |&it| Some(self.defs[it].parent));
+        let types = around.take_while(|&it| matches!(self.defs[it].kind, DefKind::Struct | DefKind::Interface));
+        let own = types.fold(own, |own, it| own.min(self.visibility(it)));
+        if own == Visibility::Private
+            || own == Visibility::Internal && self.defs[parent].kind == DefKind::Extension
             || matches!(self.defs[parent].kind, DefKind::Function | DefKind::Property | DefKind::Subscript)
         {
             return;
@@ -78,7 +86,13 @@ impl Validator<'_> {
             DefKind::Global | DefKind::Field | DefKind::TypeAlias | DefKind::Property => vec![self.type_of(def)],
             DefKind::Function | DefKind::Subscript => {
                 let signature = self.signature(def);
-                signature.params.iter().map(|param| param.ty).chain([signature.result]).collect()
+                signature
+                    .params
+                    .iter()
+                    .map(|param| param.ty)
+                    .chain([signature.result])
+                    .chain(signature.throws)
+                    .collect()
             }
             _ => return,
         };
@@ -86,11 +100,8 @@ impl Validator<'_> {
             this.any_part(ty, &mut |part| matches!(part, Type::Nominal(named) if this.visibility(named.def) < own))
         };
         if let Some(hidden) = types.into_iter().find(|&ty| is_hidden(self, ty)) {
-            let message = format!(
-                "`{}` is public, but names the less visible type `{}`",
-                self.name_of(def),
-                self.program.type_name(hidden)
-            );
+            let message =
+                format!("`{}` names the less visible type `{}`", self.name_of(def), self.program.type_name(hidden));
             self.reject(30604, span, message);
         }
     }
@@ -109,7 +120,18 @@ impl Validator<'_> {
         let (code, message) = match self.parent_kind(def) {
             DefKind::Interface if has_value => (30623, "an interface's requirement cannot have a value"),
             DefKind::Interface if !is_const => (30303, "a value that an interface requires is `static const`"),
+            DefKind::Interface if self.type_of(def).as_scalar().is_some_and(|it| it.is_float()) => {
+                (30306, "a value that an interface requires cannot be a float")
+            }
             DefKind::Interface => return,
+            _ if is_static
+                && (is_specialized
+                    || ["vk_push_constant", "push_constant"]
+                        .iter()
+                        .any(|it| self.attribute_named(def, it).is_some())) =>
+            {
+                (31219, "a push constant or a specialisation constant cannot be `static`")
+            }
             _ if has_value && modifiers.contains(Modifiers::GROUPSHARED) => {
                 (30623, "a `groupshared` variable cannot have an initial value")
             }
@@ -160,6 +182,7 @@ impl Validator<'_> {
     }
 
     fn check_constant_initializer(&mut self, def: DefId) {
+        self.value_of(def);
         let Some(culprit) = self.variable_read_by(def, &mut FxHashSet::default()) else { return };
         let message = format!("the value of `{}` is not known at compile time", self.name_of(def));
         let error = Diagnostic::error(Code(31226), self.defs[def].span, message).with_help("leave out `const`");
@@ -207,10 +230,15 @@ impl Validator<'_> {
             }
             _ => {}
         }
-        let Some(width) = self.bit_width(def) else { return };
         let ty = self.type_of(def);
+        if self.is_pack(ty) {
+            return self.reject(30106, span, "a field cannot be a pack; use a `Tuple`");
+        }
+        let Some(width) = self.bit_width(def).filter(|_| ty != Ty::ERROR) else { return };
         match self.enum_tag(ty).unwrap_or(ty).as_scalar() {
-            Some(scalar) if scalar.is_float() => self.reject(31301, span, "a bit field is an integer"),
+            scalar if ty == Ty::BOOL || scalar.is_none_or(|it| it.is_float()) => {
+                self.reject(31301, span, "a bit field is an integer")
+            }
             Some(scalar) if width > scalar.bits() => {
                 self.reject(31300, span, format!("a bit field of this type has at most {} bits", scalar.bits()));
             }
@@ -239,6 +267,21 @@ impl Validator<'_> {
             }
         }
         if is_accessor {
+            if body.is_some()
+                && self.defs[parent].kind == DefKind::Property
+                && self.defs[owner].kind == DefKind::Interface
+            {
+                self.reject(30317, span, "a property that an interface requires cannot have code");
+            }
+            let stored = self.type_of(parent);
+            if let Some(Param { ty, def: Some(param), .. }) =
+                signature.params.last().copied().filter(|_| !written.is_empty())
+                && ty != stored
+                && ![ty, stored].contains(&Ty::ERROR)
+            {
+                let message = format!("the new value must be a `{}`", self.program.type_name(stored));
+                self.program.reject(31109, self.program.defs[param].span, message);
+            }
             return;
         }
         let params = signature.explicit_params();
@@ -301,6 +344,10 @@ impl Validator<'_> {
     fn check_bases(&mut self, def: DefId) {
         let Def { kind, span, module, own_params, modifiers, .. } = self.defs[def];
         let bases = self.bases(def);
+        if bases.is_empty() {
+            return;
+        }
+        self.check_inheritance(def);
         let is_strict = self.modules[module].language.version >= Version::V2026;
         for base in self.types.items(bases) {
             let Some(DefRef { def: base, .. }) = self.types.nominal(base) else { continue };
@@ -357,6 +404,11 @@ impl Validator<'_> {
         let (target, Def { span, .. }) = (self.type_of(def), self.defs[def]);
         if self.types.mentions(target, Mentions::ERROR) {
             return;
+        }
+        if matches!(self.types[target], Type::Param(it) if self.defs[it].parent == def)
+            && self.facts[def].constraints.is_empty()
+        {
+            self.reject(30850, span, "a generic parameter can be extended only under a constraint");
         }
         if let Some(named) = self.types.nominal(target) {
             self.check_availability(def, named.def, span);

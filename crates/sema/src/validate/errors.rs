@@ -1,6 +1,6 @@
 //! Every `throw` and `try` needs a `catch` or a function that throws.
 
-use super::{Validator, each_part};
+use super::Validator;
 use crate::tree::{ExprKind, Stmt, StmtKind};
 use crate::*;
 use argotc_base::Span;
@@ -15,14 +15,15 @@ struct Handlers {
 
 impl Validator<'_> {
     pub(super) fn check_error_handling(&mut self, function: DefId, body: &tree::Body) {
-        let caught = self.signature(function).throws.map(Some).into_iter().collect();
+        let is_function = self.defs[function].kind == DefKind::Function;
+        let caught = is_function.then(|| self.signature(function).throws).flatten().map(Some).into_iter().collect();
         self.follow_errors(&body.statements, body, &Handlers { caught, in_defer: false });
     }
 
     fn follow_errors(&mut self, stmts: &[Stmt], code: &tree::Body, handlers: &Handlers) {
         for stmt in stmts {
             let (exprs, blocks) = stmt.children();
-            exprs.iter().for_each(|expr| each_part(expr, &mut |part| self.follow_call(part, handlers)));
+            exprs.iter().for_each(|expr| self.follow_calls(expr, handlers));
             match &stmt.kind {
                 StmtKind::Throw(error) => self.check_handled(error.ty, stmt.span, handlers, [30115, 30113]),
                 StmtKind::Defer(body) => {
@@ -39,14 +40,32 @@ impl Validator<'_> {
         }
     }
 
-    fn follow_call(&mut self, expr: &tree::Expr, handlers: &Handlers) {
-        if let ExprKind::Try(call) = &expr.kind
-            && let ExprKind::Call(callee, _) = call.kind
-            && let Some(error) = self.signature(callee.def).throws
-        {
-            let error = self.substitute(error, callee.args);
-            self.check_handled(error, expr.span, handlers, [30093, 30114]);
+    fn thrown_by(&mut self, expr: &tree::Expr) -> Option<Ty> {
+        let ExprKind::Call(callee, _) = expr.kind else { return None };
+        let error = self.signature(callee.def).throws?;
+        Some(self.substitute(error, callee.args))
+    }
+
+    fn follow_calls(&mut self, mut expr: &tree::Expr, handlers: &Handlers) {
+        if let ExprKind::Try(inner) = &expr.kind {
+            let span = expr.span;
+            expr = inner;
+            while let ExprKind::Sequence(first, last) | ExprKind::Let(_, first, last) = &expr.kind {
+                self.follow_calls(first, handlers);
+                expr = last;
+            }
+            match (self.thrown_by(expr), &expr.kind) {
+                (Some(error), _) => self.check_handled(error, span, handlers, [30093, 30114]),
+                (None, ExprKind::Call(..)) => {
+                    self.reject(30091, span, "this call throws nothing, so it takes no `try`")
+                }
+                (None, ExprKind::Storage(..)) => {}
+                (None, _) => self.reject(30090, span, "`try` applies to a call"),
+            }
+        } else if self.thrown_by(expr).is_some() {
+            self.reject(30094, expr.span, "this call may throw, so it needs `try`");
         }
+        expr.children().into_iter().for_each(|child| self.follow_calls(child, handlers));
     }
 
     /// `codes` are for outside and inside a `defer`.

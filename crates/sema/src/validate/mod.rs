@@ -8,9 +8,12 @@ mod conformances;
 mod declarations;
 mod errors;
 mod flow;
+mod generics;
+mod inheritance;
 mod library_limits;
 mod modifiers;
 mod redeclarations;
+mod runtime;
 mod storage;
 mod usage;
 
@@ -58,9 +61,12 @@ impl Program {
             {
                 validator.check_usage(def, &body);
                 // Code with errors has holes, in which assignments and returns may hide.
-                if is_typed && validator.defs[def].kind == DefKind::Function {
-                    validator.check_flow(def, &body);
+                if is_typed {
+                    if validator.defs[def].kind == DefKind::Function {
+                        validator.check_flow(def, &body);
+                    }
                     validator.check_error_handling(def, &body);
+                    validator.check_constant_arguments(def, &body);
                 }
             }
         }
@@ -116,7 +122,7 @@ fn each_expr<'a>(stmts: &'a [Stmt], visit: &mut dyn FnMut(&'a Expr)) {
 }
 
 /// The variable or value that a place is a part of.
-fn root_of(mut place: &Expr) -> &Expr {
+pub(crate) fn root_of(mut place: &Expr) -> &Expr {
     use tree::ExprKind::*;
     while let Field(base, _) | Swizzle(base, _) | Index(base, _) | Convert(base) | Open(base) | Each(base) = &place.kind
     {

@@ -7,7 +7,17 @@ use argotc_syntax::ast::Modifiers;
 
 const DIRECTIONS: Modifiers = Modifiers::IN.union(Modifiers::OUT).union(Modifiers::REF).union(Modifiers::CONST_REF);
 const MEMORY: Modifiers = Modifiers::READONLY.union(Modifiers::WRITEONLY).union(Modifiers::RESTRICT);
-const VARIABLE_ONLY: Modifiers = DIRECTIONS.union(MEMORY).union(Modifiers::UNIFORM).union(Modifiers::GROUPSHARED);
+const INTERPOLATION: Modifiers = Modifiers::NOINTERPOLATION
+    .union(Modifiers::NOPERSPECTIVE)
+    .union(Modifiers::LINEAR)
+    .union(Modifiers::CENTROID)
+    .union(Modifiers::SAMPLE);
+const VARIABLE_ONLY: Modifiers = DIRECTIONS
+    .union(MEMORY)
+    .union(Modifiers::UNIFORM)
+    .union(Modifiers::GROUPSHARED)
+    .union(INTERPOLATION)
+    .union(Modifiers::COHERENT);
 
 impl Validator<'_> {
     pub(super) fn check_modifiers(&mut self, def: DefId) {
@@ -23,15 +33,36 @@ impl Validator<'_> {
             DefKind::Global if self.parent_kind(def) == DefKind::Struct && !modifiers.contains(Modifiers::STATIC) => {
                 ("a field that is not static", Modifiers::GROUPSHARED)
             }
+            DefKind::Global if self.parent_kind(def) == DefKind::Function && !modifiers.contains(Modifiers::STATIC) => {
+                ("a local variable that is not static", Modifiers::GROUPSHARED)
+            }
             DefKind::Global => ("this variable", Modifiers::REF | Modifiers::CONST_REF),
             DefKind::Param => ("a parameter", if is_glsl { Modifiers::empty() } else { MEMORY }),
-            DefKind::Function => ("a function", VARIABLE_ONLY | Modifiers::DYN),
+            DefKind::Function => {
+                ("a function", VARIABLE_ONLY | Modifiers::DYN | Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR)
+            }
+            DefKind::Property => ("a property", VARIABLE_ONLY | Modifiers::STATIC),
             DefKind::Struct | DefKind::Enum => ("a type", VARIABLE_ONLY | Modifiers::DYN | Modifiers::CONST),
             _ => ("this declaration", VARIABLE_ONLY),
         };
         let is_member = self.enclosing_type(parent).is_some();
         let can_override = is_member && matches!(kind, DefKind::Function | DefKind::Property | DefKind::Subscript);
-        self.refuse(modifiers & if can_override { refused } else { refused | Modifiers::OVERRIDE }, span, what);
+        let mut refused = refused | Modifiers::EXPORTED;
+        if !can_override {
+            refused |= Modifiers::OVERRIDE;
+        }
+        if !matches!(kind, DefKind::Function | DefKind::Subscript) {
+            refused |= Modifiers::INLINE;
+        }
+        if matches!(kind, DefKind::Struct | DefKind::Enum | DefKind::Interface | DefKind::TypeAlias)
+            && self.parent_kind(def) == DefKind::Namespace
+        {
+            refused |= Modifiers::STATIC;
+        }
+        self.refuse(modifiers & refused, span, what);
+        if modifiers.contains(Modifiers::OVERRIDE) && self.parent_kind(def) == DefKind::Interface {
+            self.reject(30312, span, "an interface's requirement cannot override another");
+        }
         if modifiers.contains(Modifiers::PRIVATE) && (!is_member || self.parent_kind(def) == DefKind::Interface) {
             self.reject(30603, span, "only a member of a struct or an extension can be `private`");
         }
@@ -51,7 +82,11 @@ impl Validator<'_> {
     }
 
     pub(super) fn check_local_modifiers(&mut self, local: &tree::Local) {
-        self.refuse(local.modifiers & (DIRECTIONS | Modifiers::UNIFORM), local.span, "a local variable");
+        self.refuse(
+            local.modifiers & (VARIABLE_ONLY | Modifiers::INLINE | Modifiers::VOLATILE),
+            local.span,
+            "a local variable",
+        );
     }
 
     fn refuse(&mut self, modifiers: Modifiers, span: Span, what: &str) {
@@ -59,6 +94,8 @@ impl Validator<'_> {
             None => return,
             Some(_) if modifiers.contains(Modifiers::IN | Modifiers::OUT) => "inout".into(),
             Some(("REF", _)) => "__ref".into(),
+            Some(("EXPORTED", _)) => "__exported".into(),
+            Some(("COHERENT", _)) => "globallycoherent".into(),
             Some(("CONST_REF", _)) => "__constref".into(),
             Some((name, _)) => name.to_ascii_lowercase(),
         };

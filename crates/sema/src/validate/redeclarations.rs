@@ -3,8 +3,17 @@
 use super::Validator;
 use crate::*;
 use argotc_base::{Code, Diagnostic, FxHashMap};
-use argotc_syntax::ast::{DeclKind, Modifiers};
+use argotc_syntax::ast::{ExprKind, Modifiers};
 use argotc_syntax::sym;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct OverloadKey {
+    args: Tys,
+    params: TyVec,
+    directions: Vec<bool>,
+    written: usize,
+    constraints: Vec<(Ty, crate::constraints::Demand, bool)>,
+}
 
 impl Validator<'_> {
     pub(super) fn check_redeclarations(&mut self) {
@@ -24,48 +33,87 @@ impl Validator<'_> {
     }
 
     fn check_group(&mut self, defs: &[DefId]) {
-        let mut signatures = FxHashMap::default();
+        let (mut signatures, mut generics) = (FxHashMap::default(), FxHashMap::default());
         let is_linked = |def: &Def| def.modifiers.intersects(Modifiers::EXTERN | Modifiers::EXPORT);
         for &def in defs {
             let (first, this) = (self.defs[defs[0]], self.defs[def]);
             match (first.kind, this.kind) {
                 (DefKind::Function, DefKind::Function) => {
-                    let Some(key) = self.overload_key(def) else { continue };
+                    let Some(key) = self.overload_key(def, &mut generics) else { continue };
                     let earlier = *signatures.entry(key.clone()).or_insert(def);
                     if earlier != def {
                         self.check_same_signature(earlier, def);
-                        if self.has_code(def) {
+                        if self.has_code(def) || self.target_intrinsic(def).is_some() {
                             signatures.insert(key, def);
                         }
                     }
                 }
                 (DefKind::Namespace, DefKind::Namespace) | (DefKind::Subscript, DefKind::Subscript) => {}
-                _ if def == defs[0] || is_linked(&first) && is_linked(&this) => {}
+                _ if def == defs[0]
+                    || is_linked(&first)
+                        && is_linked(&this)
+                        && (first.modifiers | this.modifiers).contains(Modifiers::EXTERN) => {}
                 _ => self.conflict(30200, defs[0], def, "is already declared"),
             }
         }
     }
 
-    /// What tells overloads apart. Generic functions can also differ in their constraints, and have no key.
-    fn overload_key(&mut self, function: DefId) -> Option<Vec<(Ty, bool)>> {
+    /// What tells overloads apart. Those with generic parameters of the same kinds are put in terms of the first of them, which `generics` keeps.
+    fn overload_key(
+        &mut self,
+        function: DefId,
+        generics: &mut FxHashMap<Vec<(DefKind, Ty)>, Tys>,
+    ) -> Option<OverloadKey> {
         let def = self.defs[function];
-        let signature = self.signature(function);
-        let constraints = self.syntax.ast[def.syntax()?].generics.constraints;
-        let is_comparable = def.own_params == 0 && constraints.is_empty();
         let is_special = def.modifiers.intersects(Modifiers::PREFIX | Modifiers::POSTFIX | Modifiers::EXTERN)
             || self.syntax.ast[def.attributes].iter().any(|it| it.name == sym::KW_SPECIALIZED_FOR_TARGET);
-        let key: Vec<_> = signature.explicit_params().iter().map(|it| (it.ty, it.direction != Direction::In)).collect();
-        (is_comparable && !is_special && key.iter().all(|&(ty, _)| ty != Ty::ERROR)).then_some(key)
+        let kind = |param: DefId| match self.defs[param].kind {
+            kind @ DefKind::ValueParam { .. } => (kind, self.type_of(param)),
+            kind => (kind, Ty::VOID),
+        };
+        let kinds = def.params().map(kind).collect();
+        let args = *generics.entry(kinds).or_insert_with(|| self.identity_args(function));
+        let directions =
+            self.signature(function).explicit_params().iter().map(|it| it.direction != Direction::In).collect();
+        let constraints = self.constraints(function);
+        // Those that the checker does not model still tell overloads apart.
+        let written = self.syntax.ast[def.syntax()?].generics.constraints.len();
+        let constraints = constraints
+            .into_iter()
+            .map(|it| self.substitute_constraint(it, args))
+            .map(|it| (it.subject, it.demand, it.is_optional))
+            .collect();
+        let params = self.instantiated_params(function.with(args));
+        (!is_special && !params.contains(&Ty::ERROR)).then_some(OverloadKey {
+            args,
+            params,
+            directions,
+            written,
+            constraints,
+        })
     }
 
     fn check_same_signature(&mut self, earlier: DefId, def: DefId) {
-        let results = [earlier, def].map(|it| self.signature(it).result);
-        let has_body = |def| matches!(self.decl_kind(def), Some(DeclKind::Func { body: Some(_), .. }));
+        let args = self.identity_args(earlier);
+        let results = [earlier, def].map(|it| {
+            let result = self.signature(it).result;
+            self.substitute(result, args)
+        });
+        let has_body = |def| self.has_code(def);
+        let shares_target =
+            self.target_intrinsic(earlier).is_some_and(|target| self.target_intrinsic(def) == Some(target));
         if results[0] != results[1] && !results.contains(&Ty::ERROR) {
             self.conflict(30202, earlier, def, "is already declared with these parameters and another result");
-        } else if has_body(earlier) && has_body(def) && self.defs[def].name != sym::INIT {
+        } else if shares_target || has_body(earlier) && has_body(def) && self.defs[def].name != sym::INIT {
             self.conflict(30201, earlier, def, "already has a body");
         }
+    }
+
+    /// The target that `__target_intrinsic` gives a function its code for.
+    fn target_intrinsic(&self, function: DefId) -> Option<argotc_base::Symbol> {
+        let tree = &self.syntax.ast;
+        let attribute = tree[self.defs[function].attributes].iter().find(|it| it.name == sym::KW_TARGET_INTRINSIC)?;
+        if let ExprKind::Name(target) = tree[attribute.args.first()?].kind { Some(target) } else { None }
     }
 
     pub(super) fn conflict(&mut self, code: u32, earlier: DefId, def: DefId, fault: &str) {

@@ -20,12 +20,14 @@ bitflags::bitflags! {
         const NOT_COPYABLE = 8;
         /// A struct whose own fields are being followed.
         const ENDLESS = 16;
+        /// An array of resources with no length.
+        const UNSIZED_HANDLES = 32;
     }
 }
 
 impl Program {
     /// The argument of `[__opaque]`, or empty.
-    pub(super) fn kind_name(&self, ty: Ty) -> &str {
+    pub(crate) fn kind_name(&self, ty: Ty) -> &str {
         self.opaque_kind(ty).map_or("", |(kind, _)| self.text(kind))
     }
 
@@ -34,6 +36,11 @@ impl Program {
         let kind = self.kind_name(ty);
         matches!(kind, "texture" | "subpass_input" | "acceleration_structure" | "dynamic_resource")
             || ["_buffer", "_block", "sampler"].iter().any(|ending| kind.ends_with(ending))
+    }
+
+    /// Whether it is or holds a texture, buffer, sampler or the like.
+    pub fn holds_resource(&mut self, ty: Ty) -> bool {
+        self.validator().contents(ty).contains(Contents::HANDLE)
     }
 
     fn is_structured_buffer(&self, ty: Ty) -> bool {
@@ -51,7 +58,11 @@ impl Validator<'_> {
         match self.types[ty] {
             Type::Array { element, length } => {
                 let inner = self.contents_at(element, depth);
-                if length.is_none() && !inner.contains(Contents::HANDLE) { inner | Contents::UNSIZED } else { inner }
+                match length {
+                    Some(_) => inner,
+                    None if inner.contains(Contents::HANDLE) => inner | Contents::UNSIZED_HANDLES,
+                    None => inner | Contents::UNSIZED,
+                }
             }
             Type::Optional(inner) | Type::Tuple(inner) => self.contents_at(inner, depth),
             Type::Pack(items) => {
@@ -108,10 +119,34 @@ impl Validator<'_> {
             let span = self.defs[class].span;
             self.reject(39031, span, "a class cannot be a shader parameter; make it a struct");
         }
+        if kind == DefKind::Global
+            && self.is_shader_parameter(def)
+            && self.holds_own_buffer(ty, &mut Vec::new(), &mut Default::default())
+        {
+            self.reject(41001, span, "this parameter's type holds a buffer of itself, so its layout has no end");
+        }
         let is_stored = kind == DefKind::Global && modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
         if is_stored && !modifiers.contains(Modifiers::EXTERN) && self.defs[parent].kind != DefKind::Interface {
             self.check_sized(ty, span);
         }
+    }
+
+    /// `path` holds the structs that lead here, and `cleared` those that lead to no such buffer.
+    fn holds_own_buffer(&mut self, ty: Ty, path: &mut Vec<Ty>, cleared: &mut argotc_base::FxHashSet<Ty>) -> bool {
+        if !self.contents(ty).contains(Contents::HANDLE) || self.has_endless_type || cleared.contains(&ty) {
+            return false;
+        }
+        let Some(named) = self.plain_struct(ty) else {
+            let element = self.types[ty].children(&self.types).first().copied();
+            return element.is_some_and(|element| self.holds_own_buffer(element, path, cleared));
+        };
+        if path.contains(&ty) {
+            return true;
+        }
+        path.push(ty);
+        let holds = self.fields(named).into_iter().any(|field| self.holds_own_buffer(field.ty, path, cleared));
+        cleared.extend(path.pop());
+        holds
     }
 
     pub(super) fn check_sized(&mut self, ty: Ty, span: Span) {
@@ -126,8 +161,9 @@ impl Validator<'_> {
         let Some(named) = self.types.nominal(ty) else { return };
         let fields = self.fields(named);
         self.contents(ty);
+        let no_size = Contents::UNSIZED | Contents::UNSIZED_HANDLES;
         for field in &fields[..fields.len().saturating_sub(1)] {
-            if let Some(def) = field.def.filter(|_| self.contents(field.ty).contains(Contents::UNSIZED)) {
+            if let Some(def) = field.def.filter(|_| self.contents(field.ty).intersects(no_size)) {
                 let span = self.defs[def].span;
                 self.reject(30070, span, "only the last field can have no size");
             }
@@ -136,7 +172,7 @@ impl Validator<'_> {
 
     /// The arrays, buffers and optionals that `ty` names.
     pub(super) fn check_written_type(&mut self, ty: Ty, span: Span) {
-        let no_address = Contents::UNSIZED | Contents::PARAMETER_BLOCK;
+        let no_address = Contents::UNSIZED | Contents::UNSIZED_HANDLES | Contents::PARAMETER_BLOCK;
         let shape = self.types[ty];
         let (element, code, fault) = match shape {
             Type::Array { element, .. } if self.contents(element).intersects(no_address) => {

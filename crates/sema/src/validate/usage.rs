@@ -26,11 +26,14 @@ impl Validator<'_> {
 
     fn check_stmt(&mut self, stmt: &Stmt, body: &Body) {
         let (attributes, place) = match &stmt.kind {
-            StmtKind::Let(local, _) => {
+            StmtKind::Let(local, value) => {
                 let local = &body.locals[*local];
                 self.check_local_modifiers(local);
                 self.check_written_type(local.ty, local.span);
-                return;
+                if value.is_none() {
+                    self.check_sized(local.ty, local.span);
+                }
+                (local.attributes, Place::Variable)
             }
             StmtKind::Expr(expr) => return self.check_discarded(expr),
             StmtKind::If { attributes, .. } | StmtKind::Switch { attributes, .. } => (*attributes, Place::Branch),
@@ -78,19 +81,10 @@ impl Validator<'_> {
         }
         match &expr.kind {
             ExprKind::Call(callee, args) if !self.defs[callee.def].is_library() => {
-                self.check_mutated_param(user, callee.def, args, expr.span, body)
+                self.check_mutated_param(user, callee.def, args, expr.span, body);
+                self.check_qualified_arguments(callee.def, args);
             }
-            ExprKind::Call(callee, args) => {
-                self.check_texel_offset(*callee, args);
-                let is_bitwise = matches!(
-                    self.defs[callee.def].name,
-                    sym::OP_BIT_AND | sym::OP_BIT_OR | sym::OP_BIT_XOR | sym::OP_SHL | sym::OP_SHR
-                );
-                let was_float = |arg: &Expr| matches!(&arg.kind, ExprKind::Convert(from) if from.ty.as_scalar().is_some_and(|it| it.is_float()));
-                if is_bitwise && args.iter().any(was_float) {
-                    self.reject(39999, expr.span, "a bitwise operator needs integers");
-                }
-            }
+            ExprKind::Call(callee, args) => self.check_image_access(*callee, args),
             ExprKind::SpirvAsm(insts) => self.check_asm(insts),
             _ => {}
         }
@@ -158,21 +152,32 @@ impl Validator<'_> {
         }
     }
 
-    /// Only a gather takes an offset that the host decides.
-    fn check_texel_offset(&mut self, callee: DefRef, args: &[Expr]) {
-        if !self.name_of(callee.def).starts_with("Sample") {
-            return;
+    /// An image keeps its memory qualifiers when it is passed, and a `readonly` place is not written.
+    fn check_qualified_arguments(&mut self, callee: DefId, args: &[Expr]) {
+        for (param, arg) in self.signature(callee).params.iter().zip(args) {
+            if param.direction.writes() && self.is_qualified(arg, Modifiers::READONLY) {
+                self.reject(30047, arg.span, "this is `readonly`");
+            }
+            if let (Some(def), ExprKind::Global(named)) = (param.def, &arg.kind)
+                && self.modules[self.defs[named.def].module].language.glsl
+                && self.kind_name(arg.ty) == "texture"
+            {
+                let kept = Modifiers::READONLY | Modifiers::WRITEONLY | Modifiers::COHERENT | Modifiers::VOLATILE;
+                if !self.defs[def].modifiers.contains(self.defs[named.def].modifiers & kept) {
+                    self.reject(30048, arg.span, "the parameter lacks a memory qualifier of this image");
+                }
+            }
         }
-        let signature = self.signature(callee.def);
-        let Some((_, offset)) = signature.params.iter().zip(args).find(|(it, _)| self.text(it.name) == "offset") else {
-            return;
+    }
+
+    fn check_image_access(&mut self, callee: DefRef, args: &[Expr]) {
+        let (qualifier, word) = match self.name_of(callee.def) {
+            "imageLoad" => (Modifiers::WRITEONLY, "writeonly"),
+            "imageStore" => (Modifiers::READONLY, "readonly"),
+            _ => return,
         };
-        let mut varies = false;
-        each_part(offset, &mut |part| {
-            varies |= matches!(part.kind, ExprKind::Global(it) if self.is_shader_parameter(it.def) && !self.is_specialization_constant(it.def));
-        });
-        if varies {
-            self.reject(40012, offset.span, "a sample's offset must be known at compile time");
+        if self.is_qualified(&args[0], qualifier) {
+            self.reject(30048, args[0].span, format!("this image is `{word}`"));
         }
     }
 
@@ -227,7 +232,7 @@ impl Validator<'_> {
     /// Holds GLSL's buffers and their fields to `readonly` and `writeonly`.
     fn check_memory_access(&mut self, expr: &Expr) {
         match &expr.kind {
-            ExprKind::Assign(place, value) => {
+            ExprKind::Assign(place, value) | ExprKind::Update { place, new: value, .. } => {
                 if self.is_qualified(place, Modifiers::READONLY) {
                     self.reject(30011, place.span, "this is `readonly`");
                 }

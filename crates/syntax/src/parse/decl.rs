@@ -43,7 +43,8 @@ impl Container {
             DeclKind::Func { .. } if decl.name == sym::INIT => ("a constructor", &[Struct, Interface, Extension]),
             DeclKind::Func { .. } => ("a function", &[File, Namespace, Struct, Interface, Extension]),
             DeclKind::Property { .. } => ("a property", &[File, Namespace, Struct, Interface, Extension]),
-            DeclKind::Subscript { .. } => ("a subscript", &[File, Namespace, Struct, Interface, Extension]),
+            DeclKind::Subscript { .. } => ("a subscript", &[Struct, Interface, Extension]),
+            DeclKind::GlobalTypeParam { .. } => ("a `type_param`", &[File, Namespace]),
             DeclKind::Struct { .. } => ("a struct", &[File, Namespace, Struct, Extension, Function]),
             DeclKind::TypeAlias { .. } => ("a type alias", &[File, Namespace, Struct, Extension, Function]),
             DeclKind::Enum { .. } => ("an enum", &[File, Namespace, Struct, Extension]),
@@ -149,6 +150,11 @@ impl Parser<'_> {
         let keyword = if self.at_decl_keyword() { self.advance() } else { Token { text: Symbol::EMPTY, ..self.token } };
         if keyword.text == sym::STRUCT {
             self.late_attributes(&mut prefix);
+        }
+        if !generics.params.is_empty()
+            && matches!(keyword.text, sym::CBUFFER | sym::TBUFFER | sym::NAMESPACE | sym::PROPERTY)
+        {
+            self.error(30102, keyword.span, format!("a `{}` cannot be generic", self.text(keyword.text)));
         }
         let attributes = self.add_list(prefix.attributes);
         let head = Head { start: prefix.start, modifiers: prefix.modifiers, attributes, container };

@@ -25,6 +25,9 @@ impl Parser<'_> {
         mut result: Option<ExprId>,
         generics: &mut OpenGenerics,
     ) -> Decl {
+        if name.text == sym::SUBSCRIPT {
+            self.error(20008, name.span, "`[]` is no operator; declare a `__subscript`");
+        }
         self.generic_params(generics);
         let params = self.params();
         let mut throws = self.throws();
@@ -33,6 +36,9 @@ impl Parser<'_> {
         }
         let semantics = self.semantics();
         throws = throws.or_else(|| self.throws());
+        if self.at_word(sym::WHERE) && generics.params.is_empty() && !self.in_library {
+            self.error(20001, self.token.span, "only a generic function can have a `where` clause");
+        }
         self.where_clauses(generics);
         let body = self.body(generics.params, params);
         Decl { semantics, ..new_decl(name, DeclKind::Func { params, result, throws, body }) }
@@ -86,11 +92,23 @@ impl Parser<'_> {
     pub(super) fn param(&mut self) -> Decl {
         let mut prefix = self.empty_prefix();
         self.extend_prefix(&mut prefix);
+        let is_modern = self.at_name_then_colon();
         let (name, ty) = self.name_and_type(false);
         let semantics = self.semantics();
         let kind = DeclKind::Param { ty, default: self.child_after(Kind::Assign, Self::assignment) };
         let (span, attributes) = (self.span_from(prefix.start), self.add_list(prefix.attributes));
-        self.hoist_modifiers(Decl { span, modifiers: prefix.modifiers, attributes, semantics, ..new_decl(name, kind) })
+        let mut param = self.hoist_modifiers(Decl {
+            span,
+            modifiers: prefix.modifiers,
+            attributes,
+            semantics,
+            ..new_decl(name, kind)
+        });
+        // `name : T` declares a constant, as `let` does.
+        if is_modern && !param.modifiers.intersects(Modifiers::OUT | Modifiers::REF | Modifiers::GROUPSHARED) {
+            param.modifiers |= Modifiers::LET;
+        }
+        param
     }
 
     pub(super) fn lambda(&mut self) -> Decl {

@@ -118,16 +118,18 @@ fn modifier_word(name: Symbol, is_glsl: bool) -> Option<Word> {
 }
 
 /// Of each of these sets a declaration has one at most.
-const EXCLUSIVE: [Modifiers; 4] = [
+const EXCLUSIVE: [Modifiers; 5] = [
+    Modifiers::CENTROID.union(Modifiers::SAMPLE),
     Modifiers::PUBLIC.union(Modifiers::INTERNAL).union(Modifiers::PRIVATE),
     Modifiers::STATIC.union(Modifiers::UNIFORM),
     Modifiers::OUT.union(Modifiers::REF).union(Modifiers::CONST_REF),
     Modifiers::LINEAR.union(Modifiers::NOINTERPOLATION),
 ];
 
-/// The `layout(..)` qualifiers that take `= value`. Local sizes are matched by their start.
+/// The `layout(..)` qualifiers that take `= value`.
 const VALUED_QUALIFIERS: &str = "binding set location index component offset align constant_id input_attachment_index \
-    vertices max_vertices max_primitives invocations xfb_buffer xfb_offset xfb_stride buffer_reference_align";
+    vertices max_vertices max_primitives invocations xfb_buffer xfb_offset xfb_stride buffer_reference_align \
+    local_size_x local_size_y local_size_z local_size_x_id local_size_y_id local_size_z_id";
 
 impl Parser<'_> {
     pub(super) fn empty_prefix(&self) -> Prefix {
@@ -216,7 +218,7 @@ impl Parser<'_> {
         let Token { text: name, span, .. } = self.advance();
         let value = self.child_after(Kind::Assign, Self::assignment);
         let text = self.text(name);
-        let takes_value = text.starts_with("local_size_") || VALUED_QUALIFIERS.split(' ').any(|known| known == text);
+        let takes_value = VALUED_QUALIFIERS.split(' ').any(|known| known == text);
         match (takes_value, value) {
             (true, None) => self.error(31217, span, format!("the layout qualifier `{text}` needs a value")),
             (false, Some(_)) => self.error(31216, span, format!("`{text}` is no layout qualifier that takes a value")),

@@ -21,7 +21,8 @@ impl Preprocessor<'_> {
     pub(super) fn evaluate_condition(&mut self, directive: Token) -> bool {
         let line = self.rest_of_line();
         if line.is_empty() {
-            self.warn(15204, directive.span, "this directive needs an expression");
+            let report = if directive.text == sym::IF { Self::error } else { Self::warn };
+            report(self, 15204, directive.span, "this directive needs an expression");
             return false;
         }
         let value = self.with_tokens(&line, |preprocessor| {

@@ -248,7 +248,8 @@ impl Preprocessor<'_> {
                 Kind::End => {
                     while self.conditionals.len() > self.input.outer_conditionals {
                         let span = self.conditionals.pop().map_or(token.span, |open| open.span);
-                        self.error(15000, span, "this conditional has no `#endif`");
+                        let error = Diagnostic::error(Code(15000), token.span, "the file ends before an `#endif`");
+                        self.report(error.with_note_at(span, "this conditional is still open"));
                     }
                     let Some(includer) = self.includers.pop() else { return token };
                     self.switch_input(includer);
@@ -280,7 +281,7 @@ impl Preprocessor<'_> {
             sym::DEFINE => self.define(name),
             sym::UNDEF => self.undefine(name),
             sym::INCLUDE => self.include(name),
-            sym::PRAGMA => self.pragma(),
+            sym::PRAGMA => self.pragma(name),
             sym::LINE => self.line(name),
             sym::LANGUAGE | sym::LANG => self.select_language(name),
             sym::ERROR => {
@@ -291,10 +292,7 @@ impl Preprocessor<'_> {
                 let text = self.raw_rest_of_line();
                 self.warn(15901, name.span, format!("#warning {text}"));
             }
-            sym::VERSION => {
-                self.language = Language { dialect: Dialect::Glsl, glsl: true, ..self.language };
-                self.rest_of_line();
-            }
+            sym::VERSION => self.select_version(name),
             sym::EXTENSION => _ = self.rest_of_line(),
             _ => {
                 self.error(15101, name.span, format!("unknown directive `#{}`", self.spelling(name)));
@@ -397,6 +395,23 @@ impl Preprocessor<'_> {
             None => self.syntax.sources.locate(directive.span).map_or("", |place| place.name).to_owned(),
         };
         self.syntax.sources.renumber(directive.span, Some((number, name)));
+    }
+
+    /// GLSL's `#version`, which also takes a year of Slang.
+    fn select_version(&mut self, directive: Token) {
+        const GLSL: [&str; 17] = [
+            "100", "110", "120", "130", "140", "150", "300", "310", "320", "330", "400", "410", "420", "430", "440",
+            "450", "460",
+        ];
+        let Some(number) = self.expect_in_line(directive, Kind::Number) else { return };
+        self.rest_of_line();
+        match Version::from_name(self.spelling(number)) {
+            Some(version) => self.language = Language { dialect: Dialect::Slang, version, ..self.language },
+            None if GLSL.contains(&self.spelling(number)) => {
+                self.language = Language { dialect: Dialect::Glsl, glsl: true, ..self.language }
+            }
+            None => self.error(15207, number.span, format!("unknown language version `{}`", self.spelling(number))),
+        }
     }
 
     fn select_language(&mut self, directive: Token) {

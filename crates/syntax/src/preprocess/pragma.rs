@@ -29,12 +29,14 @@ pub struct Warnings {
 }
 
 impl Preprocessor<'_> {
-    pub(super) fn pragma(&mut self) {
-        let Some(name) = self.lex_in_line() else { return };
+    pub(super) fn pragma(&mut self, directive: Token) {
+        let Some(name) = self.lex_in_line() else {
+            return self.error(15600, directive.span, "expected a name after `#pragma`");
+        };
         match self.spelling(name) {
             "once" => {
                 self.included_once.insert(self.input.file);
-                self.rest_of_line();
+                self.expect_line_end();
             }
             "warning" => {
                 let line = self.rest_of_line();
@@ -75,6 +77,9 @@ impl Preprocessor<'_> {
             "default" => None,
             other => return self.warn(15613, specifier.span, format!("unknown warning specifier `{other}`")),
         };
+        if codes.first().is_none_or(|colon| colon.kind != Kind::Colon) {
+            return self.error(20002, specifier.span, "expected `:` and the numbers of warnings");
+        }
         for &token in codes.iter().filter(|token| !matches!(token.kind, Kind::Colon | Kind::Comma)) {
             let Ok(code) = self.spelling(token).parse().map(Code) else {
                 return self.error(15102, token.span, "expected the number of a warning");

@@ -126,7 +126,9 @@ impl Wgsl<'_> {
             printer.unsupported("a derivative, or sampling without a level, outside a fragment shader");
         }
         let mut functions = self.module.callees_first([entry.function]).into_iter();
-        if entry.stage != Stage::Compute && functions.any(|id| self.module.functions[id].ops().contains(Memory::Barrier)) {
+        if entry.stage != Stage::Compute
+            && functions.any(|id| self.module.functions[id].ops().contains(Memory::Barrier))
+        {
             printer.unsupported("a barrier or a fence outside a compute shader");
         }
         let is_promise = |mode| matches!(mode, Mode::DepthGreater | Mode::DepthLess | Mode::DepthUnchanged);

@@ -186,7 +186,9 @@ impl Dialect for Wgsl<'_> {
         let first = || module[module.type_of(function, function.operand(id, 0))];
         match function[id].op {
             Op::Data(Data::Shuffle) => crate::plan::mixes_vectors(module, function, id),
-            Op::Data(Data::Bitcast) => [first(), module[function[id].ty]].contains(&Type::Vector { element: Scalar::F16, count: 4 }),
+            Op::Data(Data::Bitcast) => {
+                [first(), module[function[id].ty]].contains(&Type::Vector { element: Scalar::F16, count: 4 })
+            }
             Op::Atomic(Atomic::CompareExchange) => true,
             Op::Image(_) => matches!(first(), Type::Image(image) if image.arrayed),
             _ => false,

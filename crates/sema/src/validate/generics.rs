@@ -1,0 +1,79 @@
+//! Rules for generic parameters, their defaults and the bounds written beside them.
+
+use super::Validator;
+use crate::constraints::{Constraint, Demand};
+use crate::*;
+use argotc_syntax::ast::{self, DeclKind};
+
+impl Validator<'_> {
+    pub(super) fn check_generic_param(&mut self, param: DefId) {
+        let (DeclKind::TypeParam { default, .. } | DeclKind::ValueParam { default, .. }) =
+            self.decl_kind(param).unwrap_or(DeclKind::Empty)
+        else {
+            return;
+        };
+        let is_value = matches!(self.defs[param].kind, DefKind::ValueParam { .. });
+        if is_value {
+            let ty = self.type_of(param);
+            if ty != Ty::ERROR && self.enum_tag(ty).unwrap_or(ty).as_scalar().is_none_or(|scalar| scalar.is_float()) {
+                self.program.reject(
+                    30624,
+                    self.program.defs[param].span,
+                    "a generic value must be an integer, a `bool` or an enum",
+                );
+            }
+        }
+        let Some((written, default)) = default.zip(self.default_arg(param, Tys::EMPTY)) else { return };
+        let ast::Expr { kind, span } = self.syntax.ast[written];
+        if self.is_pack_param(param) {
+            self.reject(20001, span, "a pack cannot have a default");
+        } else if default != Ty::ERROR && self.is_value(default) != is_value {
+            self.reject(30019, span, if is_value { "expected a value" } else { "expected a type" });
+        } else if self.names_from(default, param) {
+            self.reject(30122, span, "a default can name only the generic parameters before it");
+        } else if matches!(kind, ast::ExprKind::Name(_)) && self.plain_struct(default).is_some() {
+            self.check_default_conforms(param, default, span);
+        }
+    }
+
+    pub(super) fn is_pack_param(&self, param: DefId) -> bool {
+        matches!(self.defs[param].kind, DefKind::TypeParam { is_pack: true } | DefKind::ValueParam { is_pack: true })
+    }
+
+    /// Whether `ty` names `param` or a later parameter of the same list.
+    fn names_from(&self, ty: Ty, param: DefId) -> bool {
+        let owner = self.defs[param].parent;
+        self.any_part(ty, &mut |part| matches!(part, Type::Param(it) if it >= param && self.defs[it].parent == owner && self.is_written(it)))
+    }
+
+    fn check_default_conforms(&mut self, param: DefId, default: Ty, span: argotc_base::Span) {
+        let owner = self.defs[param].parent;
+        for constraint in self.constraints(owner) {
+            if let Demand::Conforms(bound) = constraint.demand
+                && self.types[constraint.subject] == Type::Param(param)
+                && !constraint.is_optional
+                && !self.types.mentions(bound, Mentions::PARAM)
+                && !self.within(owner, |this| this.conforms(default, bound))
+            {
+                let message = format!("this default does not conform to `{}`", self.program.type_name(bound));
+                self.reject(38029, span, message);
+            }
+        }
+    }
+
+    /// A bound that is written beside its parameter sees only the parameters before it.
+    pub(super) fn check_constraint_order(&mut self, owner: DefId, constraint: Constraint) {
+        if let (Type::Param(param), Demand::Conforms(bound)) = (self.types[constraint.subject], constraint.demand)
+            && self.defs[param].parent == owner
+            && self.is_written(param)
+            && self.defs[param].span.start == constraint.span.start
+            && self.names_from(bound, param)
+        {
+            self.reject(
+                30117,
+                constraint.span,
+                "this bound names a parameter that is not declared yet; use a `where` clause",
+            );
+        }
+    }
+}

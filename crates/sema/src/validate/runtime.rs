@@ -1,0 +1,70 @@
+//! Which values are certain to be unknown until the shader runs, and the arguments that may not be such.
+
+use super::{Validator, each_expr, each_stmt};
+use crate::tree::{Body, Expr, ExprKind, LocalId, StmtKind};
+use crate::*;
+use argotc_base::IdVec;
+use argotc_syntax::ast::Modifiers;
+
+/// Whether each local of a body is certain to hold a run-time value.
+pub(super) struct Runtime(IdVec<LocalId, bool>);
+
+impl Runtime {
+    pub fn of(program: &mut Program, def: DefId, body: &Body) -> Runtime {
+        let mut runtime = Runtime(vec![false; body.locals.len()].into());
+        // The parameters of such a function are its caller's values.
+        if program.defs[def].kind == DefKind::Function
+            && program.attribute_named(def, "__unsafeForceInlineEarly").is_none()
+        {
+            let signature = program.signature(def);
+            for (id, local) in body.locals.iter().take(signature.params.len()).skip(signature.has_this.into()) {
+                runtime.0[id] = !local.is_written && !local.modifiers.contains(Modifiers::CONSTEXPR);
+            }
+        }
+        each_stmt(&body.statements, &mut |stmt| {
+            if let StmtKind::Let(local, Some(value)) = &stmt.kind {
+                runtime.0[*local] = !body.locals[*local].is_written && runtime.varies(program, value);
+            }
+        });
+        runtime
+    }
+
+    pub fn varies(&self, program: &Program, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Local(local) => self.0[*local],
+            ExprKind::Global(named) => program.is_shader_parameter(named.def),
+            // The literal is the other result of `&&` or `||`.
+            ExprKind::Conditional(parts) => {
+                self.varies(program, &parts[0])
+                    && parts[1..].iter().all(|it| matches!(it.kind, ExprKind::Int(_)) || self.varies(program, it))
+            }
+            ExprKind::Field(base, _) | ExprKind::Swizzle(base, _) => {
+                !matches!(base.kind, ExprKind::Construct(_) | ExprKind::Concatenate(_)) && self.varies(program, base)
+            }
+            ExprKind::Sequence(_, last) => self.varies(program, last),
+            // The type alone may decide these.
+            ExprKind::Is(..) | ExprKind::As(_) | ExprKind::Expand { .. } => false,
+            ExprKind::Call(callee, _) if program.name_of(callee.def) == "getCount" => false,
+            _ => expr.children().into_iter().any(|child| self.varies(program, child)),
+        }
+    }
+}
+
+impl Validator<'_> {
+    pub(super) fn check_constant_arguments(&mut self, def: DefId, body: &Body) {
+        let mut runtime = None;
+        each_expr(&body.statements, &mut |expr| {
+            let ExprKind::Call(callee, args) = &expr.kind else { return };
+            let is_sample = self.defs[callee.def].is_library() && self.name_of(callee.def).starts_with("Sample");
+            for (param, arg) in self.signature(callee.def).params.iter().zip(args) {
+                let is_constant = param.def.is_some_and(|def| self.defs[def].modifiers.contains(Modifiers::CONSTEXPR));
+                if (is_constant || is_sample && self.text(param.name) == "offset")
+                    && runtime.get_or_insert_with(|| Runtime::of(self, def, body)).varies(self, arg)
+                {
+                    let message = format!("the argument for `{}` must be known at compile time", self.text(param.name));
+                    self.reject(40012, arg.span, message);
+                }
+            }
+        });
+    }
+}
