@@ -1,5 +1,6 @@
 // init: 3 1 4 1 0 0 0 0 0 0 0 0
 // expect: 3 1 4 1 15 12 17 12 3 3 4 4
+// not on wgsl: it has no 64-bit integers.
 // Two values leave one branch, and are needed after a wave operation.
 RWStructuredBuffer<uint> outputBuffer;
 

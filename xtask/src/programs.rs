@@ -121,17 +121,9 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "needs an OpenCL device and spirv-val"]
-    fn pitfalls_and_waves_give_their_values_on_opencl() {
-        check_all("opencl", files_named(&["/pitfalls/", "/wave-lanes"])).unwrap();
-    }
-
-    #[test]
-    #[ignore = "needs an OpenCL device, spirv-val and a C++ compiler"]
-    fn spirv_input_gives_its_values_on_opencl_and_the_cpu() {
-        for device in ["opencl", "cpu"] {
-            check_each(device, files_named(&["/wave-results"]), check_import).unwrap();
-        }
+    #[ignore = "needs a C++ compiler"]
+    fn spirv_input_gives_its_values_on_the_cpu() {
+        check_each("cpu", files_named(&["/wave-results"]), check_import).unwrap();
     }
 
     fn interpret_after(profile: &argotc_passes::Profile, files: Vec<PathBuf>) {

@@ -7,7 +7,7 @@
 struct Row<let N : int> { int cells[N]; }
 [numthreads(1, 1, 1)] void main() { Row<0> row; for (int i = 0; i < data[0]; i++) data[i] = row.cells[i]; }
 
-// The resource of an empty optional
+// The resource of an empty optional: error 41027
 struct Maps<T> { T all[]; Optional<T> first() { return none; } } Maps<Texture2D<int>> maps;
 [numthreads(1, 1, 1)] void main() { data[0] = maps.first().value.Load(int3(0)); }
 

@@ -23,6 +23,7 @@ mod op;
 mod place;
 mod place_expr;
 mod pointer;
+mod printf;
 mod stmt;
 mod target_switch;
 mod types;

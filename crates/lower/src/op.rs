@@ -176,6 +176,9 @@ impl Lowerer<'_> {
             operands.pop();
         }
         self.check_operands(op, operands);
+        if matches!(op, Op::Memory(Memory::Printf | Memory::Abort)) {
+            self.fit_printed_arguments(operands);
+        }
         let ty = self.value_type(result);
         let first = operands.first().copied().unwrap_or(Value::NONE);
         let first_type = self.builder.module[self.builder.type_of(first)];

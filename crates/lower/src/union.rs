@@ -264,11 +264,25 @@ impl Lowerer<'_> {
     fn wrapper(&mut self, interface: Ty, content: Ty) -> TypeId {
         self.shared.unions.wrappers.get(&(interface, content)).copied().unwrap_or_else(|| {
             let field = self.part_type(content);
+            // The inner value could be of this very type, and making the union finds that cycle.
+            if self.holds_union(field, 0) {
+                self.add_member(interface, content);
+                self.value_type(interface);
+            }
             let wrapper = self.anonymous_struct(Symbol::EMPTY, &[field]);
             self.shared.unions.wrappers.insert((interface, content), wrapper);
             self.shared.unions.wrapped.insert(wrapper, (interface, content));
             wrapper
         })
+    }
+
+    fn holds_union(&self, ty: TypeId, depth: u32) -> bool {
+        let (module, holds) = (&*self.builder.module, |inner| depth < 4 && self.holds_union(inner, depth + 1));
+        match module[ty] {
+            _ if self.shared.unions.interfaces.contains_key(&ty) => true,
+            argotc_ir::Type::Array { element, .. } => holds(element),
+            _ => module.struct_of(ty).is_some_and(|definition| definition.fields.iter().any(|field| holds(field.ty))),
+        }
     }
 
     /// The IR type of a function's result, if that is an interface value which always holds the same type.

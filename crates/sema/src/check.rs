@@ -89,11 +89,10 @@ impl Program {
             while let Some((ty, holder)) = pending.pop() {
                 match self.types[ty] {
                     Type::Nominal(named) if named.def == def && self.is_instance_of_itself(named) => {
-                        self.error(
-                            codes::NESTED_TOO_DEEPLY,
-                            self.defs[holder].span,
-                            format!("`{}` holds itself", self.qualified_name(holder)),
-                        );
+                        // As in slangc, the error is where the cycle closes, unless that type is generic.
+                        let culprit = if self.defs[holder].param_count() == 0 { holder } else { def };
+                        let message = format!("`{}` holds itself", self.qualified_name(culprit));
+                        self.error(codes::NESTED_TOO_DEEPLY, self.defs[culprit].span, message);
                         self.facts[field].ty = crate::program::Memo::Known(Ty::ERROR);
                         break;
                     }

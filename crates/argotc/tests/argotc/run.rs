@@ -186,3 +186,9 @@ fn the_example_draws_its_picture() {
     assert_ne!(channels[..3], ["0", "0", "0"], "a corner is not");
     assert!(folder.read("a.png").contains("PNG"));
 }
+
+#[test]
+fn printf_takes_strings() {
+    let body = r#"printf("%d%% %s|%5s|%-4.2s|%u\n", 7, "1%d", "ab", "xyz", id);"#;
+    assert_eq!(kernel("", 1, body).succeed("run a.slang").out, "7% 1%d|   ab|xy  |0\n");
+}

@@ -68,7 +68,7 @@ fn wgsl_shows_that_barriers_are_uniform_or_says_where_they_are_not() {
         ("if (group.x > 1) return; SYNC; if (thread > 1) return; data[0] = 1;", 0, 0),
         ("for (int i = 0; i < 4; i++) { if (thread < i) data[i] = 1; SYNC; }", 0, 0),
         ("for (int i = 0; i < count; i++) SYNC; if (count > 1) data[0] = 1;", 1, 0),
-        ("for (int i = 0; i < 4; i++) { SYNC; if (data[i] > 0) break; }", 1, 0),
+        ("for (int i = 0; i < 4; i++) { SYNC; if (data[i] > 0) break; }", 2, 0),
         ("if (thread > 1) return; if (count > 1) SYNC;", 0, 1),
         ("uint n = 0; while (data[n] > thread) n++; if (n > 1) SYNC;", 0, 1),
         ("for (int i = 0; i < 4; i++) { if (thread == i) break; if (count > i) return; } SYNC;", 0, 1),

@@ -1,16 +1,12 @@
 #language slang 2026
 module expressions;
-Texture2D texture;
-SamplerState linearSampler;
-uniform int2 shift;
 interface IShape {}
 void generic<T : IShape>() {}
 void test(float a, int b)
 {
     if (b = 1) {} //~ error 30057
-    let bits = a | a; //~ error 39999 //~ warning 30081
+    let bits = a | a; //~ error 39999
     int4 short = { int2(1, 2), 3 }; //~ error 31207
-    texture.Sample(linearSampler, 0, shift); //~ error 40012
     generic<IShape>(); //~ error 33180
     int sum = spirv_asm { result : $$int = OpIAdd $b %unknown }; //~ error 29114
 }

@@ -11,4 +11,4 @@ void test(Tile<2, 3> a, Tile<2, 5> b, Tile<1, 0> reverse)
     order(a, b); //~ error 30420
 }
 struct Lanes { uint4 bits : 3; } //~ error 31301
-void twoDefaults(int a) { switch (a) { default: break; case 1: break; default: break; } } //~ error 30200
+void twoDefaults(int a) { switch (a) { default: break; case 1: break; default: break; } } //~ error 30602

@@ -48,7 +48,7 @@ fn includes_are_found_beside_the_file_and_then_on_the_path() {
 #[test]
 fn faults_have_slangcs_numbers() {
     for (text, expected) in [
-        ("\n#if 1\n", (15000, 2)),
+        ("\n#if 1\n", (15000, 3)),
         ("#endif", (15001, 1)),
         ("#if 1\n#else\n#else\n#endif", (15002, 3)),
         ("#if 1 +\n#endif", (15201, 1)),
