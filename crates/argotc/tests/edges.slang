@@ -34,3 +34,7 @@ RaytracingAccelerationStructure scene;
 using namespace linalg;
 typealias Bytes = CoopMat<int8_t, MemoryScope.Subgroup, 16, 16, CoopMatMatrixUse.MatrixA>;
 [numthreads(32, 1, 1)] void main() { data[0] = (Bytes(int8_t(data[1])) + Bytes(2))[0]; }
+
+// A matrix of one-byte booleans: error 90000
+struct Flags { bool2x3 bits; } StructuredBuffer<Flags, CDataLayout> flags;
+[numthreads(1, 1, 1)] void main() { data[0] = int(flags[0].bits[1][2]); }

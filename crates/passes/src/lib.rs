@@ -18,6 +18,7 @@ mod hlsl;
 mod indices;
 mod jumps;
 mod kinds;
+mod matrices;
 mod metal;
 mod narrow;
 mod opencl;

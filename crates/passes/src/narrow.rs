@@ -80,11 +80,6 @@ impl Narrow {
                 Type::Scalar(element) => Type::Scalar(self.widened(element)),
                 Type::Vector { element, count } => Type::Vector { element: self.widened(element), count },
                 Type::Image(image) => Type::Image(ImageType { element: self.widened(image.element), ..image }),
-                // No target that needs this pass has them, but the IR must stay valid until they are refused.
-                Type::CoopMatrix { element, scope, rows, columns, usage } => {
-                    Type::CoopMatrix { element: self.widened(element), scope, rows, columns, usage }
-                }
-                Type::CoopVector { element, length } => Type::CoopVector { element: self.widened(element), length },
                 _ => return None,
             }))
         };
@@ -99,15 +94,6 @@ impl Narrow {
     /// Memory that the host lays out cannot change its size, nor can what the device lays out.
     fn check_memory(self, module: &Module, function: &Function) -> Result<(), Diagnostic> {
         for id in function.ids() {
-            for &operand in function.operands(id) {
-                if let Type::CoopMatrix { element, .. } | Type::CoopVector { element, .. } =
-                    module[module.type_of(function, operand)]
-                    && self.has(element)
-                {
-                    let what = format!("on this target, a cooperative type of {}-bit integers", element.bits());
-                    return Err(Diagnostic::unsupported(function[id].span, what));
-                }
-            }
             let (op, pointer) = (function[id].op, module.type_of(function, function.operand(id, 0)));
             if matches!(op.family(), Family::Memory | Family::Atomic)
                 && let Some((pointee, space)) = module.pointee(pointer)

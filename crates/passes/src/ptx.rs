@@ -1,6 +1,6 @@
 //! The passes for PTX, whose writer takes any jump, any type in memory, and handles as plain values.
 
-use crate::cpu::MATRIX_REDUCTIONS;
+use crate::matrices::MATRIX_REDUCTIONS;
 use crate::subgroups::SUBGROUPS;
 use crate::{EXPAND, OPTIMIZE, Profile, TIDY};
 use argotc_ir::{Arith, Math, Op, Scalar, Type};

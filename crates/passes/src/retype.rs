@@ -27,6 +27,10 @@ impl Retyper {
             let (old, mut kind) = (module[id].ty, module[id].kind.clone());
             let new = this.types[old];
             match (&mut kind, module[old], module[new]) {
+                // A matrix has one part, which fills it.
+                (ConstantKind::Composite(parts), Type::CoopMatrix { .. }, Type::Array { .. }) => {
+                    *parts = vec![this.value(parts[0]); module.part_count(new).unwrap_or(0) as usize].into();
+                }
                 (ConstantKind::Composite(parts) | ConstantKind::Expression(_, parts), ..) => {
                     parts.iter_mut().for_each(|part| *part = this.value(*part));
                 }

@@ -76,7 +76,7 @@ fn attempt(device: &mut dyn Device, case: &Case, flag: Option<&str>) -> Result {
     flags.extend(list(case, "args").iter().filter_map(|argument| argument.as_str()).chain(flag));
     let build = Build::new(&flags, None, device)?;
     let mut arguments = build.arguments.clone();
-    if matches!(device.target(), Target::Spirv | Target::OpenClSpirv) {
+    if matches!(device.target(), Target::Spirv | Target::OpenClSpirv | Target::Glsl) {
         bind::from_manifest(case, &mut arguments)?;
         dispatch(device, &build, triple(case, "dispatch"), &mut arguments)?;
         return compare::outputs(case, &mut arguments);

@@ -103,3 +103,12 @@ fn spirv_via_glsl_is_made_by_glslang() {
     let spirv = compile(MESH, Format::Spirv, &["-entry", "vertexMain", "-emit-spirv-via-glsl"]).unwrap();
     assert_eq!(spirv[10..12], GLSLANG, "the generator in the header");
 }
+
+#[test]
+fn a_matrix_of_integers_is_stored_by_rows_as_in_slangcs_code() {
+    let source = kernel("struct S { int3x2 m; } StructuredBuffer<S> s;", "data[0] = s[0].m[2][1];");
+    for format in [Format::Glsl, Format::Wgsl] {
+        let text = String::from_utf8(compile(&source, format, &[]).unwrap()).unwrap();
+        assert!(text.contains(".m[2].y"), "{text}");
+    }
+}

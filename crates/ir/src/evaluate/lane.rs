@@ -134,24 +134,25 @@ fn float(op: Op, scalar: Scalar, bits: [u64; 4]) -> Option<u64> {
             Math::Fract => a - a.floor(),
             Math::Sqrt => a.sqrt(),
             Math::Rsqrt => a.sqrt().recip(),
-            Math::Exp => a.exp(),
-            Math::Exp2 => a.exp2(),
-            Math::Log => a.ln(),
-            Math::Log2 => a.log2(),
-            Math::Pow => a.powf(b),
-            Math::Sin => a.sin(),
-            Math::Cos => a.cos(),
-            Math::Tan => a.tan(),
-            Math::Asin => a.asin(),
-            Math::Acos => a.acos(),
-            Math::Atan => a.atan(),
-            Math::Atan2 => a.atan2(b),
-            Math::Sinh => a.sinh(),
-            Math::Cosh => a.cosh(),
-            Math::Tanh => a.tanh(),
-            Math::Asinh => a.asinh(),
-            Math::Acosh => a.acosh(),
-            Math::Atanh => a.atanh(),
+            // The system's functions differ between machines, and loading them slows every start.
+            Math::Exp => libm::exp(a),
+            Math::Exp2 => libm::exp2(a),
+            Math::Log => libm::log(a),
+            Math::Log2 => libm::log2(a),
+            Math::Pow => libm::pow(a, b),
+            Math::Sin => libm::sin(a),
+            Math::Cos => libm::cos(a),
+            Math::Tan => libm::tan(a),
+            Math::Asin => libm::asin(a),
+            Math::Acos => libm::acos(a),
+            Math::Atan => libm::atan(a),
+            Math::Atan2 => libm::atan2(a, b),
+            Math::Sinh => libm::sinh(a),
+            Math::Cosh => libm::cosh(a),
+            Math::Tanh => libm::tanh(a),
+            Math::Asinh => libm::asinh(a),
+            Math::Acosh => libm::acosh(a),
+            Math::Atanh => libm::atanh(a),
             Math::Fma if scalar == Scalar::F32 => (a as f32).mul_add(b as f32, c as f32).into(),
             Math::Fma => a.mul_add(b, c),
             Math::Lerp => a * (1.0 - c) + b * c,
@@ -160,12 +161,7 @@ fn float(op: Op, scalar: Scalar, bits: [u64; 4]) -> Option<u64> {
                 let weight = ((c - a) / (b - a)).clamp(0.0, 1.0);
                 weight * weight * (3.0 - 2.0 * weight)
             }
-            Math::Ldexp => {
-                // In thirds, since the whole power of two may not be a finite f64.
-                let exponent = (bits[1] as i32).clamp(-2200, 2200);
-                let third = f64::from(exponent / 3).exp2();
-                a * f64::from(exponent - exponent / 3 * 2).exp2() * third * third
-            }
+            Math::Ldexp => libm::ldexp(a, bits[1] as i32),
             Math::FrexpMantissa => frexp(a).0,
             Math::FrexpExponent => return Some(frexp(a).1 as u64),
         },

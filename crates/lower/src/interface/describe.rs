@@ -289,9 +289,10 @@ impl Describer {
         }
     }
 
-    /// SPIR-V has only matrices of floats. slangc's code keeps any other as an array of its rows.
+    /// Where a language has only matrices of floats, slangc's code keeps any other as an array of its rows.
     fn matrix(&self, scalar: Scalar, rows: u32, columns: u32, row_major: bool) -> Type {
-        let is_array = matches!(self.options.layout.target, Target::Spirv | Target::OpenClSpirv) && !scalar.is_float();
+        use Target::*;
+        let is_array = matches!(self.options.layout.target, Spirv | OpenClSpirv | Glsl | Wgsl) && !scalar.is_float();
         Type::Matrix { scalar, rows, columns, row_major: row_major || is_array }
     }
 

@@ -105,6 +105,9 @@ impl Lowerer<'_> {
             (layout::Type::Scalar(Scalar::Bool), _) => stored_bool(1),
             (&layout::Type::Vector(Scalar::Bool, count), _) => stored_bool(count),
             (&layout::Type::Matrix { scalar, rows, columns, row_major }, _) => {
+                if scalar == Scalar::Bool && rules.scalar_size(scalar) == 1 {
+                    self.unsupported("a matrix of `bool` in memory where a `bool` is one byte");
+                }
                 let (rows, columns, stride) = (rows as u8, columns as u8, layout.stride());
                 Type::StoredMatrix { element: scalar, rows, columns, stride, transposed: !row_major }
             }

@@ -1,7 +1,6 @@
 //! The passes for C++ and CUDA source. Both compute with scalars, and leave vectorising to the next compiler.
 
 mod inputs;
-mod matrices;
 mod segments;
 mod shuffles;
 mod textures;
@@ -9,10 +8,10 @@ mod threads;
 mod warps;
 mod waves;
 
-pub use matrices::{MATRICES_IN_WAVES, MATRIX_REDUCTIONS};
 pub use threads::{INLINE_PER_THREAD, THREADS};
 pub use waves::WAVE_SIZE;
 
+use crate::matrices;
 use crate::subgroups::{SUBGROUPS, SUBGROUPS_IN_MEMORY};
 use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY};
 use argotc_ir::{Arith, Bits, Data, Math, Op, Scalar, Type};

@@ -8,6 +8,7 @@ pub use bindings::bind_for_direct3d;
 
 use crate::aliases::INLINE_ALIASES;
 use crate::indices::BOUND_INDICES;
+use crate::matrices::MATRICES_IN_ARRAYS;
 use crate::narrow::{Narrow, WIDEN_8_BITS};
 use crate::subgroups::SUBGROUPS_OF_128;
 use crate::words::address_by_words;
@@ -19,6 +20,7 @@ pub const HLSL: Profile = Profile {
         stages::INLINE_STAGE_OPS,
         INLINE_ALIASES,
         OPTIMIZE,
+        MATRICES_IN_ARRAYS,
         HANDLES,
         VIEWS,
         TIDY,

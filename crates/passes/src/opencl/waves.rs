@@ -1,6 +1,7 @@
 //! Wave operations: on the device's subgroups, or else as on the CPU, where one work-item runs a whole workgroup.
 
-use crate::cpu::{INLINE_PER_THREAD, MATRICES_IN_WAVES, THREADS, WAVE_SIZE};
+use crate::cpu::{INLINE_PER_THREAD, THREADS, WAVE_SIZE};
+use crate::matrices::MATRICES_IN_WAVES;
 use crate::subgroups::{SUBGROUPS, SUBGROUPS_IN_MEMORY, input};
 use crate::{Context, Pass};
 use argotc_base::Diagnostic;

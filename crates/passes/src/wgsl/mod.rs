@@ -13,6 +13,7 @@ pub use uniformity::make_barriers_uniform;
 use crate::aliases::INLINE_ALIASES;
 use crate::builtins::derive_builtins;
 use crate::indices::BOUND_INDICES;
+use crate::matrices::MATRICES_IN_ARRAYS;
 use crate::metal::endings::{ENDINGS, INLINE_ENDINGS};
 use crate::narrow::WIDEN_16_BITS;
 use crate::planar::make_planar;
@@ -27,6 +28,7 @@ pub const WGSL: Profile = Profile {
         INLINE_ENDINGS,
         INLINE_ALIASES,
         OPTIMIZE,
+        MATRICES_IN_ARRAYS,
         HANDLES,
         VIEWS,
         TIDY,

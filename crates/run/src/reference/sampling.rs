@@ -56,7 +56,7 @@ impl View<'_> {
             };
             (0..3).map(squared).sum::<f64>().sqrt()
         };
-        length(gradients[0]).max(length(gradients[1])).log2()
+        libm::log2(length(gradients[0]).max(length(gradients[1])))
     }
 
     fn texel(&self, position: [i64; 3], layer: i64, level: u32, filter: &Filter) -> [f64; 4] {

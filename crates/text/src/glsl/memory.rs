@@ -70,11 +70,17 @@ impl Glsl<'_> {
         printer.push("]");
     }
 
+    /// Only a block can end in an array without a length.
+    pub fn is_block(&self, record: &argotc_ir::Struct) -> bool {
+        let is_unsized = |ty| matches!(self.module[ty], Type::Array { length, .. } if length.is_none());
+        record.is_block || record.fields.last().is_some_and(|field| is_unsized(field.ty))
+    }
+
     /// A device pointer is a `uint64_t`, which becomes a buffer reference where it is followed.
     fn dereference(&self, printer: &mut Printer, pointer: Value) {
         self.extension(printer, "EXT_buffer_reference");
         let ty = printer.pointee(pointer);
-        let is_block = self.module.struct_of(ty).is_some_and(|record| record.is_block);
+        let is_block = self.module.struct_of(ty).is_some_and(|record| self.is_block(record));
         let reference = printer.helper_with("Pointer", ty.0, &mut |printer, name| {
             printer.push("layout(buffer_reference, ");
             let (displaced, alignment) = self.packing(printer, ty, Space::Device);

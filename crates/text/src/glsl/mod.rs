@@ -178,7 +178,7 @@ impl Dialect for Glsl<'_> {
     }
 
     fn defines(&self, record: &Struct) -> bool {
-        !record.is_block
+        !self.is_block(record)
     }
 
     fn members(&self, printer: &mut Printer, ty: TypeId, id: StructId) {

@@ -3,26 +3,32 @@
 //! Afterwards a cooperative matrix or vector is only filled, indexed and passed along, so it can be an array. The one
 //! exception is `coop_mul_add` on CUDA, which stays where tensor cores can do it.
 
-use super::waves::WAVE_SIZE;
+mod combine;
+mod transfer;
+
 use crate::counting::Counting;
+use crate::cpu::WAVE_SIZE;
+use crate::retype::Retyper;
 use crate::subgroups::input;
 use crate::{Context, Pass};
 use argotc_base::{Diagnostic, FxHashMap};
 use argotc_ir::{
-    Arith, Builder, Builtin, Compare, Control, Coop, CoopVector, Data, Family, FunctionId, Global, InstFlags, Math,
-    MatrixUse, Memory, MemoryClasses, Module, Op, Operands, Rewriter, Scalar, Scope, Space, Subgroup, Type, TypeId,
-    Value,
+    Arith, Builder, Builtin, Compare, Coop, CoopVector, Data, Family, Global, InstFlags, MatrixUse, Memory,
+    MemoryClasses, Module, Op, Operands, Rewriter, Scalar, Scope, Space, Subgroup, Type, TypeId, Value,
 };
 
 pub const MATRICES_IN_WAVES: Pass =
     Pass { name: "matrices", run: |module, context| run(module, context, Spread::Dealt, None) };
 pub const MATRICES_IN_WARPS: Pass =
     Pass { name: "matrices", run: |module, context| run(module, context, Spread::Tiled, None) };
+/// For HLSL and WGSL, whose waves have no known width. Afterwards there is no cooperative type.
+pub const MATRICES_IN_ARRAYS: Pass = Pass { name: "matrices", run: in_arrays };
 /// For PTX, whose writer has the other ops.
 pub const MATRIX_REDUCTIONS: Pass =
     Pass { name: "matrices", run: |module, context| run(module, context, Spread::Tiled, Some(Coop::Reduce.into())) };
 
 const TILE: u32 = 8;
+const MAX_ELEMENTS: u32 = 1 << 20;
 
 /// Which lane holds which element.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,6 +37,8 @@ enum Spread {
     Dealt,
     /// As `mma` wants it, and as the PTX writer describes it.
     Tiled,
+    /// Every lane holds all the elements, row by row, and repeats the work of the others.
+    Whole,
 }
 
 #[derive(Clone, Copy)]
@@ -52,8 +60,31 @@ fn is_cooperative(ty: Type) -> bool {
     matches!(ty, Type::CoopMatrix { .. } | Type::CoopVector { .. })
 }
 
+fn has_cooperative_types(module: &Module) -> bool {
+    module.types.items().values().iter().any(|&ty| is_cooperative(ty))
+}
+
+fn in_arrays(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+    if !has_cooperative_types(module) {
+        return Ok(());
+    }
+    run(module, context, Spread::Whole, None)?;
+    let as_array = |module: &mut Module, ty| {
+        let number = |value| module.default_u32(value).unwrap_or(1);
+        let (element, length) = match ty {
+            Type::CoopMatrix { element, rows, columns, .. } => (element, number(rows).saturating_mul(number(columns))),
+            Type::CoopVector { element, length } => (element, number(length)),
+            _ => return None,
+        };
+        Some(module.array_type(TypeId::scalar(element), length.min(MAX_ELEMENTS)))
+    };
+    let functions = module.live_functions();
+    Retyper::new(module, &as_array).retype(module, &functions);
+    Ok(())
+}
+
 fn run(module: &mut Module, context: &mut Context, spread: Spread, only: Option<Op>) -> Result<(), Diagnostic> {
-    if !module.types.items().values().iter().any(|&ty| is_cooperative(ty)) {
+    if !has_cooperative_types(module) {
         return Ok(());
     }
     let (mut boards, mut refused) = (FxHashMap::default(), None);
@@ -65,7 +96,8 @@ fn run(module: &mut Module, context: &mut Context, spread: Spread, only: Option<
         Rewriter::run(module, id, &mut |rewriter, inst| {
             let (old, operands) = (rewriter.old[inst], rewriter.operands(inst));
             let computes = matches!(old.op.family(), Family::Arith | Family::Math | Family::CoopVector)
-                || old.op == Data::Convert.into();
+                || old.op == Data::Convert.into()
+                || (spread == Spread::Whole && old.op == Data::Construct.into() && operands.len() == 1);
             (old.op.family() == Family::Coop || (computes && is_cooperative(rewriter.module[old.ty]))).then_some(())?;
             only.is_none_or(|op| op == old.op).then_some(())?;
             let lowered = Matrices { builder: rewriter, spread, boards: &mut boards }.lower(old.op, old.ty, &operands);
@@ -95,7 +127,7 @@ impl Matrices<'_, '_> {
             Spread::Tiled if (rows | columns) % TILE != 0 => {
                 Err("a cooperative matrix whose sides are not multiples of 8".into())
             }
-            _ if rows.checked_mul(columns).is_none_or(|size| size % WAVE_SIZE != 0 || size > 1 << 20) => {
+            _ if rows.checked_mul(columns).is_none_or(|size| size % WAVE_SIZE != 0 || size > MAX_ELEMENTS) => {
                 Err("a cooperative matrix of this size".into())
             }
             _ => Ok(Shape { element, rows, columns, usage }),
@@ -112,7 +144,12 @@ impl Matrices<'_, '_> {
             return Ok(self.builder.module.default_u32(length).unwrap_or(0));
         }
         let shape = self.shape(ty)?;
-        Ok(shape.rows * shape.columns / if self.spread == Spread::Tiled { 32 } else { WAVE_SIZE })
+        let lanes = match self.spread {
+            Spread::Dealt => WAVE_SIZE,
+            Spread::Tiled => 32,
+            Spread::Whole => 1,
+        };
+        Ok(shape.rows * shape.columns / lanes)
     }
 
     fn by(&mut self, op: Arith, value: Value, number: u32) -> Value {
@@ -131,6 +168,9 @@ impl Matrices<'_, '_> {
 
     /// The row and column of one of this lane's elements.
     fn position(&mut self, shape: Shape, index: Value) -> [Value; 2] {
+        if self.spread == Spread::Whole {
+            return self.split(index, shape.columns);
+        }
         let lane = input(self.builder, Builtin::SubgroupLocalInvocationId);
         if self.spread == Spread::Dealt {
             let element = self.digits(index, WAVE_SIZE, lane);
@@ -186,6 +226,10 @@ impl Matrices<'_, '_> {
         let (shape, ty) = (self.shape_of(matrix)?, self.builder.type_of(matrix));
         if self.spread == Spread::Tiled {
             return Ok(Published { shape, memory: matrix });
+        } else if self.spread == Spread::Whole {
+            let memory = self.builder.variable(ty);
+            self.builder.store(memory, matrix);
+            return Ok(Published { shape, memory });
         }
         let (module, span) = (&mut *self.builder.module, self.builder.span);
         let board = *self.boards.entry(ty).or_insert_with(|| {
@@ -201,6 +245,11 @@ impl Matrices<'_, '_> {
 
     /// In a warp, all lanes must ask for elements of one tile.
     fn read(&mut self, Published { shape, memory }: Published, [row, column]: [Value; 2]) -> Value {
+        if self.spread == Spread::Whole {
+            let index = self.digits(row, shape.columns, column);
+            let place = self.builder.access(memory, index);
+            return self.builder.load(place);
+        }
         if self.spread == Spread::Dealt {
             let (element, wave) = (self.digits(row, shape.columns, column), input(self.builder, Builtin::SubgroupId));
             let [index, lane] = self.split(element, WAVE_SIZE);
@@ -227,30 +276,8 @@ impl Matrices<'_, '_> {
             std::array::from_fn(|at| operands.get(at).and_then(|&it| self.builder.module.as_u32(it)).unwrap_or(0));
         match op {
             Op::Coop(Coop::Length) => self.length(self.builder.type_of(operands[0])).map(Value::index),
-            Op::Coop(Coop::Load) => {
-                let variable = self.builder.variable(ty);
-                self.transfer(ty, [operands[0], operands[1]], settings[2] != 0, &mut |this, place, indices| {
-                    let loaded = this.builder.load(place);
-                    for (lane, &index) in (0..).map(Value::index).zip(indices) {
-                        let part = if indices.len() == 1 { loaded } else { this.builder.extract(loaded, lane) };
-                        this.set(variable, index, part);
-                    }
-                })?;
-                Ok(self.contents(variable))
-            }
-            Op::Coop(Coop::Store) => {
-                let (ty, is_column_major) = (self.builder.type_of(operands[1]), settings[3] != 0);
-                // Another lane may still have to load what this one is about to overwrite.
-                self.barrier();
-                self.transfer(ty, [operands[0], operands[2]], is_column_major, &mut |this, place, indices| {
-                    let parts: Operands = indices.iter().map(|&it| this.builder.extract(operands[1], it)).collect();
-                    let run = this.builder.pointee(place).0;
-                    let value = if parts.len() == 1 { parts[0] } else { this.builder.construct(run, &parts) };
-                    this.builder.store(place, value);
-                })?;
-                self.barrier();
-                Ok(Value::NONE)
-            }
+            Op::Coop(Coop::Load) => self.load(ty, [operands[0], operands[1]], settings[2] != 0),
+            Op::Coop(Coop::Store) => self.store(operands[1], [operands[0], operands[2]], settings[3] != 0),
             Op::Coop(Coop::MulAdd) => self.multiply_add(ty, operands, settings[3] != 0),
             Op::Coop(Coop::Coordinates) => {
                 let (shape, axis) = (self.shape(ty)?, settings[1] as usize % 2);
@@ -273,48 +300,11 @@ impl Matrices<'_, '_> {
             Op::Coop(Coop::Reduce) if let Some(combine) = operands[2].as_function() => {
                 self.reduce(ty, operands[0], settings[1], combine)
             }
-            Op::CoopVector(CoopVector::Fill) => self.build(ty, &mut |_, _| operands[0]),
+            Op::CoopVector(CoopVector::Fill) | Op::Data(Data::Construct) => self.build(ty, &mut |_, _| operands[0]),
             Op::Coop(Coop::Scale) => self.by_element(Arith::Mul.into(), ty, operands),
             Op::Coop(_) | Op::CoopVector(_) => Err(format!("`{}`", op.name())),
             _ => self.by_element(op, ty, operands),
         }
-    }
-
-    /// `mask` is that of [`Coop::Reduce`]. Lanes must read the same tile, so for 2x2 blocks each looks at all elements.
-    fn reduce(&mut self, ty: TypeId, matrix: Value, mask: u32, combine: FunctionId) -> Result<Value, String> {
-        let (shape, source) = (self.shape(ty)?, self.publish(matrix)?);
-        let rows = if mask == 1 { 1 } else { source.shape.rows };
-        let columns = if mask == 2 { 1 } else { source.shape.columns };
-        let [yes, no] = [true, false].map(|truth| self.builder.module.bool(truth));
-        self.meet();
-        let result = self.build(ty, &mut |this, index| {
-            let (own, element) = (this.position(shape, index), TypeId::scalar(shape.element));
-            let (total, is_first) = (this.builder.variable(element), this.builder.variable(TypeId::BOOL));
-            let zero = this.builder.module.zero(element);
-            this.builder.store(total, zero);
-            this.builder.store(is_first, yes);
-            this.repeat(rows * columns, &mut |this, step| {
-                let [row, column] = this.split(step, columns);
-                let at = [if mask == 1 { own[0] } else { row }, if mask == 2 { own[1] } else { column }];
-                let value = this.read(source, at);
-                let mut belongs = yes;
-                for axis in (0..2).filter(|_| mask == 4) {
-                    let block = this.by(Arith::Div, at[axis], 2);
-                    let is_own = this.builder.compare(Compare::Eq, block, own[axis]);
-                    belongs = this.builder.apply(Arith::And, &[belongs, is_own]);
-                }
-                this.builder.begin(Control::If, &[belongs]);
-                let (before, starts) = (this.builder.load(total), this.builder.load(is_first));
-                let combined = this.builder.call(combine, &[before, value]);
-                let after = this.builder.select(starts, value, combined);
-                this.builder.store(total, after);
-                this.builder.store(is_first, no);
-                this.builder.end();
-            });
-            this.builder.load(total)
-        });
-        self.meet();
-        result
     }
 
     fn by_element(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Result<Value, String> {
@@ -327,79 +317,5 @@ impl Matrices<'_, '_> {
             let parts: Operands = operands.iter().map(part).collect();
             this.builder.emit(op, element, &parts)
         })
-    }
-
-    /// Calls `each` with every address of this lane's elements, and the indices of those that lie there.
-    fn transfer(
-        &mut self,
-        ty: TypeId,
-        [start, stride]: [Value; 2],
-        is_column_major: bool,
-        each: &mut dyn FnMut(&mut Self, Value, &[Value]),
-    ) -> Result<(), String> {
-        let (shape, (unit, space)) = (self.shape(ty)?, self.builder.pointee(start));
-        let (scalar, count) = self.builder.module.lanes(unit).unwrap_or((Scalar::U32, 1));
-        let stride = self.builder.convert(stride, Scalar::U32);
-        let stride = self.by(Arith::Mul, stride, scalar.bytes() * count);
-        // As in Vulkan, each line starts at a multiple of 16 bytes, or of its length if that is less.
-        let are_neighbours = self.spread == Spread::Tiled && is_column_major == (shape.usage == MatrixUse::B);
-        let run = 1 + u32::from(are_neighbours);
-        let stored = self.builder.module.vector_type(shape.element, run);
-        let pointer = self.builder.module.pointer_type(stored, space);
-        self.repeat(self.length(ty)? / run, &mut |this, step| {
-            let indices: Operands = (0..run).map(|which| this.digits(step, run, Value::index(which))).collect();
-            let [row, column] = this.position(shape, indices[0]);
-            let [line, along] = if is_column_major { [column, row] } else { [row, column] };
-            let before = this.builder.apply(Arith::Mul, &[line, stride]);
-            let bytes = this.digits(along, shape.element.bytes(), before);
-            let place = this.builder.emit(Memory::Offset, pointer, &[start, bytes, Value::index(1)]);
-            each(this, place, &indices);
-        });
-        Ok(())
-    }
-
-    fn multiply_add(&mut self, ty: TypeId, operands: &[Value], saturates: bool) -> Result<Value, String> {
-        use Scalar::*;
-        let (a, b, sum) = (self.shape_of(operands[0])?, self.shape_of(operands[1])?, self.shape(ty)?);
-        let has_hardware = match (a.element, b.element, sum.element) {
-            (F16, F16, F16 | F32) | (BF16, BF16, F32) | (I8 | U8, I8 | U8, I32) => true,
-            (I8 | U8, I8 | U8, U32) => !saturates,
-            _ => false,
-        };
-        let fits = (a.rows | a.columns) % (2 * TILE) == 0 && self.builder.type_of(operands[2]) == ty;
-        if self.spread == Spread::Tiled && has_hardware && fits {
-            return Ok(self.builder.emit(Coop::MulAdd, ty, operands));
-        }
-        let clamps = saturates && sum.element.is_integer() && sum.element.bits() < 64;
-        let wide = match sum.element {
-            _ if clamps => I64,
-            element if element.is_float() && element.bits() < 32 => F32,
-            element => element,
-        };
-        let (left, right) = (self.publish(operands[0])?, self.publish(operands[1])?);
-        self.meet();
-        let result = self.build(ty, &mut |this, index| {
-            let ([row, column], total) = (this.position(sum, index), this.builder.variable(TypeId::scalar(wide)));
-            let first = this.builder.extract(operands[2], index);
-            let first = this.builder.convert(first, wide);
-            this.builder.store(total, first);
-            this.repeat(a.columns, &mut |this, inner| {
-                let factors = [this.read(left, [row, inner]), this.read(right, [inner, column])];
-                let factors = factors.map(|factor| this.builder.convert(factor, wide));
-                let terms = [this.builder.load(total), this.builder.apply(Arith::Mul, &factors)];
-                let more = this.builder.apply(Arith::Add, &terms);
-                this.builder.store(total, more);
-            });
-            let mut total = this.builder.load(total);
-            if clamps {
-                let highest = sum.element.truncate(u64::MAX) >> u32::from(sum.element.is_signed());
-                let lowest = if sum.element.is_signed() { !highest } else { 0 };
-                let [lowest, highest] = [lowest, highest].map(|bits| this.builder.module.scalar(I64, bits));
-                total = this.builder.apply(Math::Clamp, &[total, lowest, highest]);
-            }
-            this.builder.convert(total, sum.element)
-        });
-        self.meet();
-        result
     }
 }
