@@ -1,5 +1,7 @@
 #![no_main]
 
+mod tokens;
+
 use argotc::{Error, Format, Module, Options, Request};
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
@@ -47,4 +49,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if !TARGET_CODE.iter().any(|word| text.contains(word)) {
         module.compile(&request.flags(["-validate-spirv"])).unwrap_or_else(|error| panic!("{error}"));
     }
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    if seed.is_multiple_of(4) {
+        return libfuzzer_sys::fuzzer_mutate(data, size, most);
+    }
+    let mutated = tokens::mutate(&data[..size], seed);
+    let size = mutated.len().min(most);
+    data[..size].copy_from_slice(&mutated[..size]);
+    size
 });
