@@ -38,3 +38,18 @@ typealias Bytes = CoopMat<int8_t, MemoryScope.Subgroup, 16, 16, CoopMatMatrixUse
 // A matrix of one-byte booleans: error 90000
 struct Flags { bool2x3 bits; } StructuredBuffer<Flags, CDataLayout> flags;
 [numthreads(1, 1, 1)] void main() { data[0] = int(flags[0].bits[1][2]); }
+
+// A resource in shared memory: error 90000
+groupshared RWStructuredBuffer<int> shared;
+[numthreads(1, 1, 1)] void main() { shared = data; shared[0] = 1; }
+
+// A handle as the input of a stage that CUDA lacks
+[shader("vertex")] float4 main(Texture2D.Handle map) : SV_Position { return uint2(map).x; }
+
+// A heap of the user's own
+__DynamicResource heap[];
+[numthreads(1, 1, 1)] void main() { data[0] = heap[0].as<Texture2D<int>>()[0]; }
+
+// More vertices than the mesh declares: error 90102
+[shader("mesh")] [outputtopology("triangle")] [numthreads(1, 1, 1)]
+void main(out vertices float4 corners[2] : SV_Position, out indices uint3 faces[1]) { SetMeshOutputCounts(3, 1); faces[0] = 0; }

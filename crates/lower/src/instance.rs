@@ -6,7 +6,7 @@
 
 use crate::call::Arguments;
 use crate::{Lowerer, Place};
-use argotc_base::{Code, Diagnostic, FxHashMap, Span};
+use argotc_base::{Code, Diagnostic, FxHashMap, Span, Stage};
 use argotc_ir::{Function, FunctionFlags, FunctionId, InstFlags, Rewriter, TypeId, Value};
 use argotc_sema::{DefKind, DefRef, Origin};
 use argotc_syntax::sym;
@@ -51,6 +51,10 @@ pub struct Instances {
 impl Lowerer<'_> {
     pub(crate) fn lower_entry_point(&mut self, index: usize, entry: DefRef) {
         let def = self.program.defs[entry.def];
+        if self.handles_are_resources() && self.stage != Stage::Compute && !self.stage.is_ray_tracing() {
+            let what = format!("on this target, the {} stage", self.stage.name());
+            return self.error(Diagnostic::unsupported(def.span, what));
+        }
         let header = Function::new(self.name(def.name), TypeId::VOID, def.span);
         let function = self.builder.module.functions.push(header.clone());
         let instances = &mut self.shared.instances;

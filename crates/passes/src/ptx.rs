@@ -1,12 +1,12 @@
 //! The passes for PTX, whose writer takes any jump, any type in memory, and handles as plain values.
 
-use crate::matrices::MATRIX_REDUCTIONS;
+use crate::matrices::MATRICES_FOR_PTX;
 use crate::subgroups::SUBGROUPS;
 use crate::{EXPAND, OPTIMIZE, Profile, TIDY};
 use argotc_ir::{Arith, Math, Op, Scalar, Type};
 
 pub const PTX: Profile =
-    Profile { passes: &[OPTIMIZE, MATRIX_REDUCTIONS, SUBGROUPS, EXPAND, TIDY], lacks, has_matrix: |_| true };
+    Profile { passes: &[OPTIMIZE, MATRICES_FOR_PTX, SUBGROUPS, EXPAND, TIDY], lacks, has_matrix: |_| true };
 
 fn lacks(op: Op, ty: Type) -> bool {
     use Math::*;

@@ -12,3 +12,5 @@ void test(Tile<2, 3> a, Tile<2, 5> b, Tile<1, 0> reverse)
 }
 struct Lanes { uint4 bits : 3; } //~ error 31301
 void twoDefaults(int a) { switch (a) { default: break; case 1: break; default: break; } } //~ error 30602
+struct Packed { static int shared : 4; } //~ error 31201
+void nowhere() { __target_switch { case glide: return; } } //~ error 36105

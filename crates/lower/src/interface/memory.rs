@@ -142,6 +142,9 @@ impl Lowerer<'_> {
                 if is_handle && layout.ty.is_opaque() && !self.handles_are_resources() {
                     self.unsupported("`DescriptorHandle` on this target");
                 }
+                if matches!(*layout.ty, layout::Type::DynamicResource) && self.handles_are_resources() {
+                    self.unsupported("on this target, a resource of no fixed kind");
+                }
                 return self.value_type(ty);
             }
         };

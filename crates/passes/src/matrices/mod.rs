@@ -18,14 +18,18 @@ use argotc_ir::{
 };
 
 pub const MATRICES_IN_WAVES: Pass =
-    Pass { name: "matrices", run: |module, context| run(module, context, Spread::Dealt, None) };
+    Pass { name: "matrices", run: |module, context| run(module, context, Spread::Dealt, &[]) };
 pub const MATRICES_IN_WARPS: Pass =
-    Pass { name: "matrices", run: |module, context| run(module, context, Spread::Tiled, None) };
+    Pass { name: "matrices", run: |module, context| run(module, context, Spread::Tiled, &[]) };
 /// For HLSL and WGSL, whose waves have no known width. Afterwards there is no cooperative type.
 pub const MATRICES_IN_ARRAYS: Pass = Pass { name: "matrices", run: in_arrays };
-/// For PTX, whose writer has the other ops.
-pub const MATRIX_REDUCTIONS: Pass =
-    Pass { name: "matrices", run: |module, context| run(module, context, Spread::Tiled, Some(Coop::Reduce.into())) };
+/// The writer of PTX has the other ops.
+pub const MATRICES_FOR_PTX: Pass = Pass {
+    name: "matrices",
+    run: |module, context| {
+        run(module, context, Spread::Tiled, &[Coop::Reduce.into(), CoopVector::Load.into(), CoopVector::Store.into()])
+    },
+};
 
 const TILE: u32 = 8;
 const MAX_ELEMENTS: u32 = 1 << 20;
@@ -68,7 +72,7 @@ fn in_arrays(module: &mut Module, context: &mut Context) -> Result<(), Diagnosti
     if !has_cooperative_types(module) {
         return Ok(());
     }
-    run(module, context, Spread::Whole, None)?;
+    run(module, context, Spread::Whole, &[])?;
     let as_array = |module: &mut Module, ty| {
         let number = |value| module.default_u32(value).unwrap_or(1);
         let (element, length) = match ty {
@@ -83,23 +87,26 @@ fn in_arrays(module: &mut Module, context: &mut Context) -> Result<(), Diagnosti
     Ok(())
 }
 
-fn run(module: &mut Module, context: &mut Context, spread: Spread, only: Option<Op>) -> Result<(), Diagnostic> {
+/// An empty `only` stands for all ops.
+fn run(module: &mut Module, context: &mut Context, spread: Spread, only: &[Op]) -> Result<(), Diagnostic> {
     if !has_cooperative_types(module) {
         return Ok(());
     }
     let (mut boards, mut refused) = (FxHashMap::default(), None);
     for id in module.live_functions() {
-        if only.is_some_and(|op| !module.functions[id].ops().contains(op)) {
+        if !only.is_empty() && !only.iter().any(|&op| module.functions[id].ops().contains(op)) {
             continue;
         }
         context.untidy.push(id);
         Rewriter::run(module, id, &mut |rewriter, inst| {
             let (old, operands) = (rewriter.old[inst], rewriter.operands(inst));
-            let computes = matches!(old.op.family(), Family::Arith | Family::Math | Family::CoopVector)
+            let computes = matches!(old.op.family(), Family::Arith | Family::Math)
                 || old.op == Data::Convert.into()
                 || (spread == Spread::Whole && old.op == Data::Construct.into() && operands.len() == 1);
-            (old.op.family() == Family::Coop || (computes && is_cooperative(rewriter.module[old.ty]))).then_some(())?;
-            only.is_none_or(|op| op == old.op).then_some(())?;
+            (matches!(old.op.family(), Family::Coop | Family::CoopVector)
+                || (computes && is_cooperative(rewriter.module[old.ty])))
+            .then_some(())?;
+            (only.is_empty() || only.contains(&old.op)).then_some(())?;
             let lowered = Matrices { builder: rewriter, spread, boards: &mut boards }.lower(old.op, old.ty, &operands);
             lowered
                 .map_err(|what| refused = Some(Diagnostic::unsupported(old.span, format!("{what} on this target"))))
@@ -301,6 +308,8 @@ impl Matrices<'_, '_> {
                 self.reduce(ty, operands[0], settings[1], combine)
             }
             Op::CoopVector(CoopVector::Fill) | Op::Data(Data::Construct) => self.build(ty, &mut |_, _| operands[0]),
+            Op::CoopVector(CoopVector::Load) if operands.len() == 2 => self.load_vector(ty, operands),
+            Op::CoopVector(CoopVector::Store) if operands.len() == 3 => self.store_vector(operands[2], operands),
             Op::Coop(Coop::Scale) => self.by_element(Arith::Mul.into(), ty, operands),
             Op::Coop(_) | Op::CoopVector(_) => Err(format!("`{}`", op.name())),
             _ => self.by_element(op, ty, operands),

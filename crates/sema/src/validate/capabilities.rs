@@ -53,6 +53,11 @@ impl Program {
         marked.into_iter().for_each(|def| inference.check_declared(def));
     }
 
+    pub(super) fn check_target_names(&mut self, cases: &[TargetCase]) {
+        let mut inference = self.inference();
+        cases.iter().for_each(|case| _ = case.capability.map(|name| inference.named(name, case.span)));
+    }
+
     /// Checks what the entry points, and all that they call, need.
     pub fn validate_entry_points(&mut self, entries: &[(DefId, Stage)], destination: &Destination) {
         let (mut inference, mut reached) = (self.inference(), Vec::new());

@@ -124,6 +124,7 @@ impl Validator<'_> {
                 (30306, "a value that an interface requires cannot be a float")
             }
             DefKind::Interface => return,
+            _ if self.bit_width(def).is_some() => (31201, "a `static` variable cannot be a bit field"),
             _ if is_static
                 && (is_specialized
                     || ["vk_push_constant", "push_constant"]

@@ -15,6 +15,9 @@ impl Validator<'_> {
         let is_glsl = self.modules[self.defs[def].module].language.glsl;
         each_stmt(&body.statements, &mut |stmt| {
             self.check_stmt(stmt, body);
+            if let StmtKind::TargetSwitch(cases) = &stmt.kind {
+                self.check_target_names(cases);
+            }
             for expr in stmt.children().0 {
                 each_part(expr, &mut |part| self.check_expr(def, part, body));
                 if is_glsl {

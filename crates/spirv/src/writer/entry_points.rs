@@ -67,6 +67,9 @@ impl Writer<'_> {
     }
 
     fn entry_point(&mut self, entry: &EntryPoint, globals: &[GlobalId]) {
+        if entry.stage == Stage::Mesh {
+            self.check_mesh_counts(entry);
+        }
         let mut interface = Words::new();
         for &id in globals {
             self.check_stage(entry, id);

@@ -2,7 +2,7 @@
 
 use super::Writer;
 use argotc_base::{Code, Diagnostic, Stage};
-use argotc_ir::{Builtin, EntryPoint, GlobalId, Space};
+use argotc_ir::{Builtin, EntryPoint, GlobalId, Mode, Pipeline, Space};
 
 impl Writer<'_> {
     pub(super) fn check_stage(&mut self, entry: &EntryPoint, id: GlobalId) {
@@ -16,6 +16,20 @@ impl Writer<'_> {
         };
         let span = global.span.or(self.module.functions[entry.function].span);
         self.fail(Diagnostic::error(Code(90102), span, format!("Vulkan's {} stage has no {what}", stage.name())));
+    }
+
+    pub(super) fn check_mesh_counts(&mut self, entry: &EntryPoint) {
+        let module = self.module;
+        for function in module.callees_first([entry.function]).into_iter().map(|id| &module.functions[id]) {
+            for id in function.ids().filter(|&id| function[id].op == Pipeline::SetMeshOutputs.into()) {
+                let limits =
+                    [Mode::OutputVertices, Mode::OutputPrimitives].map(|mode| entry.mode(mode).unwrap_or(u32::MAX));
+                if function.operands(id).iter().zip(limits).any(|(&count, most)| module.as_u32(count) > Some(most)) {
+                    let message = "these counts are larger than the mesh's outputs are declared";
+                    self.fail(Diagnostic::error(Code(90102), function[id].span, message));
+                }
+            }
+        }
     }
 }
 
