@@ -7,6 +7,7 @@ mod cpu;
 mod diagnostics;
 mod edges;
 mod embedding;
+mod features;
 mod files;
 mod hlsl;
 mod hostile;
