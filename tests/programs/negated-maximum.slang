@@ -1,5 +1,5 @@
-// init: 3 -20 7 0 0 0 0
-// expect: 3 -20 7 20 20 -7 20
+// init: 3 -20 7 0 0 0 0 0 0
+// expect: 3 -20 7 20 20 -7 20 20 20
 // NVIDIA's assembler fuses three operands into one instruction on sm_90, and can lose a negation in it.
 RWStructuredBuffer<int> outputBuffer;
 
@@ -12,4 +12,6 @@ void computeMain(uint thread : SV_GroupIndex)
     outputBuffer[4] = max(c, max(a, -b));
     outputBuffer[5] = min(a, min(c, -c));
     outputBuffer[6] = max(c, max(b, -b));
+    outputBuffer[7] = max(c, max(a + 1, 0 - b));
+    outputBuffer[8] = max(c + 1, max(a, b * -1));
 }

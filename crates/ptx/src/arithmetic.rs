@@ -37,7 +37,13 @@ impl Writer<'_> {
 
     pub fn negate(&mut self, scalar: Scalar, value: Operand) -> Operand {
         let signed = Scalar::integer(scalar.bits(), true).filter(|_| scalar.is_integer()).unwrap_or(scalar);
-        let negated = self.typed("neg", signed, &[value]);
+        // For `sm_90`, ptxas 13.0 loses a `neg` when it fuses two minima or maxima.
+        let negated = if signed.is_integer() && Class::of(scalar) == Class::B32 {
+            let inverted = self.word("not.b32", &[value]);
+            self.word("add.s32", &[inverted, Operand::int(1)])
+        } else {
+            self.typed("neg", signed, &[value])
+        };
         self.narrow(scalar, negated)
     }
 
@@ -47,7 +53,12 @@ impl Writer<'_> {
         }
         // A rounding mode keeps the assembler from fusing.
         let (class, is_precise) = (Class::of(scalar), self.body.flags.contains(InstFlags::PRECISE));
+        let is = |at: usize, number| matches!(operands[at], Operand::Int(Class::B32, bits) if bits as i32 == number);
         let name = match (op, scalar.is_float()) {
+            (Arith::Sub, false) if is(0, 0) => return Ok(self.negate(scalar, operands[1])),
+            (Arith::Mul, false) if is(0, -1) || is(1, -1) => {
+                return Ok(self.negate(scalar, operands[usize::from(is(0, -1))]));
+            }
             (Arith::Neg, _) => return Ok(self.negate(scalar, operands[0])),
             (Arith::And | Arith::Or | Arith::Xor, _) => {
                 return Ok(self.compute(class, format_args!("{}.{class}", op.name()), operands));

@@ -3,7 +3,7 @@
 use super::Cpp;
 use crate::expression::{Operation, Precedence};
 use crate::printer::{Printer, emit};
-use argotc_ir::{Arith, Bits, Coop, Data, InstFlags, Math, Op, Scalar, Type};
+use argotc_ir::{Arith, Bits, Coop, Data, InstFlags, Math, Op, Scalar, Type, Value};
 
 const BIT_CAST: &str = "template <typename To, typename From> FUNCTION To @(From from) {
     To to;
@@ -21,6 +21,9 @@ const ROUNDED: &str = "template <typename T> FUNCTION T @(T value) { volatile T 
 
 const ABSOLUTE: &str = r#"FUNCTION int @(int value) { asm("abs.s32 %0, %0;" : "+r"(value)); return value; }"#;
 
+/// For `sm_90`, ptxas 13.0 loses a plain negation when it fuses two minima or maxima.
+const NEGATED: &str = r#"template <typename T> FUNCTION T @(T value) { asm("not.b32 %0, %0; add.s32 %0, %0, 1;" : "+r"(value)); return value; }"#;
+
 const FIRST_BIT_HIGH: &str = "template <typename T> FUNCTION unsigned @(T value) {
     unsigned long long bits = value < 0 ? ~value : value;
     return bits ? 63 - CLZ(bits) : ~0u;
@@ -32,6 +35,18 @@ const REVERSE_BITS: &str = "template <typename T> FUNCTION T @(T value) {
     bits = (bits >> 2 & 0x3333333333333333) | (bits & 0x3333333333333333) << 2;
     return T((bits >> 1 & 0x5555555555555555) | (bits & 0x5555555555555555) << 1);
 }";
+
+/// The 32-bit integer that an operation negates, in any of the ways to write that.
+fn negated_word(printer: &Printer, op: Arith, scalar: Scalar, operands: &[Value]) -> Option<Value> {
+    let is = |value, number: i32| printer.module.as_bits(value).is_some_and(|(_, bits)| bits as i32 == number);
+    match (op, operands) {
+        _ if !matches!(scalar, Scalar::I32 | Scalar::U32) => None,
+        (Arith::Neg, &[value]) => Some(value),
+        (Arith::Sub, &[zero, value]) if is(zero, 0) => Some(value),
+        (Arith::Mul, &[factor, value] | &[value, factor]) if is(factor, -1) => Some(value),
+        _ => None,
+    }
+}
 
 impl Cpp {
     pub(super) fn pick(&self, for_cpu: &'static str, for_cuda: &'static str) -> &'static str {
@@ -51,6 +66,13 @@ impl Cpp {
             Op::Atomic(op) => self.atomic(printer, op, operation),
             Op::Math(op) => self.math(printer, op, scalar, operation),
             Op::Bits(op) => self.bits(printer, op, scalar, operation),
+            Op::Arith(op)
+                if self.is_cuda()
+                    && let Some(value) = negated_word(printer, op, scalar, operation.operands) =>
+            {
+                self.helper(printer, "negated", NEGATED);
+                printer.template("<$T>($0)", Operation { operands: &[value], ..operation })
+            }
             Op::Arith(Arith::Rem) if scalar.is_float() => self.library_call(printer, "fmod", scalar, operation),
             Op::Arith(op @ (Arith::Div | Arith::Rem))
                 if !self.is_cuda()

@@ -83,9 +83,10 @@ impl Cpp {
             } else {
                 String::new()
             };
+            // NVRTC 13.0 may take `(&x)[lane]` for `x`.
             let source = format!(
-                "template <typename T> struct {alignment}@ {{\n    T {};\n    FUNCTION T& operator[](long long lane) {{ return (&x)[lane]; }}\n    \
-                 FUNCTION const T& operator[](long long lane) const {{ return (&x)[lane]; }}\n}};",
+                "template <typename T> struct {alignment}@ {{\n    T {};\n    FUNCTION T& operator[](long long lane) {{ return *(T*)((char*)this + lane * sizeof(T)); }}\n    \
+                 FUNCTION const T& operator[](long long lane) const {{ return (*(@*)this)[lane]; }}\n}};",
                 ["x", "y", "z", "w"][..count as usize].join(", ")
             );
             self.helper(printer, ["vec2", "vec3", "vec4"][count as usize - 2], &source);
