@@ -53,3 +53,17 @@ __DynamicResource heap[];
 // More vertices than the mesh declares: error 90102
 [shader("mesh")] [outputtopology("triangle")] [numthreads(1, 1, 1)]
 void main(out vertices float4 corners[2] : SV_Position, out indices uint3 faces[1]) { SetMeshOutputCounts(3, 1); faces[0] = 0; }
+
+// A mesh's payload in another stage: error 90102
+struct Load { int value; }
+[shader("fragment")] void main(payload Load load) { data[0] = load.value; }
+
+// A local array of resources without a length: error 30071
+[numthreads(1, 1, 1)] void main() { Texture2D maps[]; data[0] = 1; }
+
+// Two types of hit attributes: error 90102
+struct Near { float at; } struct Far { float2 at; }
+[shader("intersection")] void main() { ReportHit(1, 0, Near(1)); ReportHit(2, 0, Far(2)); }
+
+// The end of an interlock alone: error 90102
+[shader("fragment")] void main() { endInvocationInterlock(); }

@@ -76,7 +76,11 @@ fn command_in(line: &str) -> Option<&str> {
 #[ignore = "needs DXC, glslang, ptxas, a C++ compiler, and Vulkan and OpenCL devices"]
 fn the_commands_on_other_pages_work() {
     let project = Path::new(ROOT);
-    let folder = Folder::with(&[("shader.slang", KERNEL), ("kernel.slang", KERNEL)]);
+    let folder = Folder::with(&[
+        ("shader.slang", KERNEL),
+        ("kernel.slang", KERNEL),
+        ("mesh.slang", include_str!("../../../../tests/draw/mesh.slang")),
+    ]);
     assert!(
         Command::new("cp").arg("-r").arg(project.join("examples")).arg(folder.0.path()).status().unwrap().success()
     );

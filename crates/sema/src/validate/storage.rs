@@ -127,7 +127,8 @@ impl Validator<'_> {
         }
         let is_stored = kind == DefKind::Global && modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
         if is_stored && !modifiers.contains(Modifiers::EXTERN) && self.defs[parent].kind != DefKind::Interface {
-            self.check_sized(ty, span);
+            let has_value = self.has_initializer(def);
+            self.check_sized(ty, span, has_value);
         }
     }
 
@@ -149,8 +150,10 @@ impl Validator<'_> {
         holds
     }
 
-    pub(super) fn check_sized(&mut self, ty: Ty, span: Span) {
-        if self.contents(ty).contains(Contents::UNSIZED) {
+    /// A variable with a value can be another name for an array of resources.
+    pub(super) fn check_sized(&mut self, ty: Ty, span: Span, has_value: bool) {
+        let contents = self.contents(ty);
+        if contents.contains(Contents::UNSIZED) || (contents.contains(Contents::UNSIZED_HANDLES) && !has_value) {
             let message = format!("`{}` has no size, so no variable can hold it", self.program.type_name(ty));
             self.reject(30071, span, message);
         }

@@ -34,7 +34,7 @@ impl Validator<'_> {
                 self.check_local_modifiers(local);
                 self.check_written_type(local.ty, local.span);
                 if value.is_none() {
-                    self.check_sized(local.ty, local.span);
+                    self.check_sized(local.ty, local.span, false);
                 }
                 (local.attributes, Place::Variable)
             }

@@ -67,9 +67,7 @@ impl Writer<'_> {
     }
 
     fn entry_point(&mut self, entry: &EntryPoint, globals: &[GlobalId]) {
-        if entry.stage == Stage::Mesh {
-            self.check_mesh_counts(entry);
-        }
+        self.check_entry_point(entry, globals);
         let mut interface = Words::new();
         for &id in globals {
             self.check_stage(entry, id);

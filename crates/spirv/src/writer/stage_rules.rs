@@ -1,8 +1,8 @@
-//! Which stages Vulkan gives each built-in and each kind of memory.
+//! Which stages Vulkan gives each built-in and each kind of memory, and what else it asks of a stage.
 
 use super::Writer;
 use argotc_base::{Code, Diagnostic, Stage};
-use argotc_ir::{Builtin, EntryPoint, GlobalId, Mode, Pipeline, Space};
+use argotc_ir::{Builtin, EntryPoint, GlobalId, Mode, Pipeline, Space, Value};
 
 impl Writer<'_> {
     pub(super) fn check_stage(&mut self, entry: &EntryPoint, id: GlobalId) {
@@ -12,23 +12,46 @@ impl Writer<'_> {
             (Some(builtin), Space::Output) if !writes(stage, builtin) => format!("output `{}`", builtin.name()),
             (None, Space::Output) if !is_drawing(stage) => "outputs".into(),
             (None, Space::Workgroup) if !stage.has_workgroups() => "`groupshared` memory".into(),
+            (None, space) if !has_space(stage, space) => format!("`{}` memory", space.name()),
             _ => return,
         };
         let span = global.span.or(self.module.functions[entry.function].span);
         self.fail(Diagnostic::error(Code(90102), span, format!("Vulkan's {} stage has no {what}", stage.name())));
     }
 
-    pub(super) fn check_mesh_counts(&mut self, entry: &EntryPoint) {
+    pub(super) fn check_entry_point(&mut self, entry: &EntryPoint, globals: &[GlobalId]) {
         let module = self.module;
-        for function in module.callees_first([entry.function]).into_iter().map(|id| &module.functions[id]) {
-            for id in function.ids().filter(|&id| function[id].op == Pipeline::SetMeshOutputs.into()) {
+        let uses = |op: Pipeline| {
+            let functions = module.callees_first([entry.function]).into_iter().map(|id| &module.functions[id]);
+            let users = functions.filter(move |function| function.ops().contains(op));
+            users.flat_map(move |it| {
+                it.ids().filter(move |&id| it[id].op == op.into()).map(move |id| (it[id].span, it.operands(id)))
+            })
+        };
+        let (span, message) = match entry.stage {
+            Stage::Mesh => {
                 let limits =
                     [Mode::OutputVertices, Mode::OutputPrimitives].map(|mode| entry.mode(mode).unwrap_or(u32::MAX));
-                if function.operands(id).iter().zip(limits).any(|(&count, most)| module.as_u32(count) > Some(most)) {
-                    let message = "these counts are larger than the mesh's outputs are declared";
-                    self.fail(Diagnostic::error(Code(90102), function[id].span, message));
-                }
+                let exceed = |counts: &[Value]| {
+                    counts.iter().zip(limits).any(|(&count, most)| module.as_u32(count) > Some(most))
+                };
+                let call = uses(Pipeline::SetMeshOutputs).find(|(_, counts)| exceed(counts));
+                (call.map(|call| call.0), "these counts are larger than the mesh's outputs are declared")
             }
+            Stage::Fragment => {
+                let end =
+                    uses(Pipeline::EndInterlock).next().filter(|_| uses(Pipeline::BeginInterlock).next().is_none());
+                (end.map(|call| call.0), "this ends an interlock that nothing begins")
+            }
+            _ => {
+                let mut attributes =
+                    globals.iter().map(|&id| &module.globals[id]).filter(|it| it.space == Space::HitAttribute);
+                let second = attributes.nth(1).map(|global| global.span.or(module.functions[entry.function].span));
+                (second, "on Vulkan, an entry point has one type of hit attributes")
+            }
+        };
+        if let Some(span) = span {
+            self.fail(Diagnostic::error(Code(90102), span, message));
         }
     }
 }
@@ -36,6 +59,19 @@ impl Writer<'_> {
 fn is_drawing(stage: Stage) -> bool {
     use Stage::*;
     matches!(stage, Vertex | Hull | Domain | Geometry | Fragment | Mesh)
+}
+
+fn has_space(stage: Stage, space: Space) -> bool {
+    use Stage::*;
+    match space {
+        Space::TaskPayload => matches!(stage, Mesh | Amplification),
+        Space::RayPayload => matches!(stage, RayGeneration | ClosestHit | Miss),
+        Space::IncomingRayPayload => matches!(stage, AnyHit | ClosestHit | Miss),
+        Space::CallableData => matches!(stage, RayGeneration | ClosestHit | Miss | Callable),
+        Space::IncomingCallableData => stage == Callable,
+        Space::HitAttribute => matches!(stage, Intersection | AnyHit | ClosestHit),
+        _ => true,
+    }
 }
 
 fn reads(stage: Stage, builtin: Builtin) -> bool {
