@@ -48,7 +48,7 @@ impl Compilation {
             return Err(self.fail(error.with_help("declare it as in `extern static const int N;`")));
         };
         let (span, ty) = (self.program.defs[def].span, self.program.type_of(def));
-        let (Type::Scalar(scalar), ty) = (self.program.types[ty].clone(), self.program.type_name(ty)) else {
+        let (Type::Scalar(scalar), ty) = (self.program.types[ty], self.program.type_name(ty)) else {
             return Err(
                 self.fail(error(span, format!("`{name}` is no number or boolean, so only source can export it")))
             );

@@ -121,7 +121,7 @@ impl Tracker<'_> {
     /// The last warp of a workgroup may be short.
     fn launched_lanes(&mut self, threads: u32) -> Value {
         let [all, short] = [ALL_LANES, (1 << (threads % WARP_SIZE)) - 1].map(|lanes| self.rewriter.module.u32(lanes));
-        if threads % WARP_SIZE == 0 || threads < WARP_SIZE {
+        if threads.is_multiple_of(WARP_SIZE) || threads < WARP_SIZE {
             return if threads < WARP_SIZE { short } else { all };
         }
         let (warp, last) = (input(&mut self.rewriter, Builtin::SubgroupId), Value::index(threads / WARP_SIZE));

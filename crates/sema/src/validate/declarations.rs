@@ -67,11 +67,12 @@ impl Validator<'_> {
     fn check_visibility(&mut self, def: DefId) {
         let Def { kind, parent, span, modifiers, .. } = self.defs[def];
         let own = self.visibility(def);
-        if matches!(self.defs[parent].kind, DefKind::Struct | DefKind::Interface) {
-            if modifiers.contains(Modifiers::PUBLIC) && self.visibility(parent) < own {
-                let message = format!("`{}` cannot be more visible than `{}`", self.name_of(def), self.name_of(parent));
-                return self.reject(30601, span, message);
-            }
+        if matches!(self.defs[parent].kind, DefKind::Struct | DefKind::Interface)
+            && modifiers.contains(Modifiers::PUBLIC)
+            && self.visibility(parent) < own
+        {
+            let message = format!("`{}` cannot be more visible than `{}`", self.name_of(def), self.name_of(parent));
+            return self.reject(30601, span, message);
         }
         let around = std::iter::successors(Some(parent), |&it| Some(self.defs[it].parent));
         let types = around.take_while(|&it| matches!(self.defs[it].kind, DefKind::Struct | DefKind::Interface));
