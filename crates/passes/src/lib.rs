@@ -8,6 +8,7 @@ mod autodiff;
 mod builtins;
 mod counting;
 mod cpu;
+mod division;
 mod elementwise;
 mod empty_parameters;
 mod exits;

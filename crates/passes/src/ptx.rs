@@ -1,12 +1,16 @@
 //! The passes for PTX, whose writer takes any jump, any type in memory, and handles as plain values.
 
+use crate::division::CONSTANT_DIVISORS;
 use crate::matrices::MATRICES_FOR_PTX;
 use crate::subgroups::SUBGROUPS;
 use crate::{EXPAND, OPTIMIZE, Profile, TIDY};
 use argotc_ir::{Arith, Math, Op, Scalar, Type};
 
-pub const PTX: Profile =
-    Profile { passes: &[OPTIMIZE, MATRICES_FOR_PTX, SUBGROUPS, EXPAND, TIDY], lacks, has_matrix: |_| true };
+pub const PTX: Profile = Profile {
+    passes: &[OPTIMIZE, MATRICES_FOR_PTX, SUBGROUPS, EXPAND, TIDY, CONSTANT_DIVISORS],
+    lacks,
+    has_matrix: |_| true,
+};
 
 fn lacks(op: Op, ty: Type) -> bool {
     use Math::*;

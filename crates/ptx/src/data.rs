@@ -37,6 +37,9 @@ impl Writer<'_> {
         let ty = self.type_of(value);
         match value.kind() {
             ValueKind::Inst(id) if let Held::Parts(parts) = &self.body.values[id.0 as usize] => Ok(parts.clone()),
+            ValueKind::Inst(id) if let Held::Pairs(element, words) = self.body.values[id.0 as usize].clone() => {
+                Ok(self.unpack(&words, element, 2 * words.len()))
+            }
             ValueKind::Inst(_) if self.module.pointee(ty).is_none() => Ok(Parts::new()),
             ValueKind::Inst(_) | ValueKind::Global(_) => {
                 let address = self.address(value)?;

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::mask::Divergence;
 use crate::operand::{Class, Operand, Parts};
 use crate::writer::{Held, Writer};
-use argotc_ir::{Control, InstFlags, InstId, Op, Structure, Value};
+use argotc_ir::{Control, InstFlags, InstId, Op, Scalar, Structure, Type, Value};
 
 /// In bytes of text.
 const MAX_REPEATED_TEST: usize = 400;
@@ -57,12 +57,26 @@ impl Writer<'_> {
         for param in self.body.function.params_after(marker) {
             if let Held::Nothing = self.body.values[param.0 as usize] {
                 let leaves = self.leaves(self.body.function[param].ty)?;
-                self.body.values[param.0 as usize] =
-                    Held::Parts(leaves.iter().map(|leaf| self.register(Class::of(leaf.scalar()))).collect());
+                self.body.values[param.0 as usize] = match self.paired(param.into()) {
+                    Some(element) => {
+                        Held::Pairs(element, (0..leaves.len() / 2).map(|_| self.register(Class::B32)).collect())
+                    }
+                    None => Held::Parts(leaves.iter().map(|leaf| self.register(Class::of(leaf.scalar()))).collect()),
+                };
             }
-            all.extend(self.parts(param.into())?);
+            match &self.body.values[param.0 as usize] {
+                Held::Pairs(_, words) => all.extend_from_slice(words),
+                _ => all.extend(self.parts(param.into())?),
+            }
         }
         Ok(all)
+    }
+
+    /// The element of a matrix of 16-bit floats. A jump carries those in pairs, as `mma` takes them, since ptxas would
+    /// else take them apart and join them again in every round.
+    fn paired(&self, value: Value) -> Option<Scalar> {
+        let Type::CoopMatrix { element, .. } = self.module[self.type_of(value)] else { return None };
+        (element.is_float() && element.bits() == 16).then_some(element)
     }
 
     fn carry(&mut self, values: &[Value], marker: InstId) -> Result {
@@ -72,7 +86,13 @@ impl Writer<'_> {
 
     fn assign(&mut self, targets: &[Operand], values: &[Value]) -> Result {
         let mut sources = Parts::new();
-        values.iter().try_for_each(|&value| self.parts(value).map(|parts| sources.extend(parts)))?;
+        for &value in values {
+            let parts = self.parts(value)?;
+            sources.extend(match self.paired(value) {
+                Some(element) => self.pack(&parts, element),
+                None => parts,
+            });
+        }
         // All are read before any is written.
         let overwritten: argotc_base::FxHashSet<Operand> = targets.iter().copied().collect();
         for (source, _) in

@@ -14,6 +14,8 @@ pub enum Held {
     #[default]
     Nothing,
     Parts(Parts),
+    /// 16-bit floats, two to a register.
+    Pairs(argotc_ir::Scalar, Parts),
     Address(Address),
 }
 
