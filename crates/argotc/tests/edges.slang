@@ -67,3 +67,7 @@ struct Near { float at; } struct Far { float2 at; }
 
 // The end of an interlock alone: error 90102
 [shader("fragment")] void main() { endInvocationInterlock(); }
+
+// A mesh with no room for its primitives: error 54003
+[shader("mesh")] [outputtopology("triangle")] [numthreads(1, 1, 1)]
+void main(out indices uint3 faces[1], out primitives uint ids[0] : SV_PrimitiveID) { ids[0] = 1; }
