@@ -71,3 +71,7 @@ struct Near { float at; } struct Far { float2 at; }
 // A mesh with no room for its primitives: error 54003
 [shader("mesh")] [outputtopology("triangle")] [numthreads(1, 1, 1)]
 void main(out indices uint3 faces[1], out primitives uint ids[0] : SV_PrimitiveID) { ids[0] = 1; }
+
+// Fields that overlap: error 90000
+struct Both { float3 first; [vk::offset(8)] int second; } ConstantBuffer<Both> both;
+[numthreads(1, 1, 1)] void main() { data[0] = both.second; }

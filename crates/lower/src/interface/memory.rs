@@ -193,15 +193,31 @@ impl Lowerer<'_> {
         self.builder.module.structs[id].layout =
             Some(StructLayout { size: layout.size(), alignment: layout.align, value });
         let mut fields = Vec::with_capacity(layout.fields().len());
-        let mut end = 0;
+        let (mut end, mut goes_back) = (0, false);
         for (field, var) in self.fields(ty).stored.iter().zip(layout.fields()).filter(|(_, var)| is_stored(&var.layout))
         {
             let offset = var.offset().unwrap_or(end);
+            goes_back |= offset < end;
             end = offset + var.layout.size();
             let ty = self.stored_as(field.ty, &var.layout, rules, model);
             fields.push(Field { name: self.name(field.name), ty, offset });
         }
         self.builder.module.structs[id].fields = fields;
+        if goes_back && model == Model::Vulkan {
+            self.check_fields_apart(ty, layout);
+        }
+    }
+
+    fn check_fields_apart(&mut self, ty: Ty, layout: &TypeLayout) {
+        let mut placed: Vec<_> = layout.fields().iter().filter_map(|var| Some((var.offset()?, var))).collect();
+        placed.retain(|(_, var)| var.layout.size() > 0);
+        placed.sort_by_key(|&(offset, _)| offset);
+        if let Some([(_, first), (_, second)]) =
+            placed.array_windows().find(|[(start, var), (next, _)]| start + unpadded_size(&var.layout) > *next)
+        {
+            let what = format!("on Vulkan, `{}` in the same bytes as `{}`", second.variable.name, first.variable.name);
+            self.error(Diagnostic::unsupported(self.declaration_span(ty), what));
+        }
     }
 
     /// The memory type and the size of a value that is all 32-bit words, without padding.
