@@ -227,6 +227,9 @@ impl Reader<'_> {
     fn mesh(&mut self, signature: &EntryPoint) {
         for parameter in &signature.parameters {
             match *parameter.variable.ty {
+                Type::MeshOutput(_, _, 0) => {
+                    self.error(54003, signature.span, "a mesh shader's output array needs a length")
+                }
                 Type::MeshOutput(MeshOutput::Vertices, _, count) => self.add(Mode::OutputVertices, count),
                 Type::MeshOutput(MeshOutput::Indices, _, count) => self.add(Mode::OutputPrimitives, count),
                 _ => {}

@@ -310,7 +310,7 @@ impl Validator<'_> {
         if modifiers.intersects(Modifiers::VERTICES | Modifiers::INDICES | Modifiers::PRIMITIVES) {
             let ty = self.type_of(param);
             match self.types[ty] {
-                Type::Array { length, .. } if length.is_none_or(|it| self.types.as_int(it) == Some(0)) => {
+                Type::Array { length: None, .. } => {
                     self.reject(54003, span, "a mesh shader's output array needs a length")
                 }
                 Type::Array { .. } | Type::Error => {}
