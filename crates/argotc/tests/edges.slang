@@ -75,3 +75,7 @@ void main(out indices uint3 faces[1], out primitives uint ids[0] : SV_PrimitiveI
 // Fields that overlap: error 90000
 struct Both { float3 first; [vk::offset(8)] int second; } ConstantBuffer<Both> both;
 [numthreads(1, 1, 1)] void main() { data[0] = both.second; }
+
+// More primitives than indices: error 54003
+[shader("mesh")] [outputtopology("triangle")] [numthreads(1, 1, 1)]
+void main(out vertices float4 corners[3] : SV_Position, out indices uint3 faces[1], out primitives uint ids[2] : SV_PrimitiveID) {}

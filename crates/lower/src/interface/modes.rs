@@ -235,6 +235,13 @@ impl Reader<'_> {
                 _ => {}
             }
         }
+        let mut counts = signature.parameters.iter().filter_map(|parameter| match *parameter.variable.ty {
+            Type::MeshOutput(MeshOutput::Indices | MeshOutput::Primitives, _, count) => Some(count),
+            _ => None,
+        });
+        if counts.next().is_some_and(|first| counts.any(|other| other != first)) {
+            self.error(54003, signature.span, "a mesh shader's indices and primitives need the same length");
+        }
         if self.modes.output_primitive.is_none() {
             self.error(38047, signature.span, "a mesh shader needs `[outputtopology]`");
         }
