@@ -79,3 +79,7 @@ struct Both { float3 first; [vk::offset(8)] int second; } ConstantBuffer<Both> b
 // More primitives than indices: error 54003
 [shader("mesh")] [outputtopology("triangle")] [numthreads(1, 1, 1)]
 void main(out vertices float4 corners[3] : SV_Position, out indices uint3 faces[1], out primitives uint ids[2] : SV_PrimitiveID) {}
+
+// A mesh's output that is read: error 90102
+[shader("mesh")] [outputtopology("triangle")] [numthreads(1, 1, 1)]
+void main(out vertices float4 corners[3] : SV_Position, out indices uint3 faces[1]) { SetMeshOutputCounts(3, 1); faces[0] += 1; }

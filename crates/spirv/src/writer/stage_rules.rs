@@ -2,7 +2,7 @@
 
 use super::Writer;
 use argotc_base::{Code, Diagnostic, Stage};
-use argotc_ir::{Builtin, EntryPoint, GlobalId, Mode, Pipeline, Space, Value};
+use argotc_ir::{Builtin, EntryPoint, GlobalId, Memory, Mode, Op, Pipeline, Space, Value};
 
 impl Writer<'_> {
     pub(super) fn check_stage(&mut self, entry: &EntryPoint, id: GlobalId) {
@@ -21,12 +21,10 @@ impl Writer<'_> {
 
     pub(super) fn check_entry_point(&mut self, entry: &EntryPoint, globals: &[GlobalId]) {
         let module = self.module;
-        let uses = |op: Pipeline| {
+        let uses = |op: Op| {
             let functions = module.callees_first([entry.function]).into_iter().map(|id| &module.functions[id]);
             let users = functions.filter(move |function| function.ops().contains(op));
-            users.flat_map(move |it| {
-                it.ids().filter(move |&id| it[id].op == op.into()).map(move |id| (it[id].span, it.operands(id)))
-            })
+            users.flat_map(move |it| it.ids().filter(move |&id| it[id].op == op).map(move |id| (it, id)))
         };
         let (span, message) = match entry.stage {
             Stage::Mesh => {
@@ -35,13 +33,21 @@ impl Writer<'_> {
                 let exceed = |counts: &[Value]| {
                     counts.iter().zip(limits).any(|(&count, most)| module.as_u32(count) > Some(most))
                 };
-                let call = uses(Pipeline::SetMeshOutputs).find(|(_, counts)| exceed(counts));
-                (call.map(|call| call.0), "these counts are larger than the mesh's outputs are declared")
+                let call = uses(Pipeline::SetMeshOutputs.into()).find(|&(it, id)| exceed(it.operands(id)));
+                let is_output = |ty| matches!(module.pointee(ty), Some((_, Space::Output)));
+                match uses(Memory::Load.into()).find(|&(it, id)| is_output(module.type_of(it, it.operand(id, 0)))) {
+                    Some((it, id)) => (Some(it[id].span), "a mesh shader cannot read its outputs"),
+                    None => (
+                        call.map(|(it, id)| it[id].span),
+                        "these counts are larger than the mesh's outputs are declared",
+                    ),
+                }
             }
             Stage::Fragment => {
-                let end =
-                    uses(Pipeline::EndInterlock).next().filter(|_| uses(Pipeline::BeginInterlock).next().is_none());
-                (end.map(|call| call.0), "this ends an interlock that nothing begins")
+                let end = uses(Pipeline::EndInterlock.into())
+                    .next()
+                    .filter(|_| uses(Pipeline::BeginInterlock.into()).next().is_none());
+                (end.map(|(it, id)| it[id].span), "this ends an interlock that nothing begins")
             }
             _ => {
                 let mut attributes =
