@@ -83,3 +83,11 @@ void main(out vertices float4 corners[3] : SV_Position, out indices uint3 faces[
 // A mesh's output that is read: error 90102
 [shader("mesh")] [outputtopology("triangle")] [numthreads(1, 1, 1)]
 void main(out vertices float4 corners[3] : SV_Position, out indices uint3 faces[1]) { SetMeshOutputCounts(3, 1); faces[0] += 1; }
+
+// A buffer and an array of them at one binding
+[vk::binding(1)] StructuredBuffer<int> many[]; [vk::binding(1)] StructuredBuffer<uint> one;
+[numthreads(1, 1, 1)] void main() { data[0] = many[data[1]][0] + one[data[2]]; }
+
+// A huge constant index into a part of a local
+struct Holder { int values[4]; RWStructuredBuffer<int> buffer; }
+[numthreads(1, 1, 1)] void main() { Holder holder; holder.values[4294967295u] = 2; data[0] = holder.values[data[1]]; }

@@ -30,6 +30,13 @@ pub fn address_by_words(module: &mut Module, chosen: &[GlobalId]) -> Result<Vec<
         let global = module.globals[id].clone();
         let key = if global.space == Space::Storage { Ok(global.binding) } else { Err(id) };
         let buffer = *merged.entry(key).or_insert(id);
+        let arrays = [id, buffer].map(|it| around(module, module.globals[it].ty, &mut |_, _| TypeId::U32));
+        if arrays[0] != arrays[1] {
+            return Err(Diagnostic::unsupported(
+                global.span,
+                "on this target, unlike arrays of buffers at one binding",
+            ));
+        }
         if buffer == id {
             let ty = around(module, global.ty, &mut |module, block| block_of_words(module, block, global.space));
             let mut flags = global.flags - GlobalFlags::WRITE_ONLY;

@@ -75,10 +75,11 @@ impl Writer<'_> {
         if self.module.struct_of(ty).is_none() {
             // An index past the end gives an undefined value, so any part will do.
             start = count * index.min(self.part_count(ty)?.saturating_sub(1)) as usize;
-        }
-        for earlier in (0..index).filter(|_| self.module.struct_of(ty).is_some()).collect::<Vec<_>>() {
-            let field = self.part_type(ty, earlier)?;
-            start += self.scalar_count(field)?;
+        } else {
+            for earlier in 0..index {
+                let field = self.part_type(ty, earlier)?;
+                start += self.scalar_count(field)?;
+            }
         }
         Ok(start..start + count)
     }
