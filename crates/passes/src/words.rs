@@ -34,7 +34,7 @@ pub fn address_by_words(module: &mut Module, chosen: &[GlobalId]) -> Result<Vec<
         if arrays[0] != arrays[1] {
             return Err(Diagnostic::unsupported(
                 global.span,
-                "on this target, unlike arrays of buffers at one binding",
+                "on this target, a binding shared by arrays of different lengths",
             ));
         }
         if buffer == id {
