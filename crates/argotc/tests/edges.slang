@@ -91,3 +91,7 @@ void main(out vertices float4 corners[3] : SV_Position, out indices uint3 faces[
 // A huge constant index into a part of a local
 struct Holder { int values[4]; RWStructuredBuffer<int> buffer; }
 [numthreads(1, 1, 1)] void main() { Holder holder; holder.values[4294967295u] = 2; data[0] = holder.values[data[1]]; }
+
+// A patch of no points: error 90102
+struct Point { float4 at : AT; }
+[shader("domain")] [domain("tri")] float4 main(OutputPatch<Point, 0> patch) : SV_Position { return patch[0].at; }

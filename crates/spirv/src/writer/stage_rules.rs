@@ -2,16 +2,19 @@
 
 use super::Writer;
 use argotc_base::{Code, Diagnostic, Stage};
-use argotc_ir::{Builtin, EntryPoint, GlobalId, Memory, Mode, Op, Pipeline, Space, Value};
+use argotc_ir::{Builtin, EntryPoint, GlobalId, Memory, Mode, Op, Pipeline, Space, Type, Value};
 
 impl Writer<'_> {
     pub(super) fn check_stage(&mut self, entry: &EntryPoint, id: GlobalId) {
         let (global, stage) = (&self.module.globals[id], entry.stage);
+        let is_empty_array =
+            matches!(self.module[global.ty], Type::Array { length, .. } if self.module.as_u32(length) == Some(0));
         let what = match (global.builtin, global.space) {
             (Some(builtin), Space::Input) if !reads(stage, builtin) => format!("input `{}`", builtin.name()),
             (Some(builtin), Space::Output) if !writes(stage, builtin) => format!("output `{}`", builtin.name()),
             (None, Space::Output) if !is_drawing(stage) => "outputs".into(),
             (None, Space::Workgroup) if !stage.has_workgroups() => "`groupshared` memory".into(),
+            (_, Space::Input | Space::Output) if is_empty_array => "input or output that is an empty array".into(),
             (None, space) if !has_space(stage, space) => format!("`{}` memory", space.name()),
             _ => return,
         };
