@@ -95,3 +95,7 @@ struct Holder { int values[4]; RWStructuredBuffer<int> buffer; }
 // A patch of no points: error 90102
 struct Point { float4 at : AT; }
 [shader("domain")] [domain("tri")] float4 main(OutputPatch<Point, 0> patch) : SV_Position { return patch[0].at; }
+
+// A resource in a ray's payload: error 90000
+struct Load { RWStructuredBuffer<int> buffer; } RaytracingAccelerationStructure scene;
+[shader("raygeneration")] void main() { Load load = { data }; RayDesc ray = {}; TraceRay(scene, 0, 255, 0, 0, 0, ray, load); }

@@ -46,6 +46,20 @@ impl Lowerer<'_> {
         }
     }
 
+    /// What threads or stages hand each other is plain data.
+    pub(crate) fn check_shared_memory(&mut self) {
+        use Space::*;
+        let is_shared = |space| {
+            matches!(space, TaskPayload | RayPayload | IncomingRayPayload | CallableData | IncomingCallableData)
+                || matches!(space, Workgroup | HitAttribute | HitObjectAttribute)
+        };
+        let mut globals = self.builder.module.globals.values().iter();
+        let faulty = globals.find(|global| is_shared(global.space) && self.holds_handle(global.ty));
+        if let Some(global) = faulty.filter(|_| !self.handles_are_resources()) {
+            self.error(Diagnostic::unsupported(global.span, format!("a resource in `{}` memory", global.space.name())));
+        }
+    }
+
     pub(crate) fn check_has_value(&mut self, optional: Value) {
         if optional.is_constant() && !self.builder.is_terminated() {
             let has_value = self.extract(optional, Value::index(1));

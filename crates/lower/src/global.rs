@@ -71,9 +71,6 @@ impl Lowerer<'_> {
                 if is_constant && !has_initializer {
                     self.body_of(named);
                 }
-                if is_shared && self.holds_handle(ty) && !self.handles_are_resources() {
-                    self.error(Diagnostic::unsupported(def.span, "a resource in groupshared memory"));
-                }
                 let space = if is_shared { Space::Workgroup } else { Space::Private };
                 let mut global = Global::new(self.name(def.name), space, ty, def.span);
                 global.initializer = folded.filter(|_| !is_shared).map_or(Value::NONE, |value| self.as_part(value));

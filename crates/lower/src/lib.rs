@@ -82,6 +82,7 @@ fn lower_module(program: &mut Program, layout: &Layout, options: &Options) -> Mo
             lowerer.stage = stage;
             lowerer.lower_entry_point(index, function);
         }
+        lowerer.check_shared_memory();
         generic_rounds += usize::from(shared.unions.has_new_instance);
         match shared.unions.into_grown_world() {
             Some(grown) => world = grown,
