@@ -6,10 +6,8 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <fstream>
 #include <iterator>
 #include <string>
@@ -118,20 +116,16 @@ void speed(Files files) {
     }
 }
 
-// Other programs can only slow a round down, so the fastest counts. The share of the cores shows how much they took.
+// A shared machine's speed drifts, so each round with two threads is compared with the one just before it.
 void threads(const Files &files) {
-    double best[2] = {HUGE_VAL, HUGE_VAL}, cores[2] = {};
-    for (int round = 0; round < 60; round++) {
-        const int at = round % 2;
-        const size_t count = files.size() * static_cast<size_t>(at + 1);
-        const std::clock_t start = std::clock();
-        const double time = time_each(files, count, at + 1, with_argotc);
-        const double busy = 1000 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-        if (time < best[at])
-            best[at] = time, cores[at] = busy / static_cast<double>(count) / time;
+    std::vector<double> ratios;
+    for (int round = 0; round < 41; round++) {
+        const double one = time_each(files, files.size(), 1, with_argotc);
+        ratios.push_back(one / time_each(files, files.size() * 2, 2, with_argotc));
     }
-    std::printf("compiles a second, best of 30: one thread %.0f on %.2f cores, two threads %.0f on %.2f (%.2f times)\n",
-                1000 / best[0], cores[0], 1000 / best[1], cores[1], best[0] / best[1]);
+    std::sort(ratios.begin(), ratios.end());
+    std::printf("throughput of two threads over one: median %.2f, quartiles %.2f and %.2f\n", ratios[20], ratios[10],
+                ratios[30]);
 }
 
 void memory(const Files &files) {

@@ -26,6 +26,11 @@ pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Str
         static SPARE: std::cell::Cell<Option<DefaultStack>> = const { std::cell::Cell::new(None) };
     }
     let spare = SPARE.try_with(|spare| spare.take()).ok().flatten();
+    if spare.is_none() {
+        // Once it has freed a large block, glibc stops handing the heap back after every compilation. Each time that
+        // it does, all of the process's other threads are interrupted.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(2 << 20)));
+    }
     let stack = spare.map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
     let mut stack = stack.map_err(|error| format!("cannot reserve a stack: {error}"))?;
     let result = corosensei::on_stack(&mut stack, || on_this_stack(work));
