@@ -99,3 +99,10 @@ struct Point { float4 at : AT; }
 // A resource in a ray's payload: error 90000
 struct Load { RWStructuredBuffer<int> buffer; } RaytracingAccelerationStructure scene;
 [shader("raygeneration")] void main() { Load load = { data }; RayDesc ray = {}; TraceRay(scene, 0, 255, 0, 0, 0, ray, load); }
+
+// A negative number of columns: error 40012
+ByteAddressBuffer weights;
+[numthreads(1, 1, 1)] void main() {
+    data[0] = coopVecMatMulPacked<int, 4>(CoopVec<uint, 1>(1), CoopVecComponentType.SignedInt8Packed, -1, weights, 0,
+        CoopVecComponentType.SignedInt8, CoopVecMatrixLayout.RowMajor, false, 4)[0];
+}

@@ -60,6 +60,24 @@ impl Lowerer<'_> {
         }
     }
 
+    /// These ops take modes, scopes and sizes from the user, which must be constants within a range.
+    pub(crate) fn check_settings(&mut self, op: Op, ty: ir::TypeId, operands: &[Value]) {
+        use ir::Family::{Atomic, Coop, CoopVector, Pipeline, RayQuery, Reduce, Subgroup};
+        let has_settings = matches!(op.family(), Atomic | Coop | CoopVector | Pipeline | RayQuery | Reduce | Subgroup)
+            || matches!(op, Op::Memory(Memory::Barrier | Memory::Fence | Memory::LoadCoherent | Memory::StoreCoherent));
+        // A matrix goes through a wave op row by row.
+        if has_settings
+            && self.shared.diagnostics.is_empty()
+            && !self.builder.is_terminated()
+            && !operands
+                .iter()
+                .any(|&it| matches!(self.builder.module[self.builder.type_of(it)], ir::Type::Matrix { .. }))
+            && let Err(problem) = self.builder.check(op, ty, operands)
+        {
+            self.fail(Code(40012), format!("this call becomes `{}`, which {problem}", op.name()));
+        }
+    }
+
     pub(crate) fn check_has_value(&mut self, optional: Value) {
         if optional.is_constant() && !self.builder.is_terminated() {
             let has_value = self.extract(optional, Value::index(1));

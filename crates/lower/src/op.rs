@@ -180,6 +180,7 @@ impl Lowerer<'_> {
             self.fit_printed_arguments(operands);
         }
         let ty = self.value_type(result);
+        self.check_settings(op, ty, operands);
         let first = operands.first().copied().unwrap_or(Value::NONE);
         let first_type = self.builder.module[self.builder.type_of(first)];
         let value = match (op, first_type) {

@@ -33,6 +33,14 @@ pub fn is_well_typed(module: &mut Module, op: crate::Op, ty: TypeId, operands: &
     Typing { module, operands, types: &types, declared: Some(ty) }.result(op).is_ok()
 }
 
+impl crate::Builder<'_> {
+    /// Applies the typing rule of an op before it is emitted. The error is a phrase that follows the op's name.
+    pub fn check(&mut self, op: crate::Op, ty: TypeId, operands: &[Value]) -> Result<(), String> {
+        let types: smallvec::SmallVec<[TypeId; 12]> = operands.iter().map(|&operand| self.type_of(operand)).collect();
+        Typing { module: self.module, operands, types: &types, declared: Some(ty) }.result(op).map(drop)
+    }
+}
+
 /// Also checks what nothing uses, as a pass may look at that too.
 pub(crate) fn verify_whole(module: &Module) -> Result<(), Box<Diagnostic>> {
     let mut verifier = Verifier::new(module);
