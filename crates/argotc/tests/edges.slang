@@ -106,3 +106,7 @@ ByteAddressBuffer weights;
     data[0] = coopVecMatMulPacked<int, 4>(CoopVec<uint, 1>(1), CoopVecComponentType.SignedInt8Packed, -1, weights, 0,
         CoopVecComponentType.SignedInt8, CoopVecMatrixLayout.RowMajor, false, 4)[0];
 }
+
+// A matrix that a whole device shares: error 90000
+typealias Tile = linalg.CoopMat<int, MemoryScope.Device, 16, 16, linalg.CoopMatMatrixUse.MatrixAccumulator>;
+[numthreads(32, 1, 1)] void main() { Tile(1).Store<linalg.CoopMatMatrixLayout.RowMajor>(data, 0, 16); }

@@ -133,6 +133,11 @@ impl Writer<'_> {
                 let length = self.u32(major.into());
                 self.array_type(line, Some(length), stride)
             }
+            Type::CoopMatrix { scope, .. }
+                if !matches!(scope, argotc_ir::Scope::Subgroup | argotc_ir::Scope::Workgroup) =>
+            {
+                self.unsupported("a cooperative matrix of neither a subgroup nor a workgroup")
+            }
             Type::CoopMatrix { element, scope, rows, columns, usage } => {
                 let element = made_of(element, true);
                 self.cooperative_matrix_type(element, scope, [rows, columns], usage)
