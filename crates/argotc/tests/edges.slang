@@ -110,3 +110,6 @@ ByteAddressBuffer weights;
 // A matrix that a whole device shares: error 90000
 typealias Tile = linalg.CoopMat<int, MemoryScope.Device, 16, 16, linalg.CoopMatMatrixUse.MatrixAccumulator>;
 [numthreads(32, 1, 1)] void main() { Tile(1).Store<linalg.CoopMatMatrixLayout.RowMajor>(data, 0, 16); }
+
+// The address of a list in assembly: error 30513
+[numthreads(1, 1, 1)] void main() { data[0] = spirv_asm { result: $$int = OpLoad &{} }; }

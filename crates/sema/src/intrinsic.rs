@@ -35,6 +35,7 @@ impl Program {
             Syntax::Name(sym::UNDERSCORE) => None,
             Syntax::Unary { op: UnaryOp::AddressOf, operand } => {
                 let place = self.value(operand);
+                let place = self.settled(place);
                 self.mark_written(&place);
                 let ty = place.ty;
                 Some(place.wrap(ExprKind::AddressOf, ty))
@@ -74,6 +75,7 @@ impl Program {
             }
             AsmOperandKind::Address(place) => {
                 let place = self.value(place);
+                let place = self.settled(place);
                 self.mark_written(&place);
                 AsmOperand::Address(place)
             }
@@ -81,7 +83,7 @@ impl Program {
             AsmOperandKind::Immediate(value) => AsmOperand::Immediate(self.type_or_value(value)),
             AsmOperandKind::Builtin { name, ty } => AsmOperand::Builtin(name, self.ty(ty)),
             AsmOperandKind::Query { name, operand: subject } => match self.term(subject) {
-                Term::Value(value) => AsmOperand::Query(name, value.ty),
+                Term::Value(value) => AsmOperand::Query(name, self.settled(value).ty),
                 term => AsmOperand::Query(name, self.term_as_type(term, operand.span)),
             },
             _ => AsmOperand::Plain(operand),
