@@ -21,7 +21,6 @@ use output::{STANDARD_STREAM, write_all};
 use std::ffi::OsString;
 use std::io::{IsTerminal, Read, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Instant;
 
 const BAD_INPUT: u8 = 1;
@@ -31,13 +30,13 @@ const COMPILER_BUG: u8 = 101;
 /// Errors past this many are counted, not shown.
 const MAX_SHOWN: usize = 100;
 
-/// Runs the command line of this process.
-pub fn main() -> ExitCode {
+/// Runs the command line of this process, and gives its exit status.
+pub fn main() -> u8 {
     let args: Vec<OsString> = std::env::args_os().skip(1).collect();
-    ExitCode::from(guard::on_main_stack(|| command(args)).unwrap_or_else(|message| {
+    guard::on_main_stack(|| command(args)).unwrap_or_else(|message| {
         print_error(&format!("error: internal compiler error: {message}\n"));
         COMPILER_BUG
-    }))
+    })
 }
 
 fn command(args: Vec<OsString>) -> u8 {
