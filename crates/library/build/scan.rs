@@ -1,23 +1,35 @@
 //! Finds the extent and name of each declaration by matching brackets, without parsing it.
 //! It knows only the forms that the library uses.
 
-use crate::format::{TOP_LEVEL, flag};
+use crate::format::{ParamShape, TOP_LEVEL, Word, flag};
+use crate::index::word;
 use std::ops::Range;
 
 pub struct Declaration {
     pub range: Range<usize>,
     /// For an extension, the head of the extended type, or nothing if that is a generic parameter.
     pub name: String,
-    pub parent: u32,
-    pub flags: u32,
-    pub lists_interfaces: bool,
+    pub parent: Word,
+    pub flags: Word,
+    /// The names after a container's `:`.
+    pub bases: Vec<String>,
+    pub params: Vec<ParamShape>,
 }
 
 /// Longer operators first, so that the first match is the right one.
 const OPERATORS: &str = "<<= >>= () << >> <= >= == != && || ++ -- += -= *= /= %= &= |= ^= + - * / % & | ^ ~ ! < > =";
 
+/// Only scalars conform to these, which are sealed.
+const SCALAR_INTERFACES: [&str; 5] = [
+    "__BuiltinType",
+    "__BuiltinArithmeticType",
+    "__BuiltinFloatingPointType",
+    "__BuiltinIntegerType",
+    "__BuiltinLogicalType",
+];
+
 /// Adds the declarations of `text[start..]`, each with `flags`.
-pub fn scan(text: &str, start: usize, flags: u32, declarations: &mut Vec<Declaration>) -> Result<(), String> {
+pub fn scan(text: &str, start: usize, flags: Word, declarations: &mut Vec<Declaration>) -> Result<(), String> {
     let mut scanner = Scanner { text, at: start, flags, declarations };
     match scanner.members(TOP_LEVEL) {
         Some(()) if scanner.peek().is_empty() => Ok(()),
@@ -31,7 +43,7 @@ pub fn scan(text: &str, start: usize, flags: u32, declarations: &mut Vec<Declara
 struct Scanner<'a> {
     text: &'a str,
     at: usize,
-    flags: u32,
+    flags: Word,
     declarations: &'a mut Vec<Declaration>,
 }
 
@@ -83,7 +95,7 @@ impl<'a> Scanner<'a> {
         self.next().map(|_| token)
     }
 
-    fn members(&mut self, parent: u32) -> Option<()> {
+    fn members(&mut self, parent: Word) -> Option<()> {
         while !matches!(self.peek(), "" | "}") {
             let start = self.next_start();
             while self.peek() == "[" {
@@ -94,7 +106,8 @@ impl<'a> Scanner<'a> {
                 name: String::new(),
                 parent,
                 flags: self.flags,
-                lists_interfaces: false,
+                bases: Vec::new(),
+                params: Vec::new(),
             };
             if matches!(self.peek(), "struct" | "interface" | "extension" | "namespace") {
                 self.container_header(&mut declaration)?;
@@ -136,7 +149,7 @@ impl<'a> Scanner<'a> {
         while self.peek() != "{" {
             match self.skip(true)? {
                 "where" => in_where = true,
-                ":" if !in_where => declaration.lists_interfaces = kind == flag::EXTENSION,
+                ":" | "," if !in_where => declaration.bases.push(self.peek().to_owned()),
                 _ => {}
             }
         }
@@ -145,13 +158,13 @@ impl<'a> Scanner<'a> {
     }
 
     /// A namespace that is opened again keeps its first index.
-    fn add_container(&mut self, new: Declaration) -> u32 {
+    fn add_container(&mut self, new: Declaration) -> Word {
         let same = |old: &Declaration| old.flags == new.flags && old.parent == new.parent && old.name == new.name;
         let reopened = if new.flags & flag::NAMESPACE != 0 { self.declarations.iter().position(same) } else { None };
-        reopened.unwrap_or_else(|| {
+        word(reopened.unwrap_or_else(|| {
             self.declarations.push(new);
             self.declarations.len() - 1
-        }) as u32
+        }))
     }
 
     fn leaf(&mut self, declaration: &mut Declaration) -> Option<()> {
@@ -181,8 +194,41 @@ impl<'a> Scanner<'a> {
         if generic {
             declaration.flags |= flag::GENERIC;
         }
+        if self.peek() == "(" && declaration.name != "$subscript" {
+            self.params(declaration)?;
+        }
         while !matches!((self.skip(false)?, self.peek() == ";"), (";", _) | ("{", false)) {}
         declaration.range.end = self.at;
         Some(())
+    }
+
+    fn params(&mut self, function: &mut Declaration) -> Option<()> {
+        let header = &self.text[function.range.start..self.at];
+        let is_scalar = |name: &str| {
+            let mut generics = header.split(['<', ',', '>']).filter_map(|param| param.trim().split_once(" : "));
+            generics.any(|(param, bound)| param == name && SCALAR_INTERFACES.contains(&bound))
+        };
+        function.flags |= flag::FUNCTION | flag::FIXED_COUNT;
+        self.next()?;
+        while self.peek() != ")" {
+            let mut tokens = Vec::new();
+            while !matches!(self.peek(), "," | ")") {
+                tokens.push(self.skip(true)?);
+            }
+            if tokens.iter().any(|&token| matches!(token, "=" | "expand")) {
+                function.flags &= !flag::FIXED_COUNT;
+            }
+            tokens.retain(|&token| !matches!(token, "out" | "inout"));
+            function.params.push(match tokens[..] {
+                ["vector", "<", _] => ParamShape::Vector,
+                ["matrix", "<", _] => ParamShape::Matrix,
+                [ty, _] if is_scalar(ty) => ParamShape::Scalar,
+                _ => ParamShape::Unknown,
+            });
+            if self.peek() == "," {
+                self.next()?;
+            }
+        }
+        self.next().map(drop)
     }
 }

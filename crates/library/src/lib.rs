@@ -5,7 +5,9 @@
 
 mod format;
 
-use format::{column, flag, slot};
+pub use format::ParamShape;
+
+use format::{Word, column, flag, slot};
 use std::ops::Range;
 
 /// The whole library, with templates expanded and comments removed. It needs no preprocessor.
@@ -16,23 +18,27 @@ static ITEMS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/items.bin"));
 static LISTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/lists.bin"));
 static SLOTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/slots.bin"));
 
-const WORD: usize = size_of::<u32>();
+const WORD: usize = size_of::<Word>();
 
-fn word(table: &[u8], index: usize) -> u32 {
-    u32::from_le_bytes(table.as_chunks::<WORD>().0[index])
+fn word(table: &[u8], index: usize) -> Word {
+    Word::from_le_bytes(table.as_chunks::<WORD>().0[index])
 }
 
 /// One declaration of the library, at any depth.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-pub struct Item(u32);
+pub struct Item(Word);
 
 impl Item {
-    fn column(self, column: usize) -> u32 {
+    fn column(self, column: usize) -> Word {
         word(ITEMS, self.0 as usize * column::COUNT + column)
     }
 
-    fn has(self, flag: u32) -> bool {
+    fn has(self, flag: Word) -> bool {
         self.column(column::FLAGS) & flag != 0
+    }
+
+    fn list(self) -> Range<Word> {
+        self.column(column::LIST_START)..self.column(column::LIST_END)
     }
 
     fn stored_name(self) -> &'static str {
@@ -46,7 +52,9 @@ impl Item {
 
     /// Its bytes in [`TEXT`], attributes included. A container's range stops before its `{`.
     pub fn range(self) -> Range<u32> {
-        self.column(column::START)..self.column(column::END)
+        let start =
+            u32::from(self.column(column::START_HIGH)) << Word::BITS | u32::from(self.column(column::START_LOW));
+        start..start + u32::from(self.column(column::LENGTH))
     }
 
     /// Constructors are `$init`, subscripts `$subscript`, operators `operator+` and so on.
@@ -67,7 +75,19 @@ impl Item {
 
     /// The declarations directly inside a container, in order.
     pub fn members(self) -> Items {
-        Items(self.column(column::MEMBERS_START)..self.column(column::MEMBERS_END))
+        Items(if self.is_container() { self.list() } else { 0..0 })
+    }
+
+    /// For a function that takes a fixed number of arguments.
+    pub fn param_shapes(self) -> Option<impl ExactSizeIterator<Item = ParamShape>> {
+        const SHAPES: [ParamShape; 4] =
+            [ParamShape::Unknown, ParamShape::Scalar, ParamShape::Vector, ParamShape::Matrix];
+        self.has(flag::FIXED_COUNT).then(|| self.list().map(|index| SHAPES[usize::from(word(LISTS, index.into()))]))
+    }
+
+    /// A function or constructor.
+    pub fn is_function(self) -> bool {
+        self.has(flag::FUNCTION)
     }
 
     /// A struct, interface, extension or namespace.
@@ -106,7 +126,7 @@ impl Item {
 
 /// Some items, in the order of their declaration.
 #[derive(Clone, Debug)]
-pub struct Items(Range<u32>);
+pub struct Items(Range<Word>);
 
 impl Iterator for Items {
     type Item = Item;
@@ -122,7 +142,7 @@ impl Iterator for Items {
 
 impl ExactSizeIterator for Items {}
 
-fn select(scope: u32, name: &str) -> Items {
+fn select(scope: Word, name: &str) -> Items {
     for index in format::probe(scope, name, SLOTS.len() / WORD / slot::COUNT) {
         let column = |column| word(SLOTS, index * slot::COUNT + column);
         let items = column(slot::ITEMS_START)..column(slot::ITEMS_END);
@@ -148,12 +168,12 @@ pub fn extensions_with_member(name: &str) -> Items {
     select(format::EXTENSIONS_BY_MEMBER, name)
 }
 
-/// The extensions that have a `: IFoo` list.
-pub fn extensions_conforming() -> Items {
-    select(format::CONFORMING_EXTENSIONS, "")
+/// The extensions that list `interface`, then those that list one derived from it. With `None`, those that list any.
+pub fn extensions_conforming(interface: Option<&str>) -> Items {
+    select(format::EXTENSIONS_BY_INTERFACE, interface.unwrap_or_default())
 }
 
 /// Every item, each container before its members.
 pub fn all() -> impl ExactSizeIterator<Item = Item> + Clone {
-    (0..(ITEMS.len() / WORD / column::COUNT) as u32).map(Item)
+    (0..(ITEMS.len() / WORD / column::COUNT) as Word).map(Item)
 }

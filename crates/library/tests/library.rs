@@ -3,8 +3,8 @@
 #[path = "../build/template.rs"]
 mod template;
 
-use argotc_library::{Item, TEXT, all, extensions_conforming, extensions_with_member, lookup};
-use argotc_sema::{Options, Program};
+use argotc_library::{Item, ParamShape, TEXT, all, extensions_conforming, extensions_with_member, lookup};
+use argotc_sema::{Options, Program, Type};
 
 fn text(item: Item) -> &'static str {
     &TEXT[item.range().start as usize..item.range().end as usize]
@@ -69,9 +69,64 @@ fn a_namespace_opened_twice_is_one_item() {
 #[test]
 fn extensions_name_their_type_and_never_an_alias() {
     assert!(extensions_with_member("SampleLevel").all(|found| found.extended_name() == Some("_Texture")));
-    assert!(extensions_conforming().any(|found| found.extended_name().is_none()));
+    assert!(extensions_conforming(None).any(|found| found.extended_name().is_none()));
     for name in all().filter_map(Item::extended_name) {
         assert!(lookup(None, name).all(Item::is_container), "{name}");
+    }
+}
+
+#[test]
+fn the_index_has_the_shapes_that_the_checker_finds() {
+    let mut program = Program::new(Options::default());
+    let mut counts = [0; 4];
+    for item in all().filter(|item| item.is_function()) {
+        let function = program.library_item(item);
+        let signature = program.signature(function);
+        let params = signature.explicit_params();
+        let is_fixed = !params.iter().any(|param| param.has_default || program.is_pack(param.ty));
+        assert_eq!(item.param_shapes().map(|shapes| shapes.len()), is_fixed.then_some(params.len()), "{}", text(item));
+        for (shape, param) in item.param_shapes().into_iter().flatten().zip(params) {
+            let scalars = program.library_type("__BuiltinType", &[]);
+            let agrees = match shape {
+                ParamShape::Unknown => true,
+                ParamShape::Scalar => program.conforms(param.ty, scalars),
+                ParamShape::Vector => matches!(program.types[param.ty], Type::Vector { .. }),
+                ParamShape::Matrix => matches!(program.types[param.ty], Type::Matrix { .. }),
+            };
+            assert!(agrees, "{}", text(item));
+            counts[shape as usize] += 1;
+        }
+    }
+    assert!(counts.iter().all(|&count| count > 100), "{counts:?}");
+}
+
+#[test]
+fn an_interface_selects_the_extensions_that_derive_from_it() {
+    let mut program = Program::new(Options::default());
+    for interface in all().filter(|item| item.is_container() && item.is_type()) {
+        let ancestor = program.library_item(interface);
+        for extension in all().filter(|item| item.is_extension()) {
+            let def = program.library_item(extension);
+            let is_listed = extensions_conforming(Some(interface.name())).any(|found| found == extension);
+            assert_eq!(is_listed, program.inherits_from(def, ancestor, Default::default()), "{}", text(extension));
+        }
+    }
+}
+
+#[test]
+fn a_program_reads_only_what_it_needs() {
+    for (source, most) in [
+        ("void f() {}", 0),
+        ("float4 f(float4x4 m, float4 v) { return mul(m, v); }", 4),
+        ("float3 f(float3 v) { return max(v, 0.0); }", 14),
+        ("float4 f(Texture2D t, SamplerState s) { return t.Sample(s, 0.5); }", 16),
+    ] {
+        let mut program = Program::new(Options::default());
+        let file = program.syntax.add_file("main.slang".as_ref(), source.into()).unwrap();
+        program.load(&[file], &argotc_syntax::Disk);
+        program.check();
+        assert!(!program.has_errors(), "{source}");
+        assert!(program.library_declarations_used() <= most, "{source}: {}", program.library_declarations_used());
     }
 }
 

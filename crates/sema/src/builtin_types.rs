@@ -43,14 +43,22 @@ pub(crate) fn scalar_name(scalar: Scalar) -> &'static str {
 
 fn scalar_named(name: &str) -> Option<Scalar> {
     Some(match name {
-        "int32_t" => Scalar::I32,
-        "uint32_t" | "dword" => Scalar::U32,
-        "float16_t" => Scalar::F16,
-        "float32_t" => Scalar::F32,
-        "float64_t" => Scalar::F64,
-        "intptr_t" => Scalar::I64,
-        "uintptr_t" => Scalar::U64,
-        _ => return Scalar::ALL.iter().copied().find(|&scalar| scalar_name(scalar) == name),
+        "float" | "float32_t" => Scalar::F32,
+        "int" | "int32_t" => Scalar::I32,
+        "uint" | "uint32_t" | "dword" => Scalar::U32,
+        "bool" => Scalar::Bool,
+        "half" | "float16_t" => Scalar::F16,
+        "double" | "float64_t" => Scalar::F64,
+        "int8_t" => Scalar::I8,
+        "int16_t" => Scalar::I16,
+        "int64_t" | "intptr_t" => Scalar::I64,
+        "uint8_t" => Scalar::U8,
+        "uint16_t" => Scalar::U16,
+        "uint64_t" | "uintptr_t" => Scalar::U64,
+        "BFloat16" => Scalar::BF16,
+        "FloatE4M3" => Scalar::F8E4M3,
+        "FloatE5M2" => Scalar::F8E5M2,
+        _ => return None,
     })
 }
 

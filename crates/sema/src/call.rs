@@ -13,8 +13,16 @@ impl Program {
         if let Some(intrinsic) = self.intrinsic_call(callee, args, span) {
             return intrinsic;
         }
-        let callee = self.term(callee);
-        let args = self.values(args);
+        let (callee, args) = match self.library_function_name(callee) {
+            Some(name) => {
+                let args = self.values(args);
+                match self.call_best_shaped(name, args, span) {
+                    Ok(call) => return call,
+                    Err(args) => (self.term(callee), args),
+                }
+            }
+            None => (self.term(callee), self.values(args)),
+        };
         self.call(callee, args, span)
     }
 

@@ -3,7 +3,7 @@
 use crate::constraints::Demand;
 use crate::*;
 use argotc_base::{Scalar, Span};
-use argotc_library::{self as library, Item};
+use argotc_library as library;
 use argotc_syntax::sym;
 use smallvec::SmallVec;
 
@@ -36,6 +36,7 @@ fn scalar_conforms(scalar: Scalar, interface: &str) -> Option<bool> {
     Some(match interface {
         "__BuiltinType" => true,
         "__BuiltinArithmeticType" => is_real || scalar.is_integer(),
+        "__BuiltinChannelType" => (is_real || scalar.is_integer()) && scalar.bits() <= 32,
         "__BuiltinSignedArithmeticType" => is_real || scalar.is_signed(),
         "__BuiltinLogicalType" => !scalar.is_float(),
         "__BuiltinIntegerType" => scalar.is_integer(),
@@ -185,20 +186,14 @@ impl Program {
             self.add_extension(&mut found, extension, ty, wanted);
         }
         if wanted.is_none_or(|wanted| self.defs[wanted].is_library()) {
-            let mut items: SmallVec<[Item; 16]> =
-                library::extensions_conforming().filter(|&item| self.may_extend(item, ty)).collect();
-            // Those that name the interface come first, so that the others need not be parsed.
-            let name = wanted.map_or("", |wanted| self.text(self.defs[wanted].name));
-            items.sort_by_cached_key(|item| {
-                let text = &library::TEXT[item.range().start as usize..];
-                !text.split_once('{').is_some_and(|(header, _)| header.contains(name))
-            });
-            for item in items {
+            for item in library::extensions_conforming(wanted.map(|wanted| self.text(self.defs[wanted].name))) {
                 if has_one_instance && self.has_instance_of(&found, wanted) {
                     break;
                 }
-                let extension = self.library_item(item);
-                self.add_extension(&mut found, extension, ty, wanted);
+                if self.may_extend(item, ty) {
+                    let extension = self.library_item(item);
+                    self.add_extension(&mut found, extension, ty, None);
+                }
             }
         }
         if let Some(base) = self.types.nominal(ty).and_then(|named| self.base_struct(named)) {

@@ -392,6 +392,7 @@ impl Program {
         is_literal(value) && (literal_value(value).is_some() || to.is_none_or(Scalar::is_float))
     }
 
+    #[cold]
     pub(crate) fn mismatch(&mut self, value: &Expr, to: Ty) -> Expr {
         if self.cx.trial.is_some() {
             return self.fail(codes::TYPE_MISMATCH, value.span, "");

@@ -194,7 +194,7 @@ impl Program {
     }
 
     /// Whether `def` is `ancestor` or derives from it, as far as their bases are known.
-    pub(crate) fn inherits_from(&mut self, def: DefId, ancestor: DefId, span: Span) -> bool {
+    pub fn inherits_from(&mut self, def: DefId, ancestor: DefId, span: Span) -> bool {
         let (mut pending, mut seen) = (smallvec::SmallVec::<[DefId; 16]>::from_slice(&[def]), 0);
         while let Some(&next) = pending.get(seen) {
             if next == ancestor {

@@ -138,6 +138,7 @@ impl Program {
         }
     }
 
+    #[cold]
     fn report_missing_field(&mut self, field: Field, differential: Ty, span: Span) {
         let message = format!(
             "`{}` has no field for the derivative of `{}`",

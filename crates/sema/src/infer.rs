@@ -189,6 +189,7 @@ impl Program {
         }
     }
 
+    #[inline(never)]
     fn unify_packs(&mut self, inference: &mut Inference, pattern: Ty, actual: Ty, firmness: Firmness) {
         let given = self.types.pack_items(actual).unwrap_or_else(|| TyVec::from_slice(&[actual]));
         if let Type::Pack(wanted) = self.types[pattern] {

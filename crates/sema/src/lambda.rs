@@ -14,6 +14,7 @@ impl Program {
         matches!(self.defs[def], Def { kind: DefKind::Struct, origin: Origin::Synthesized, name: Symbol::EMPTY, .. })
     }
 
+    #[inline(never)]
     pub(crate) fn lambda(&mut self, decl: ast::DeclId, span: Span) -> Expr {
         let (DeclKind::Func { params, result, .. }, Some(block)) =
             (self.syntax.ast[decl].kind, self.syntax.parse_body(decl))

@@ -31,6 +31,7 @@ mod init_list;
 mod intrinsic;
 mod lambda;
 mod library;
+mod library_call;
 mod linking;
 mod member_access;
 mod members;

@@ -24,7 +24,7 @@ pub(crate) fn name_flags(name: &str) -> NameFlags {
 }
 
 impl Program {
-    pub(crate) fn library_item(&mut self, item: Item) -> DefId {
+    pub fn library_item(&mut self, item: Item) -> DefId {
         if let Some(&def) = self.tables.library.get(&item) {
             return def;
         }
@@ -67,13 +67,17 @@ impl Program {
         true
     }
 
+    pub(crate) fn sees(&self, item: Item) -> bool {
+        !item.is_glsl() || self.sees_glsl()
+    }
+
     /// What `container` itself declares under `name`.
     pub(crate) fn direct_members(&mut self, container: DefId, name: Symbol) -> SmallVec<[DefId; 2]> {
         let mut found = self.tables.names.get(&(container, name)).cloned().unwrap_or_default();
         let parent = self.item_of(container);
         if parent.is_some() || container == DefId::ROOT {
             for item in library::lookup(parent, self.text(name)) {
-                if !item.is_glsl() || parent.is_some_and(Item::is_glsl) || self.sees_glsl() {
+                if self.sees(item) || parent.is_some_and(Item::is_glsl) {
                     found.push(self.library_item(item));
                 }
             }

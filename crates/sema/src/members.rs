@@ -69,7 +69,7 @@ impl Program {
             Type::Nominal(named) if self.defs[named.def].is_library() => self.text(self.defs[named.def].name),
             _ => "",
         };
-        extension.extended_name().is_none_or(|name| name == head) && (!extension.is_glsl() || self.sees_glsl())
+        extension.extended_name().is_none_or(|name| name == head) && self.sees(extension)
     }
 
     /// The members that `ty` has, as against those that an interface promises.
@@ -163,6 +163,7 @@ impl Program {
         }
     }
 
+    #[cold]
     pub(crate) fn report_no_member(&mut self, ty: Ty, name: Symbol, span: Span) {
         if self.types.mentions(ty, Mentions::ERROR) {
             return;

@@ -8,7 +8,6 @@ use crate::term::Overloads;
 use crate::tree::{Expr, ExprKind};
 use crate::*;
 use argotc_base::{Diagnostic, Span};
-use argotc_syntax::ast::{self, DeclKind};
 use argotc_syntax::sym;
 use smallvec::SmallVec;
 use std::borrow::Cow;
@@ -43,7 +42,7 @@ impl Program {
     pub(crate) fn choose_overload(&mut self, overloads: &Overloads, args: &[Expr]) -> Result<Match, OverloadFailure> {
         let mut best = SmallVec::<[Match; 4]>::new();
         for &candidate in &overloads.candidates {
-            let least = self.least_cost(candidate.def, args);
+            let least = self.item_of(candidate.def).map_or(Some(0), |item| self.least_cost(item, args));
             if least.is_none_or(|least| best.first().is_some_and(|other| other.cost < least)) {
                 continue;
             }
@@ -120,42 +119,6 @@ impl Program {
         signature.explicit_params().iter().map(|param| self.substitute(param.ty, function.args)).collect()
     }
 
-    /// Rules a candidate out by its syntax, before any of its types are read.
-    fn may_take(&self, def: DefId, count: usize) -> bool {
-        let (Some(DeclKind::Func { params, .. }), true) = (self.decl_kind(def), self.defs[def].is_library()) else {
-            return true;
-        };
-        let is_optional = |param: &ast::Decl| match param.kind {
-            DeclKind::Param { ty, default } => {
-                default.is_some() || matches!(self.syntax.ast[ty].kind, ast::ExprKind::Expand(_))
-            }
-            _ => true,
-        };
-        params.len() == count || self.syntax.ast[params].iter().any(is_optional)
-    }
-
-    /// What a library function costs at least, judged by the shapes that its parameters are written with. It spares
-    /// reading the signatures of most overloads.
-    fn least_cost(&self, def: DefId, args: &[Expr]) -> Option<Cost> {
-        let ast = &self.syntax.ast;
-        let params = match self.decl_kind(def) {
-            Some(DeclKind::Func { params, .. }) if self.defs[def].is_library() && params.len() == args.len() => params,
-            _ => return Some(0),
-        };
-        let cost = |(param, arg): (&ast::Decl, &Expr)| {
-            let DeclKind::Param { ty, .. } = param.kind else { return Some(0) };
-            let ast::ExprKind::Generic { base, .. } = ast[ty].kind else { return Some(0) };
-            match (ast[base].kind, self.types[arg.ty]) {
-                (ast::ExprKind::Name(sym::VECTOR), Type::Matrix { .. }) => None,
-                (ast::ExprKind::Name(sym::MATRIX), Type::Vector { .. }) => None,
-                (ast::ExprKind::Name(sym::VECTOR), Type::Scalar(_)) => Some(cost::TO_VECTOR),
-                (ast::ExprKind::Name(sym::MATRIX), Type::Scalar(_)) => Some(cost::TO_MATRIX),
-                _ => Some(0),
-            }
-        };
-        ast[params].iter().zip(args).map(cost).sum()
-    }
-
     /// Gathers the arguments of each pack parameter into one. `None` if their number does not fit.
     pub(crate) fn group_arguments<'a>(&mut self, params: &[Param], args: Cow<'a, [Expr]>) -> Option<Cow<'a, [Expr]>> {
         let pack_count = params.iter().filter(|param| self.is_pack(param.ty)).count();
@@ -187,9 +150,6 @@ impl Program {
         args: &[Expr],
     ) -> Result<Match, Mismatch> {
         let def = self.defs[candidate.def];
-        if !self.may_take(candidate.def, args.len()) {
-            return Err(Mismatch::Count);
-        }
         let signature = self.signature(candidate.def);
         let params = signature.explicit_params();
         let args = self.group_arguments(params, Cow::Borrowed(args)).ok_or(Mismatch::Count)?;
@@ -271,6 +231,7 @@ impl Program {
         }
     }
 
+    #[cold]
     pub(crate) fn report_overload_failure(
         &mut self,
         overloads: &Overloads,

@@ -123,10 +123,10 @@ impl Program {
         let mut program = Program {
             syntax: Syntax::new(argotc_library::TEXT, crate::library::name_flags),
             types: Types::default(),
-            defs: Vec::with_capacity(256).into(),
+            defs: Vec::with_capacity(128).into(),
             modules: vec![Module::default()].into(),
             options,
-            facts: Vec::with_capacity(256).into(),
+            facts: Vec::with_capacity(128).into(),
             tables: Tables::default(),
             cx: Context::of(DefId::ROOT),
             nesting: 0,
@@ -139,6 +139,7 @@ impl Program {
         self.syntax.diagnostics.iter().any(Diagnostic::is_error)
     }
 
+    #[cold]
     pub fn report(&mut self, diagnostic: Diagnostic) {
         if let Some(failed) = &mut self.cx.trial {
             *failed |= diagnostic.is_error();
@@ -147,6 +148,7 @@ impl Program {
         }
     }
 
+    #[cold]
     pub(crate) fn error(&mut self, code: Code, span: Span, message: impl Into<String>) {
         self.report(Diagnostic::error(code, span, message));
     }
@@ -199,6 +201,7 @@ impl Program {
         Some(value)
     }
 
+    #[cold]
     pub(crate) fn report_cycle(&mut self, def: DefId) {
         let Def { name, span, .. } = self.defs[def];
         let diagnostic = Diagnostic::error(codes::CYCLE, span, format!("`{}` depends on itself", self.text(name)));

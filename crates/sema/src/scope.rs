@@ -157,6 +157,7 @@ impl Program {
         None
     }
 
+    #[cold]
     pub(crate) fn report_undefined(&mut self, name: Symbol, span: Span) {
         let message = format!("undefined identifier `{}`", self.text(name));
         let mut diagnostic =

@@ -364,6 +364,7 @@ impl Program {
     }
 
     /// It gets its value when the declaration first runs.
+    #[inline(never)]
     fn static_local(&mut self, id: ast::DeclId, ty: Option<ast::ExprId>, init: ast::ExprId, checked: &mut Vec<Stmt>) {
         let (declared, scope) = (ty.map(|ty| self.ty(ty)), self.cx.def);
         let value = self.initial_value(init, declared);

@@ -36,6 +36,7 @@ impl Overloads {
 }
 
 impl Term {
+    #[cold]
     pub fn error(span: Span) -> Term {
         Term::Value(Expr::error(span))
     }
@@ -46,6 +47,7 @@ impl Term {
 }
 
 impl Expr {
+    #[cold]
     pub(crate) fn error(span: Span) -> Expr {
         Expr { kind: ExprKind::Error, ty: Ty::ERROR, span }
     }
@@ -63,6 +65,7 @@ impl Program {
         Expr { kind, ty: self.value_type(ty), span }
     }
 
+    #[cold]
     pub(crate) fn fail(&mut self, code: argotc_base::Code, span: Span, message: impl Into<String>) -> Expr {
         self.error(code, span, message);
         Expr::error(span)

@@ -101,6 +101,7 @@ impl Program {
         }
     }
 
+    #[cold]
     pub(crate) fn report_inaccessible(&mut self, def: DefId, span: Span) {
         let level = if self.visibility(def) == Visibility::Private { "private" } else { "internal to its module" };
         let message = format!("`{}` is {level}", self.qualified_name(def));

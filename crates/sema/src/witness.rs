@@ -300,6 +300,7 @@ impl Program {
         (is_same && args.iter().enumerate().all(is_forwarded)).then_some(callee)
     }
 
+    #[cold]
     fn report_missing(&mut self, key: WitnessKey, span: Span) {
         let requirement = key.requirement.def;
         let ty = self.this_argument(key.requirement).unwrap_or(Ty::ERROR);
@@ -323,6 +324,7 @@ impl Program {
     }
 
     /// Checks that a type or extension meets every requirement of the interfaces that it names.
+    #[inline(never)]
     pub(crate) fn check_conformances(&mut self, holder: DefId) {
         let this = self.self_type(holder);
         let span = self.written_bases(holder).first().map_or(self.defs[holder].span, |base| self.syntax.ast[base].span);

@@ -663,6 +663,8 @@ pub enum Body {
         end: u32,
         language: Language,
     },
+    /// The text from `{` to `}`. The library's tokens are not kept.
+    InLibrary(Span),
     Parsed(StmtId),
 }
 

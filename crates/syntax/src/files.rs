@@ -49,12 +49,17 @@ fn too_large() -> io::Error {
 impl Syntax {
     /// Reads a file, unless it was read before under any path.
     pub fn load_file(&mut self, path: &Path, files: &dyn FileSystem) -> io::Result<FileId> {
-        let identity = files.identity(path);
-        if let Some(&file) = self.loaded.get(&identity) {
+        // Most programs are one file, whose identity then costs a system call for each folder and is never needed.
+        self.loaded.extend(self.first_loaded.take().map(|file| (files.identity(&self.dependencies[0]), file)));
+        let identity = (!self.dependencies.is_empty()).then(|| files.identity(path));
+        if let Some(&file) = identity.as_ref().and_then(|identity| self.loaded.get(identity)) {
             return Ok(file);
         }
         let file = self.add_file(path, decode(&files.read(path)?))?;
-        self.loaded.insert(identity, file);
+        match identity {
+            Some(identity) => _ = self.loaded.insert(identity, file),
+            None => self.first_loaded = Some(file),
+        }
         self.dependencies.push(path.into());
         Ok(file)
     }

@@ -65,10 +65,11 @@ impl<'a> Lexer<'a> {
         let (after_space, rest) = (start > self.position, &bytes[start..]);
         let length = rest.iter().position(|&byte| !is_name_byte(byte)).unwrap_or(rest.len());
         let (kind, length, text) = match (rest, rest.get(length)) {
-            ([] | [b'0'..=b'9' | b'/' | b'.', ..], _) | (_, Some(b'"' | b'\\' | 0x80..)) => {
+            ([] | [b'0'..=b'9' | b'/', ..] | [b'.', b'0'..=b'9', ..], _) | (_, Some(b'"' | b'\\' | 0x80..)) => {
                 (Kind::End, 0, Symbol::EMPTY)
             }
             _ if length > 0 => (Kind::Name, length, names.intern(&self.text[start..start + length])),
+            ([first, ..], _) if let Some(kind) = lone_punctuation(*first, rest.get(1)) => (kind, 1, Symbol::EMPTY),
             _ => {
                 punctuation(rest).map_or((Kind::End, 0, Symbol::EMPTY), |(kind, length)| (kind, length, Symbol::EMPTY))
             }
@@ -270,8 +271,26 @@ impl<'a> Lexer<'a> {
     }
 }
 
+/// The commonest case of [`punctuation`], in one lookup.
 #[inline]
-fn punctuation(bytes: &[u8]) -> Option<(Kind, usize)> {
+fn lone_punctuation(byte: u8, next: Option<&u8>) -> Option<Kind> {
+    /// Each byte's token, and whether a longer token may start with that byte.
+    static TABLE: [Option<(Kind, bool)>; 128] = {
+        let (mut table, mut byte) = ([None; 128], 0);
+        while byte < table.len() {
+            if let Some((kind, _)) = punctuation(&[byte as u8]) {
+                table[byte] =
+                    Some((kind, !matches!(byte as u8, b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';')));
+            }
+            byte += 1;
+        }
+        table
+    };
+    let (kind, may_go_on) = (*TABLE.get(usize::from(byte))?)?;
+    (!may_go_on || next.is_none_or(|&next| next == b' ' || is_name_byte(next))).then_some(kind)
+}
+
+const fn punctuation(bytes: &[u8]) -> Option<(Kind, usize)> {
     Some(match bytes {
         [b'!', b'=', ..] => (Kind::NotEq, 2),
         [b'!', ..] => (Kind::Bang, 1),

@@ -36,10 +36,14 @@ pub struct Syntax {
     pub warning_regions: Vec<WarningRegion>,
     /// The paths read through a [`FileSystem`], in order.
     pub dependencies: Vec<PathBuf>,
-    /// Each parsed text's tokens, followed by an end token.
+    /// The tokens of each of the user's texts, followed by an end token.
     tokens: Vec<Token>,
+    /// Empty, and kept for its capacity.
+    spare_decls: Vec<ast::Decl>,
     declared: NameTable,
     loaded: FxHashMap<PathBuf, FileId>,
+    /// The file of the first dependency, until it joins `loaded`.
+    first_loaded: Option<FileId>,
     anonymous_types: u32,
     library: &'static str,
 }
@@ -55,13 +59,15 @@ impl Syntax {
         Syntax {
             sources,
             names: sym::interner(),
-            ast: Ast::default(),
+            ast: Ast { exprs: Vec::with_capacity(512).into(), decls: Vec::with_capacity(128).into(), ..Ast::default() },
             diagnostics: Vec::new(),
             warning_regions: Vec::new(),
             dependencies: Vec::new(),
             tokens: Vec::new(),
+            spare_decls: Vec::new(),
             declared: NameTable::new(builtin_names),
             loaded: FxHashMap::default(),
+            first_loaded: None,
             anonymous_types: 0,
             library,
         }
@@ -95,17 +101,13 @@ impl Syntax {
     /// The block of a `DeclKind::Func`, if it has a body. It is parsed on the first call.
     pub fn parse_body(&mut self, func: DeclId) -> Option<StmtId> {
         let DeclKind::Func { params, result, throws, body } = self.ast[func].kind else { return None };
-        let (start, end, language) = match body? {
+        let generics = self.ast[func].generics.params;
+        let parse = |parser: Parser| parser.function_block(generics, params);
+        let block = match body? {
             Body::Parsed(block) => return Some(block),
-            Body::Deferred { start, end, language } => (start as usize, end as usize, language),
+            Body::Deferred { start, end, language } => parse(Parser::new(self, start as usize..end as usize, language)),
+            Body::InLibrary(span) => self.parse_library(span, false, parse),
         };
-        let (generics, mut tokens) = (self.ast[func].generics.params, start..end);
-        let (open, close) = (self.tokens[start].span, self.tokens[end].span);
-        if tokens.len() == 1 && self.is_in_library(open) {
-            let text = &self.library[open.start as usize - 1..close.start as usize - 1];
-            tokens = self.lex(text, open.start, false);
-        }
-        let block = Parser::new(self, tokens, language).function_block(generics, params);
         self.ast[func].kind = DeclKind::Func { params, result, throws, body: Some(Body::Parsed(block)) };
         Some(block)
     }
@@ -113,9 +115,17 @@ impl Syntax {
     /// Parses the one declaration or member in a byte range of the library's text. The range may end just before the
     /// `{` of a type, extension or namespace, which then has no members.
     pub fn parse_library_decl(&mut self, range: Range<u32>) -> List<DeclId> {
-        let text = &self.library[range.start as usize..range.end as usize];
-        let tokens = self.lex(text, self.sources.start(Syntax::LIBRARY) + range.start, true);
-        Parser::new(self, tokens, Language::default()).library_decls()
+        let base = self.sources.start(Syntax::LIBRARY);
+        self.parse_library(Span::new(base + range.start, base + range.end), true, |parser| parser.library_decls())
+    }
+
+    fn parse_library<T>(&mut self, span: Span, stops_at_body: bool, parse: impl FnOnce(Parser) -> T) -> T {
+        let base = self.sources.start(Syntax::LIBRARY);
+        let text = &self.library[(span.start - base) as usize..(span.end - base) as usize];
+        let tokens = self.lex(text, span.start, stops_at_body);
+        let parsed = parse(Parser::new(self, tokens.clone(), Language::default()));
+        self.tokens.truncate(tokens.start);
+        parsed
     }
 
     /// Parses a whole file as one type or value, such as the argument of `-specialize`.

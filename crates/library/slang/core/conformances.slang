@@ -2,15 +2,15 @@
 
 // Fields: the type; its kind; its other interfaces; its least and greatest values; a float's integer twin.
 @list NUMBERS =
-    | float; real; , IArithmeticAtomicable, __ITexelChannel; -3.40282346638528859811704183484516925e+38f; 3.40282346638528859811704183484516925e+38f; int
-    | half; real; , IArithmeticAtomicable, __ITexelChannel; -65504.0h; 65504.0h; int16_t
+    | float; real; , IArithmeticAtomicable; -3.40282346638528859811704183484516925e+38f; 3.40282346638528859811704183484516925e+38f; int
+    | half; real; , IArithmeticAtomicable; -65504.0h; 65504.0h; int16_t
     | double; real; , IArithmeticAtomicable; -1.7976931348623157e+308l; 1.7976931348623157e+308l; int64_t
-    | int; integer; , IBitAtomicable, __ITexelChannel, __BuiltinInt32Type; -0x7fffffff - 1; 0x7fffffff
-    | uint; integer; , IBitAtomicable, __ITexelChannel, __BuiltinInt32Type; 0u; 0xffffffffu
-    | int8_t; integer; , __ITexelChannel; int8_t(-128); int8_t(127)
-    | uint8_t; integer; , __ITexelChannel; uint8_t(0); uint8_t(255)
-    | int16_t; integer; , __ITexelChannel; int16_t(-32768); int16_t(32767)
-    | uint16_t; integer; , __ITexelChannel; uint16_t(0); uint16_t(65535)
+    | int; integer; , IBitAtomicable, __BuiltinInt32Type; -0x7fffffff - 1; 0x7fffffff
+    | uint; integer; , IBitAtomicable, __BuiltinInt32Type; 0u; 0xffffffffu
+    | int8_t; integer; ; int8_t(-128); int8_t(127)
+    | uint8_t; integer; ; uint8_t(0); uint8_t(255)
+    | int16_t; integer; ; int16_t(-32768); int16_t(32767)
+    | uint16_t; integer; ; uint16_t(0); uint16_t(65535)
     | int64_t; integer; , IBitAtomicable, __BuiltinInt64Type; -0x7fffffffffffffffll - 1; 0x7fffffffffffffffll
     | uint64_t; integer; , IBitAtomicable, __BuiltinInt64Type; 0ull; 0xffffffffffffffffull
 
@@ -114,7 +114,7 @@ extension vector<half, 2> : IArithmeticAtomicable {}
 extension vector<half, 4> : IArithmeticAtomicable {}
 
 @for generics; X; S; count in
-    | <T : __ITexelChannel, let N : int>; vector<T, N>; T; N
+    | <T : __BuiltinChannelType, let N : int>; vector<T, N>; T; N
     | <T : __BuiltinArithmeticType>; T; T; 1
     | ; vector<double, 2>; double; 2
     | ; vector<int64_t, 2>; int64_t; 2

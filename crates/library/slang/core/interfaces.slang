@@ -127,7 +127,7 @@ interface ITexelElement
 }
 
 // A scalar small enough for a texel to hold four.
-interface __ITexelChannel : __BuiltinArithmeticType {}
+[sealed] interface __BuiltinChannelType : __BuiltinArithmeticType {}
 
 [sealed] interface IAtomicable {}
 [sealed] interface IArithmeticAtomicable : IAtomicable, IArithmetic {}

@@ -75,9 +75,11 @@ impl Container {
 impl Parser<'_> {
     /// Stops before `close`.
     pub(super) fn decl_list(&mut self, container: Container, close: Kind) -> List<DeclId> {
-        let mut decls = Vec::new();
+        let mut decls = std::mem::take(&mut self.syntax.spare_decls);
         self.decls_until(container, close, &mut decls);
-        self.add_list(decls)
+        let list = self.add_list(decls.drain(..));
+        self.syntax.spare_decls = decls;
+        list
     }
 
     fn decls_until(&mut self, container: Container, close: Kind, decls: &mut Vec<Decl>) {

@@ -6,7 +6,7 @@ use super::generics::OpenGenerics;
 use crate::ast::*;
 use crate::sym;
 use crate::token::{Kind, Token};
-use argotc_base::Symbol;
+use argotc_base::{Span, Symbol};
 
 impl Parser<'_> {
     pub(super) fn func(&mut self, generics: &mut OpenGenerics) -> Decl {
@@ -58,9 +58,12 @@ impl Parser<'_> {
         if self.in_body {
             return Some(Body::Parsed(self.block_with(generics, params)));
         }
-        let start = self.position as u32;
+        let (start, open) = (self.position as u32, self.token.span);
         self.skip_braces();
-        Some(Body::Deferred { start, end: self.position as u32, language: self.language })
+        Some(match self.in_library {
+            true => Body::InLibrary(Span::new(open.start, self.token.span.start)),
+            false => Body::Deferred { start, end: self.position as u32, language: self.language },
+        })
     }
 
     fn params(&mut self) -> List<DeclId> {

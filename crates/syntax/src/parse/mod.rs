@@ -100,6 +100,7 @@ impl<'a> Parser<'a> {
         self.add(expr)
     }
 
+    #[inline]
     fn token_at(&self, position: usize) -> Token {
         if position < self.end {
             return self.syntax.tokens[position];
@@ -117,6 +118,7 @@ impl<'a> Parser<'a> {
         self.token = self.token_at(position);
     }
 
+    #[inline(never)]
     fn advance(&mut self) -> Token {
         self.previous = self.token;
         self.position = (self.position + 1).min(self.end);
@@ -128,6 +130,7 @@ impl<'a> Parser<'a> {
         self.token.kind == kind
     }
 
+    #[inline]
     fn eat(&mut self, kind: Kind) -> bool {
         let is_there = self.at(kind);
         if is_there {
@@ -191,12 +194,14 @@ impl<'a> Parser<'a> {
         self.report_and_recover(self.expectation(what));
     }
 
+    #[cold]
     fn report_and_recover(&mut self, error: Diagnostic) {
         if !std::mem::replace(&mut self.is_recovering, true) {
             self.report(error);
         }
     }
 
+    #[cold]
     fn report(&mut self, diagnostic: Diagnostic) {
         if !self.is_abandoned {
             self.syntax.diagnostics.push(diagnostic);
@@ -204,10 +209,12 @@ impl<'a> Parser<'a> {
     }
 
     /// For faults that leave the parser on track.
+    #[cold]
     fn error(&mut self, code: u32, span: Span, message: impl Into<String>) {
         self.report(Diagnostic::error(Code(code), span, message));
     }
 
+    #[cold]
     fn warn(&mut self, code: u32, span: Span, message: impl Into<String>) {
         self.report(Diagnostic::warning(Code(code), span, message));
     }

@@ -144,16 +144,19 @@ impl Input {
 }
 
 impl Preprocessor<'_> {
+    #[cold]
     fn report(&mut self, diagnostic: Diagnostic) {
         if !self.is_stopped {
             self.syntax.diagnostics.push(diagnostic);
         }
     }
 
+    #[cold]
     fn error(&mut self, code: u32, span: Span, message: impl Into<String>) {
         self.report(Diagnostic::error(Code(code), span, message));
     }
 
+    #[cold]
     fn warn(&mut self, code: u32, span: Span, message: impl Into<String>) {
         self.report(Diagnostic::warning(Code(code), span, message));
     }
