@@ -9,6 +9,7 @@ mod direct3d;
 mod draw;
 mod fuzz;
 mod fuzz_ir;
+mod hot_functions;
 mod kernels;
 mod metal;
 mod opencl;
@@ -35,6 +36,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "draw", usage: draw::USAGE, run: draw::run },
     Command { name: "fuzz", usage: fuzz::USAGE, run: fuzz::run },
     Command { name: "fuzz-ir", usage: fuzz_ir::USAGE, run: fuzz_ir::run },
+    Command { name: "hot-functions", usage: hot_functions::USAGE, run: hot_functions::run },
     Command { name: "kernels", usage: kernels::USAGE, run: kernels::run },
     Command { name: "programs", usage: programs::USAGE, run: programs::run },
     Command { name: "stages", usage: stages::USAGE, run: stages::run },

@@ -96,11 +96,13 @@ impl Compilation {
         &self.program.syntax.dependencies
     }
 
+    #[cold]
     pub fn report(&mut self, diagnostic: Diagnostic) {
         self.program.syntax.diagnostics.push(diagnostic);
     }
 
     /// Reports an error and gives up.
+    #[cold]
     pub fn fail(&mut self, error: Diagnostic) -> Failed {
         self.report(error);
         Failed

@@ -20,7 +20,7 @@ mod glibc {
     const PAGE_BYTES: usize = 4096;
 
     /// About what the smallest real shader needs.
-    const FIRST_HEAP_BYTES: usize = 224 << 10;
+    const FIRST_HEAP_BYTES: usize = 160 << 10;
 
     unsafe extern "C" {
         fn signal(number: c_int, handler: usize) -> usize;

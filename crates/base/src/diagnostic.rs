@@ -42,6 +42,8 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    #[cold]
+    #[inline(never)]
     pub fn error(code: Code, span: Span, message: impl Into<String>) -> Diagnostic {
         let (label, help) = Default::default();
         Diagnostic { severity: Severity::Error, code, span, message: message.into(), label, notes: Vec::new(), help }
@@ -51,6 +53,7 @@ impl Diagnostic {
         Diagnostic { severity: Severity::Warning, ..Diagnostic::error(code, span, message) }
     }
 
+    #[cold]
     pub fn unsupported(span: Span, what: impl std::fmt::Display) -> Diagnostic {
         Diagnostic::error(Code::UNSUPPORTED, span, format!("{what} is not supported"))
     }

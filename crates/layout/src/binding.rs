@@ -60,6 +60,7 @@ fn has_semantics(variable: &Variable) -> bool {
 }
 
 impl Binder<'_> {
+    #[cold]
     fn report(&mut self, diagnostic: Diagnostic) {
         self.layouter.diagnostics.push(diagnostic);
     }

@@ -38,6 +38,7 @@ impl<'a> Varyings<'a> {
         }
     }
 
+    #[cold]
     fn error(&mut self, code: u32, span: Span, message: String) {
         self.layouter.diagnostics.push(Diagnostic::error(Code(code), span, message));
     }

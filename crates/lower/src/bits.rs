@@ -143,6 +143,7 @@ impl Lowerer<'_> {
         }
     }
 
+    #[cold]
     fn report_no_bits(&mut self) {
         self.fail(NO_BITS, "a resource or an array of unknown length cannot be treated as bytes");
     }

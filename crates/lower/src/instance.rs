@@ -207,6 +207,7 @@ impl Lowerer<'_> {
         true
     }
 
+    #[cold]
     fn report_chain(&mut self, mut diagnostic: Diagnostic, chain: &[(usize, Span)]) {
         for &(caller, span) in chain.iter().take(MAX_CHAIN_NOTES) {
             let name = self.program.qualified_name(self.shared.instances.list[caller].key.0.def);
@@ -258,6 +259,7 @@ impl Lowerer<'_> {
         order
     }
 
+    #[cold]
     fn report_recursion(&mut self, index: usize, calls: &[(usize, Span)]) {
         let def = self.shared.instances.list[index].key.0.def;
         let message = format!("`{}` calls itself, and a shader cannot be recursive", self.program.qualified_name(def));

@@ -140,6 +140,7 @@ impl Lowerer<'_> {
         inner.builder.finish()
     }
 
+    #[cold]
     fn error(&mut self, diagnostic: Diagnostic) {
         let repeats = |other: &Diagnostic| {
             other.code == diagnostic.code
@@ -153,10 +154,12 @@ impl Lowerer<'_> {
     }
 
     /// An error at the user's code that is being lowered.
+    #[cold]
     fn fail(&mut self, code: Code, message: impl Into<String>) {
         self.error(Diagnostic::error(code, self.builder.span, message));
     }
 
+    #[cold]
     fn unsupported(&mut self, what: impl std::fmt::Display) {
         self.error(Diagnostic::unsupported(self.builder.span, what));
     }

@@ -5,6 +5,7 @@ use argotc_ir::{Data, Operands, Type, TypeId};
 
 impl Lowerer<'_> {
     /// Writes each string into the format, since devices print only numbers, and turns pointers into integers.
+    #[inline(never)]
     pub(crate) fn fit_printed_arguments(&mut self, operands: &mut Operands) {
         let Some(format) = self.builder.module.as_string(operands[0]).map(String::from) else { return };
         let (mut rest, mut fitted, mut kept) = (format.as_str(), String::new(), Operands::from_slice(&operands[..1]));

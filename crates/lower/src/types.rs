@@ -65,6 +65,7 @@ impl Lowerer<'_> {
         lowered
     }
 
+    #[cold]
     fn report_infinite_type(&mut self, ty: Ty) {
         let cycle = self.shared.types.pending.iter().rev().take_while(|&&inner| inner != ty).chain([&ty]);
         let named = cycle.filter_map(|&inner| Some(self.program.defs[self.program.types.nominal(inner)?.def]));

@@ -99,6 +99,7 @@ struct Relay {
     values: Operands,
 }
 
+#[inline(never)]
 fn relay(module: &mut Module, id: FunctionId, crossings: &FxHashMap<InstId, Vec<Destination>>) {
     let old = std::mem::take(&mut module.functions[id]);
     let structure = Structure::of(&old);

@@ -31,6 +31,7 @@ fn field_type(module: &mut Module, ty: TypeId, space: Space, combined_size: u32)
 
 /// The fields are in the order of sets and bindings, with the push constants last. Aliases of one binding each have
 /// a field. On CUDA an image with its sampler is one handle.
+#[inline(never)]
 pub fn gather_parameters(module: &mut Module, is_cuda: bool, options: Options) -> Result<(), Diagnostic> {
     let is_resource = |&id: &GlobalId| {
         matches!(module.globals[id].space, Space::Uniform | Space::Storage | Space::Handle | Space::PushConstant)

@@ -10,6 +10,7 @@ use argotc_syntax::Disk;
 use std::ffi::OsString;
 use std::fmt::Write;
 
+#[inline(never)]
 pub fn command(args: &[OsString]) -> u8 {
     let (json, flags): (Vec<_>, Vec<_>) = args.iter().cloned().partition(|arg| arg == "--json");
     if let [path] = &flags[..]

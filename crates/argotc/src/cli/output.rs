@@ -30,12 +30,13 @@ impl Draft {
             let mut stream = io::stdout().lock();
             return stream.write_all(bytes).and_then(|()| stream.flush()).map(|()| None);
         }
-        let old = fs::metadata(destination).ok();
+        let old = fs::symlink_metadata(destination).ok();
+        let is_link = old.as_ref().is_some_and(fs::Metadata::is_symlink);
+        let old = if is_link { fs::metadata(destination).ok() } else { old };
         if old.as_ref().is_some_and(|old| !old.is_file()) {
             return fs::write(destination, bytes).map(|()| None);
         }
-        let is_link = old.is_some() && destination.is_symlink();
-        let destination = if is_link { destination.canonicalize()? } else { destination.to_owned() };
+        let destination = if is_link && old.is_some() { destination.canonicalize()? } else { destination.to_owned() };
         let path = name_for(&destination);
         let mut file = File::create_new(&path)?;
         let draft = Draft { path: Some(path), destination, replaces_a_file: old.is_some() };

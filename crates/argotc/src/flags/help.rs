@@ -32,6 +32,7 @@ pub fn flag_names() -> impl Iterator<Item = &'static str> {
     ROWS.lines().filter_map(|line| line.split_once('\t')).flat_map(|(flags, _)| flags.split_whitespace())
 }
 
+#[inline(never)]
 pub fn help() -> String {
     let mut text = USAGE.to_owned();
     for row in rows() {

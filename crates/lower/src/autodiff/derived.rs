@@ -8,6 +8,7 @@ use argotc_sema::tree::Custom;
 use argotc_sema::{DefRef, DerivativeMode, Direction};
 
 impl Lowerer<'_> {
+    #[inline(never)]
     pub(crate) fn derivative_body(&mut self, of: DefRef, mode: DerivativeMode, args: &[Place]) {
         let shape = self.shape(of);
         let target = self.program.definition(of.def).with(of.args);

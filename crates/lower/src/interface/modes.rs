@@ -80,6 +80,7 @@ impl Modes {
 }
 
 impl Reader<'_> {
+    #[cold]
     fn error(&mut self, code: u32, span: Span, message: impl Into<String>) {
         self.program.report(Diagnostic::error(Code(code), span, message));
     }

@@ -23,6 +23,7 @@ fn registers(module: &Module, global: &Global) -> (BindingClass, u32, bool) {
 
 /// Storage buffers are addressed by byte, which allows any layout. Push constants and shader records take the first
 /// `b` registers of space 0 that follow all others.
+#[inline(never)]
 pub fn bind_for_direct3d(module: &mut Module) -> Result<(), Diagnostic> {
     let mut taken = Vec::new();
     for id in module.globals.ids() {

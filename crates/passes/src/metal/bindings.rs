@@ -62,6 +62,7 @@ impl Slots {
 ///
 /// An array without a size is an argument buffer of its own. In source, these count down from the slot before
 /// [`BUFFER_SIZES_SLOT`]. Descriptors take the lowest free slots in order of set and binding, and push constants follow.
+#[inline(never)]
 pub fn bind_for_metal(module: &mut Module, options: &MetalBindings) -> Result<(), Diagnostic> {
     let mut descriptors: Vec<(Option<(u32, u32)>, GlobalId)> = Vec::new();
     let mut arrays: Vec<GlobalId> = Vec::new();

@@ -239,6 +239,7 @@ impl<'a> Simplifier<'a> {
         ending
     }
 
+    #[cold]
     fn refuse(&mut self, message: String) {
         self.error.get_or_insert(Diagnostic::error(Code::LIMIT, self.span, message));
     }

@@ -21,6 +21,7 @@ fn moved(binding: Binding) -> Binding {
 
 /// Moves each sampler that has no binding, or whose binding another resource of an entry point has.
 /// Gives a warning for each of the latter.
+#[inline(never)]
 pub fn bind_for_webgpu(module: &mut Module) -> Vec<Diagnostic> {
     let mut has_samplers = false;
     for id in module.globals.ids() {

@@ -258,11 +258,13 @@ impl<'a> Writer<'a> {
         self.bound - 1
     }
 
+    #[cold]
     fn fail(&mut self, diagnostic: Diagnostic) -> u32 {
         self.error.get_or_insert_with(|| Box::new(diagnostic));
         0
     }
 
+    #[cold]
     fn unsupported(&mut self, what: impl Display) -> u32 {
         self.fail(Diagnostic::unsupported(self.span, format_args!("in SPIR-V, {what}")))
     }

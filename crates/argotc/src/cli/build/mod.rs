@@ -64,6 +64,7 @@ fn read_request(mut args: Arguments) -> Result<Request, String> {
     Ok(Request { manifest: if path.is_dir() { path.join(MANIFEST) } else { path }, watches, as_json, threads })
 }
 
+#[inline(never)]
 pub fn command(args: &[OsString]) -> u8 {
     let mut args = Arguments(args.into());
     if args.wants_help() {

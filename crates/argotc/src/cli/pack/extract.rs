@@ -67,6 +67,7 @@ fn read_request(mut args: Arguments) -> Result<Request, String> {
     }
 }
 
+#[inline(never)]
 pub fn command(args: &[OsString]) -> u8 {
     let mut args = Arguments(args.into());
     if args.wants_help() {

@@ -59,6 +59,7 @@ fn read_request(mut args: Arguments) -> Result<Request, String> {
     Ok(Request { settings, destinations, path: path.ok_or("name the archive with `-o`")?.into(), threads })
 }
 
+#[inline(never)]
 pub fn command(args: &[OsString]) -> u8 {
     let mut args = Arguments(args.into());
     if args.wants_help() {

@@ -26,6 +26,7 @@ fn is_argument(global: &Global) -> bool {
 
 impl Writer<'_> {
     /// Writes the whole module.
+    #[inline(never)]
     pub(in super::super) fn kernels(&mut self) {
         let module = self.module;
         let lengths = module.types.items().values().iter().flat_map(|ty| match *ty {

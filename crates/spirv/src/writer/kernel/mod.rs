@@ -119,6 +119,7 @@ impl Writer<'_> {
     }
 
     /// `None` if it is as in Vulkan.
+    #[inline(never)]
     pub(super) fn kernel_operation(&mut self, operation: &Operation) -> Option<u32> {
         Some(match operation.op {
             Op::Control(Control::Asm) => self.kernel_asm(operation),
