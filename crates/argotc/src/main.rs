@@ -19,7 +19,7 @@ mod glibc {
     const MADV_POPULATE_WRITE: c_int = 23;
     const PAGE_BYTES: usize = 4096;
 
-    /// About what the smallest real shader needs.
+    /// About what a small shader needs.
     const FIRST_HEAP_BYTES: usize = 160 << 10;
 
     unsafe extern "C" {

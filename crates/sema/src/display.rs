@@ -32,7 +32,7 @@ impl Program {
         }
     }
 
-    pub(crate) fn signature_text(&mut self, def: DefId) -> String {
+    pub(crate) fn signature_text(&mut self, DefRef { def, args }: DefRef) -> String {
         if !self.is_overloadable(def) {
             return self.qualified_name(def);
         }
@@ -43,7 +43,8 @@ impl Program {
                 Direction::Out => "out ",
                 Direction::InOut | Direction::Ref => "inout ",
             };
-            format!("{direction}{}", self.type_name(param.ty))
+            let ty = self.substitute(param.ty, args);
+            format!("{direction}{}", self.type_name(ty))
         };
         let params: Vec<String> = signature.explicit_params().iter().map(param).collect();
         let generics: Vec<&str> = self.defs[def]
@@ -52,7 +53,8 @@ impl Program {
             .filter(|name| !name.is_empty())
             .collect();
         let generics = if generics.is_empty() { String::new() } else { format!("<{}>", generics.join(", ")) };
-        format!("{} {}{generics}({})", self.type_name(signature.result), self.qualified_name(def), params.join(", "))
+        let result = self.substitute(signature.result, args);
+        format!("{} {}{generics}({})", self.type_name(result), self.qualified_name(def), params.join(", "))
     }
 
     fn write_list(&self, text: &mut String, open: &str, items: &[Ty], separator: &str, close: &str) {
@@ -62,6 +64,27 @@ impl Program {
             self.write_type(text, item);
         }
         text.push_str(close);
+    }
+
+    /// For a texture whose kind is known, the name that users know it by.
+    fn texture_alias(&self, named: DefRef) -> Option<String> {
+        let args = Some(&self.types[named.args]).filter(|_| self.is_library_named(named.def, "_Texture"))?;
+        let number = |args: &[Ty], position: usize| usize::try_from(self.types.as_int(*args.get(position)?)?).ok();
+        let word = |words: &[&'static str], position| words.get(number(args, position)?).copied();
+        let access = word(&["", "RW", "W", "RasterizerOrdered", "Feedback"], 5)?;
+        let flavor = number(&self.types[self.types.nominal(args[1])?.args], 0)?;
+        let shape = match flavor {
+            5 => return Some(format!("{access}Buffer")),
+            _ => *["1D", "2D", "3D", "Cube"].get(flavor.checked_sub(1)?)?,
+        };
+        let (samples, array) = (word(&["", "MS"], 3)?, word(&["", "Array"], 2)?);
+        let (before, after) = match (number(args, 6)? != 0, number(args, 7)? != 0) {
+            (false, false) => ("Texture", ""),
+            (false, true) => ("Sampler", ""),
+            (true, false) => ("DepthTexture", ""),
+            (true, true) => ("Sampler", "Shadow"),
+        };
+        Some(format!("{access}{before}{shape}{samples}{array}{after}"))
     }
 
     fn write_type(&self, text: &mut String, ty: Ty) {
@@ -88,6 +111,13 @@ impl Program {
             Type::Array { element, .. } => {
                 self.write_type(text, element);
                 self.write_list(text, "[", &children[1..], "", "]");
+            }
+            Type::Nominal(named) if let Some(alias) = self.texture_alias(named) => {
+                text.push_str(&alias);
+                // A depth texture has no choice of element.
+                if self.types.as_int(children[6]) == Some(0) {
+                    self.write_list(text, "<", &children[..1], "", ">");
+                }
             }
             Type::Nominal(named) | Type::Function(named) => {
                 text.push_str(&self.qualified_name(named.def));

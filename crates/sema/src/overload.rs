@@ -254,15 +254,15 @@ impl Program {
                 format!("the call of `{name}` with ({given}) is ambiguous"),
             );
             for def in [first, second] {
-                diagnostic = self.with_candidate_note(diagnostic, def, "it fits as well as the other");
+                diagnostic = self.with_candidate_note(diagnostic, def.with(Tys::EMPTY), "it fits as well as the other");
             }
             self.report(diagnostic);
             return Expr::error(span);
         }
         let reject = |&candidate: &Candidate| {
-            Some((candidate.def, self.match_candidate(candidate, overloads.written.as_deref(), args).err()?))
+            Some((candidate.named(), self.match_candidate(candidate, overloads.written.as_deref(), args).err()?))
         };
-        let mut rejected: Vec<(DefId, Mismatch)> = overloads.candidates.iter().filter_map(reject).collect();
+        let mut rejected: Vec<(DefRef, Mismatch)> = overloads.candidates.iter().filter_map(reject).collect();
         if let [(_, Mismatch::Argument { position, wanted })] = rejected[..]
             && let Some(arg) = args.get(position).filter(|_| !self.is_pack(wanted))
             && self.conversion_cost(arg, wanted).is_none()
@@ -276,9 +276,9 @@ impl Program {
             format!("no overload of `{name}` takes ({given})")
         };
         let mut diagnostic = Diagnostic::error(codes::NO_OVERLOAD, span, message);
-        for &(def, mismatch) in rejected.iter().take(MAX_LISTED) {
+        for &(named, mismatch) in rejected.iter().take(MAX_LISTED) {
             let reason = self.describe_mismatch(mismatch, args);
-            diagnostic = self.with_candidate_note(diagnostic, def, &reason);
+            diagnostic = self.with_candidate_note(diagnostic, named, &reason);
         }
         if rejected.len() > MAX_LISTED {
             diagnostic = diagnostic.with_note(format!("and {} more", rejected.len() - MAX_LISTED));
@@ -287,8 +287,8 @@ impl Program {
         Expr::error(span)
     }
 
-    fn with_candidate_note(&mut self, diagnostic: Diagnostic, def: DefId, reason: &str) -> Diagnostic {
-        let span = if self.defs[def].is_library() { Span::NONE } else { self.defs[def].span };
-        diagnostic.with_note_at(span, format!("candidate `{}`: {reason}", self.signature_text(def)))
+    fn with_candidate_note(&mut self, diagnostic: Diagnostic, named: DefRef, reason: &str) -> Diagnostic {
+        let span = if self.defs[named.def].is_library() { Span::NONE } else { self.defs[named.def].span };
+        diagnostic.with_note_at(span, format!("candidate `{}`: {reason}", self.signature_text(named)))
     }
 }

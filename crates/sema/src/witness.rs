@@ -310,8 +310,11 @@ impl Program {
         let owner = self.defs[requirement].parent;
         let member = if self.defs[owner].kind == DefKind::Interface { requirement } else { owner };
         let nearest = self.concrete_members(ty, self.defs[member].name).first().map(|it| self.defs[it.def]);
-        let message =
-            format!("`{}` does not meet the requirement `{}`", self.type_name(ty), self.signature_text(requirement));
+        let message = format!(
+            "`{}` does not meet the requirement `{}`",
+            self.type_name(ty),
+            self.signature_text(requirement.with(Tys::EMPTY))
+        );
         let declared = if self.defs[requirement].is_library() { Span::NONE } else { self.defs[requirement].span };
         let diagnostic = Diagnostic::error(codes::MISSING_REQUIREMENT, span, message.clone());
         self.report(if declared.is_none() { diagnostic } else { diagnostic.with_note_at(declared, "required here") });

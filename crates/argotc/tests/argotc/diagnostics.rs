@@ -52,3 +52,16 @@ fn messages_appear_where_they_are_marked() {
     }
     assert!(failures.is_empty(), "{failures}");
 }
+
+#[test]
+fn textures_and_their_methods_are_shown_as_users_write_them() {
+    let errors = |source: &str| crate::command_line::Folder::with(&[("a.slang", source)]).run("a.slang").err;
+    for ty in
+        ["RWTexture2DArray<uint2>", "Sampler2DShadow", "RWBuffer<int>", "Texture2DMS<float>", "SamplerCube<half4>"]
+    {
+        let errors = errors(&format!("int f({ty} it) {{ return it; }}"));
+        assert!(errors.contains(&format!("`{ty}`")), "{errors}");
+    }
+    let errors = errors("void f(Texture2DArray it) { it.Sample(1); }");
+    assert!(errors.contains("`float4 Sample(SamplerState, float3, int2)`"), "{errors}");
+}
