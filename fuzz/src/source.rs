@@ -35,7 +35,19 @@ fn unless_refused<T>(result: Result<T, Error>) -> Option<T> {
     result.inspect_err(|error| assert!(error.diagnostics().iter().all(|it| it.code() != 99999), "{error}")).ok()
 }
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+/// libFuzzer's handler inherits `SA_ONSTACK`. Without it, an input that overflows the stack is not saved.
+fn handle_faults_on_a_spare_stack() {
+    let room = vec![0u8; 1 << 20].leak();
+    let stack = libc::stack_t { ss_sp: room.as_mut_ptr().cast(), ss_flags: 0, ss_size: room.len() };
+    // SAFETY: the stack is never freed, and an action of zeros is the default one.
+    unsafe {
+        let action = libc::sigaction { sa_flags: libc::SA_ONSTACK, ..std::mem::zeroed() };
+        assert_eq!(libc::sigaltstack(&stack, std::ptr::null_mut()), 0);
+        assert_eq!(libc::sigaction(libc::SIGSEGV, &action, std::ptr::null_mut()), 0);
+    }
+}
+
+libfuzzer_sys::fuzz_target!(init: handle_faults_on_a_spare_stack(), |bytes: &[u8]| {
     let options = Options::new().resolver(|_| Err(ErrorKind::NotFound.into()));
     let Some(module) = unless_refused(Module::from_source("fuzz.slang", bytes, &options)) else { return };
     let request = Request::new(Format::Spirv).flags(["-fvk-use-entrypoint-name"]);

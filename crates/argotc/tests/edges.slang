@@ -113,3 +113,48 @@ typealias Tile = linalg.CoopMat<int, MemoryScope.Device, 16, 16, linalg.CoopMatM
 
 // The address of a list in assembly: error 30513
 [numthreads(1, 1, 1)] void main() { data[0] = spirv_asm { result: $$int = OpLoad &{} }; }
+
+// A local buffer of a struct that holds such a buffer: error 41001
+struct Node { RWStructuredBuffer<Node> children; int value; }
+[numthreads(1, 1, 1)] void main() { RWStructuredBuffer<Node> nodes; data[0] = nodes[0].value; }
+
+// Structs that link to each other by handles
+struct Node { int value; StructuredBuffer<Edge>.Handle edges; } struct Edge { Node from; StructuredBuffer<Node>.Handle to; }
+[numthreads(1, 1, 1)] void main(uniform Node root) { data[0] = root.edges[0].to[1].value; }
+
+// Pointers to ever more instances: error 41001
+struct Tree<let N : int> { int value; Tree<2 * N>* left; Tree<2 * N + 1>* right; } uniform Tree<1>* tree;
+[numthreads(1, 1, 1)] void main() { data[0] = tree.value; }
+
+// A stage input that goes on without end: error 41001
+struct Chain<let N : int> { float4 at : AT; Conditional<Chain<N + 1>, true> next; }
+[shader("vertex")] float4 main(Chain<0> chain) : SV_Position { return chain.at; }
+
+// A pointer to a struct with a conditional texture: error 90000
+struct Material { Conditional<Texture2D, true> map; int first; int second; } uniform Material* material;
+[numthreads(1, 1, 1)] void main() { data[0] = material.first; }
+
+// A handle to a constant buffer that holds a texture: error 90000
+struct Material { Texture2D map; int first; } uniform ConstantBuffer<Material>.Handle material;
+[numthreads(1, 1, 1)] void main() { data[0] = material.first; }
+
+// A resource of no fixed kind in a parameter block
+struct Scene { __DynamicResource any; int first; } ParameterBlock<Scene> scene;
+[numthreads(1, 1, 1)] void main() { data[0] = scene.first; }
+
+// A patch in a constant buffer: error 90000
+interface IShape { int sides(); } struct Scene { InputPatch<IShape, 3> patch; int first; } uniform Scene scene;
+[numthreads(1, 1, 1)] void main() { data[0] = scene.first; }
+
+// An array of empty structs before other data: error 90000
+struct Nothing {} struct Row { Nothing gaps[2]; int value; } StructuredBuffer<Row> rows;
+[numthreads(1, 1, 1)] void main() { data[0] = rows[0].value; }
+
+// A cooperative vector that a workgroup shares: error 90000
+groupshared CoopVec<int, 4> lanes;
+[numthreads(1, 1, 1)] void main() { lanes = CoopVec<int, 4>(data[1]); AllMemoryBarrierWithGroupSync(); data[0] = lanes[0]; }
+
+// A gigabyte in an interface value: error 90001
+interface IShape { int sides(); } export struct Mesh : IShape { int points[400000000]; int sides() { return points[0]; } }
+StructuredBuffer<IShape> shapes;
+[numthreads(1, 1, 1)] void main() { data[0] = shapes[0].sides(); }

@@ -10,7 +10,7 @@ use argotc_syntax::ast::Modifiers;
 
 const NO_BITS: Code = Code(41204);
 /// Values are taken apart scalar by scalar.
-const MAX_BYTES: u32 = 1 << 20;
+pub const MAX_BYTES: u32 = 1 << 20;
 
 /// An unsigned integer, and the byte at which it starts.
 #[derive(Clone, Copy)]

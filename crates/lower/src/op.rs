@@ -190,6 +190,10 @@ impl Lowerer<'_> {
             // Generic code meets vectors of one element, which are scalars.
             (Op::Compare(Compare::Any | Compare::All), ir::Type::Scalar(_)) => first,
             (Op::Linear(Linear::Dot), ir::Type::Scalar(_)) => self.arithmetic(ir::Arith::Mul, operands),
+            (Op::Data(ir::Data::Bitcast), _) if self.builder.module.struct_of(ty).is_some() => {
+                self.unsupported("a descriptor whose type takes more than one binding");
+                self.undefined(ty)
+            }
             (Op::Data(ir::Data::Convert), _) => self.cast(first, ty),
             (Op::Data(ir::Data::Construct), _) => self.construct(ty, operands.clone()),
             (Op::Linear(_), _) => self.operate(op, ty, operands),

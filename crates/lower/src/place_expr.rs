@@ -145,7 +145,13 @@ impl Lowerer<'_> {
 
     fn field(&mut self, place: Place, whole: Ty, index: u32, ty: Ty) -> Place {
         let whole = self.concrete(whole);
-        let slot = self.fields(whole).slots[index as usize];
+        let fields = self.fields(whole);
+        let slot = fields.slots[index as usize];
+        // The struct was refused, and has lost this field.
+        if fields.stored.get(slot.stored as usize).is_some_and(|field| field.ty == Ty::ERROR) {
+            let ty = self.ir_type(ty);
+            return Place::at(self.builder.variable(ty));
+        }
         let stored = Value::index(slot.stored);
         let Some(range) = slot.bits else { return self.part(place, stored) };
         let ty = self.ir_type(ty);

@@ -21,17 +21,18 @@ impl Lowerer<'_> {
             _ => Space::Device,
         };
         let rules = self.rules_of(layout);
-        let is_stored = space == Space::Device && self.can_point_to(pointee);
+        let is_stored = space == Space::Device && self.can_point_to(pointee, rules);
         let pointee = if is_stored { self.memory_type(pointee, rules) } else { self.part_type(pointee) };
         self.builder.module.pointer_type(pointee, space)
     }
 
-    fn can_point_to(&mut self, pointee: Ty) -> bool {
+    fn can_point_to(&mut self, pointee: Ty, rules: argotc_layout::Rules) -> bool {
         use argotc_base::capability::Family;
         let is_allowed = matches!(Family::of(self.options.target), Family::Cpp | Family::Cuda | Family::Metal)
             || !self.program.holds_resource(pointee);
+        let is_allowed = is_allowed && self.stores_every_field(pointee, rules);
         if !is_allowed {
-            self.unsupported("on this target, a pointer to a resource");
+            self.unsupported("on this target, a pointer to a resource or to a struct that holds one");
         }
         is_allowed
     }

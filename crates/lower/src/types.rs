@@ -35,6 +35,8 @@ pub struct TypeCache {
     empty: Option<TypeId>,
     /// The types whose parts are being lowered, outermost first. `Ty::VOID` marks a step through a pointer.
     pending: Vec<Ty>,
+    /// Whether the pending types went on without end. Their other fields would too.
+    is_too_deep: bool,
 }
 
 impl Lowerer<'_> {
@@ -50,12 +52,18 @@ impl Lowerer<'_> {
     fn value_type_checked(&mut self, ty: Ty) -> TypeId {
         let pending = &self.shared.types.pending;
         let by_value = &pending[pending.iter().rposition(|&outer| outer == Ty::VOID).map_or(0, |step| step + 1)..];
-        if by_value.contains(&ty) || pending.len() > MAX_TYPE_DEPTH {
+        let (is_outermost, is_too_deep) = (pending.is_empty(), pending.len() > MAX_TYPE_DEPTH);
+        if by_value.contains(&ty) || is_too_deep {
+            self.shared.types.is_too_deep |= is_too_deep;
             self.report_infinite_type(ty);
             return self.empty_type();
         }
         if let Some(&Some(known)) = self.shared.types.values.get(ty.0 as usize) {
             return known;
+        }
+        self.shared.types.is_too_deep &= !is_outermost;
+        if self.shared.types.is_too_deep && matches!(self.program.types[ty], Type::Nominal(_) | Type::Pointer { .. }) {
+            return self.empty_type();
         }
         let is_pointer = matches!(self.program.types[ty], Type::Pointer { .. });
         self.shared.types.pending.push(if is_pointer { Ty::VOID } else { ty });
@@ -217,8 +225,8 @@ impl Lowerer<'_> {
     }
 
     pub(crate) fn fields(&mut self, ty: Ty) -> Rc<StoredFields> {
-        let program = &mut *self.program;
-        self.shared.types.fields.entry(ty).or_insert_with(|| Rc::new(StoredFields::of(program, ty))).clone()
+        let (program, span) = (&mut *self.program, self.builder.span);
+        self.shared.types.fields.entry(ty).or_insert_with(|| Rc::new(program.bounded_fields(ty, span))).clone()
     }
 
     /// Like `value_type`, for something that must be a value: `void` becomes an empty struct.

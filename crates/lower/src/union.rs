@@ -10,6 +10,7 @@
 //! the tag and words.
 
 use crate::Lowerer;
+use crate::bits::MAX_BYTES;
 use crate::stmt::contains;
 use argotc_base::{Code, Diagnostic, FxHashMap, Scalar, Symbol};
 use argotc_ir::{Control, Operands, Type, TypeId, Value};
@@ -142,7 +143,7 @@ impl Lowerer<'_> {
             fields = vec![pair, pair, self.anonymous_struct(name, &vec![TypeId::U32; words])];
         } else {
             if members.len() > 1
-                && self.stated_size(interface).is_some()
+                && self.stated_size(interface).is_some_and(|size| size <= MAX_BYTES)
                 && members.iter().all(|it| self.program.natural_size(it.ty).is_some())
             {
                 self.payload_size(interface, &members);
@@ -192,7 +193,13 @@ impl Lowerer<'_> {
             }
             largest = largest.max(size);
         }
-        stated.unwrap_or(largest)
+        let size = stated.unwrap_or(largest);
+        if size > MAX_BYTES {
+            let message = format!("an interface's values cannot take more than {MAX_BYTES} bytes in memory");
+            self.error(Diagnostic::error(Code::LIMIT, self.declaration_span(interface), message));
+            return 0;
+        }
+        size
     }
 
     fn check_packable(&mut self, ty: Ty) {

@@ -26,6 +26,7 @@ mod differential;
 mod display;
 mod entry;
 mod expr;
+mod extent;
 mod infer;
 mod init_list;
 mod intrinsic;

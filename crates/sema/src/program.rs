@@ -98,6 +98,7 @@ pub(crate) struct Tables {
     pub conformances_running: Vec<(Ty, Option<DefId>)>,
     /// By type, and by the size of a `bool`.
     pub natural_sizes: FxHashMap<(Ty, u64), (u64, u64)>,
+    pub extents: FxHashMap<Ty, crate::extent::Extent>,
     pub witnesses: FxHashMap<WitnessKey, Option<DefRef>>,
     pub resolved: FxHashMap<DefRef, Option<DefRef>>,
     /// The structs whose fields all start as zeros.

@@ -70,6 +70,11 @@ pub const EXPLOSIONS: &[(&str, Shape)] = &[
         let twice = |half, whole| format!("[ForceInline] float f{whole}(float x) {{ return f{half}(f{half}(x)); }}\n");
         (format!("float f0(float x) {{ return sin(x); }}\n{}", each(n, twice)), format!("x = f{n}(x);"))
     }),
+    ("fields", |n| {
+        let aliases = each(n, |half, whole| format!("typealias P{whole} = Pair<P{half}>;\n"));
+        let pair = "struct Pair<T> { float v; ConstantBuffer<T> a; ConstantBuffer<T> b; } struct P0 { float v; }";
+        (format!("{pair}\n{aliases}uniform P{n} pairs;"), "x = pairs.v;".into())
+    }),
     ("value instances", |_| {
         let wider = "float f<let N : int>(float x) { return x > 0 ? f<2 * N>(x) + f<2 * N + 1>(x) : x; }";
         (wider.into(), "x = f<1>(x);".into())

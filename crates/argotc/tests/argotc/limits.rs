@@ -54,6 +54,30 @@ fn work_without_end_is_refused() {
 }
 
 #[test]
+fn a_type_that_holds_itself_is_refused_wherever_it_is_used() {
+    let holders =
+        ["ConstantBuffer<#>", "ParameterBlock<#>", "Conditional<#, true>", "InputPatch<#, 3>", "vector<#, 2>"];
+    let types =
+        ["struct S { float v; @S b; }", "struct G<let N : int> { float v; @G<N+1> b; @G<N*2> c; } typealias S = G<1>;"];
+    let uses = [
+        ("uniform S s;", "x = s.v;"),
+        ("uniform S* s;", "x = s.v;"),
+        ("ByteAddressBuffer bytes;", "x = bytes.Load<S>(0).v;"),
+        ("", "S s; s.v = x; let inner = s.b; x = s.v;"),
+    ];
+    for holder in holders {
+        for ty in types {
+            let wrap = |word: &str| word.strip_prefix('@').map_or(word.into(), |held| holder.replace('#', held));
+            let ty = ty.split(' ').map(wrap).collect::<Vec<_>>().join(" ");
+            for (declarations, statements) in uses {
+                let error = first_error((format!("{ty}\n{declarations}"), statements.into()));
+                assert!(error.is_some_and(|code| code != 99999), "{ty} {declarations} {statements}: {error:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn cycles_are_errors() {
     let cycles = [
         ("#include \"again.h\"", ""),

@@ -34,6 +34,12 @@ fn what_metal_lacks_is_named_with_its_line() {
     for (source, flags, wanted, line) in [
         (format!("RWStructuredBuffer<double> d;{compute}d[0] = 1; }}"), "-O1", "`double`", 1),
         (
+            format!("struct S {{ Texture2D t; int a; int b; }}; uniform S* s;{compute}s.a = 1; }}"),
+            "-O1",
+            "a struct that holds one",
+            1,
+        ),
+        (
             format!("RWStructuredBuffer<int64_t> d;{compute}InterlockedAdd(d[0], 1); }}"),
             "-O1",
             "`atomic_add` of `i64`",

@@ -18,7 +18,6 @@ pub(super) struct Describer {
     payloads: Option<FxHashMap<Ty, u32>>,
     /// Interfaces that were met but are not in `payloads`.
     pub unmeasured: Vec<Ty>,
-
     /// Of the variable being described.
     span: Span,
 }
@@ -193,7 +192,10 @@ impl Describer {
             }
             sema::Type::Nominal(_) | sema::Type::Optional(_) | sema::Type::Tuple(_) => {
                 match opaque_parts(program, ty) {
-                    Some((kind, args)) => self.opaque(program, ty, kind, &args),
+                    Some((kind, args)) => {
+                        let element = args.first().and_then(|&first| self.element(program, ty, kind, first));
+                        self.opaque(program, ty, kind, &args, element)
+                    }
                     None if is_tensor_view(program, ty) => Type::Sealed(Arc::new(self.fields(program, ty))),
                     None => self.fields(program, ty),
                 }
@@ -222,7 +224,7 @@ impl Describer {
                 program.report(Diagnostic::error(Code(39031), program.defs[named.def].span, message));
             }
         }
-        for field in argotc_sema::StoredFields::of(program, ty).stored.iter() {
+        for field in program.bounded_fields(ty, self.span).stored.iter() {
             // Reflection shows an `Optional` as a tuple.
             let name = if matches!(program.types[ty], sema::Type::Optional(_)) { Symbol::EMPTY } else { field.name };
             let variable = self.variable(program, field.def, name, field.ty);
@@ -239,10 +241,36 @@ impl Describer {
         Type::Struct(definition)
     }
 
-    fn opaque(&mut self, program: &mut Program, ty: Ty, kind: opaque::Kind, args: &[Ty]) -> Type {
+    /// The first argument of an opaque type, where it is something that the type holds or refers to.
+    fn element(&mut self, program: &mut Program, ty: Ty, kind: opaque::Kind, first: Ty) -> Option<Arc<Type>> {
         use opaque::Kind::*;
-        let has_element = !matches!(kind, DynamicResource | RayQuery | Conditional | CoopMatrix | CoopVector);
-        let element = args.first().filter(|_| has_element).map(|&element| self.describe(program, element));
+        if matches!(kind, DynamicResource | RayQuery | Conditional | CoopMatrix | CoopVector) {
+            return None;
+        }
+        // Where a handle is a number it can link a struct to more of its kind, which then go by name alone.
+        if kind == DescriptorHandle
+            && let Some((kind, args)) = opaque_parts(program, first)
+            && program.handle_leads_back(ty)
+        {
+            if matches!(self.options.layout.model(), Model::Cuda | Model::Cpu) {
+                let what = "on this target, a `DescriptorHandle` to the type that holds it";
+                program.report(Diagnostic::unsupported(self.span, what));
+            }
+            let named = args.first().map(|&element| Arc::new(empty_struct(short_name(program, element))));
+            return Some(Arc::new(self.opaque(program, first, kind, &args, named)));
+        }
+        Some(self.describe(program, first))
+    }
+
+    fn opaque(
+        &self,
+        program: &mut Program,
+        ty: Ty,
+        kind: opaque::Kind,
+        args: &[Ty],
+        element: Option<Arc<Type>>,
+    ) -> Type {
+        use opaque::Kind::*;
         let inner = element.clone().unwrap_or_else(|| Arc::new(empty_struct(String::new())));
         let rules = args.get(1).and_then(|&layout| named_rules(program, layout));
         let number = |index: usize| args.get(index).and_then(|&value| count_of(program, value)).unwrap_or(0);

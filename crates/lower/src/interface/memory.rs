@@ -14,6 +14,10 @@ pub(super) fn is_stored(layout: &TypeLayout) -> bool {
     layout.has_bytes() || !layout.has_resources
 }
 
+fn repeats_nothing(layout: &TypeLayout) -> bool {
+    matches!(*layout.ty, layout::Type::Array(_, Some(2..))) && !layout.has_resources && layout.stride() == 0
+}
+
 /// Where the last byte of data ends.
 fn unpadded_size(layout: &TypeLayout) -> u32 {
     let last_start = layout.size().saturating_sub(layout.stride());
@@ -84,6 +88,12 @@ impl Lowerer<'_> {
         self.layout_of_described(&array, rules, self.interface.model()).stride()
     }
 
+    /// False for a struct, or an array of them, with resources that are bound apart from its data.
+    pub(crate) fn stores_every_field(&mut self, ty: Ty, rules: Rules) -> bool {
+        let layout = self.layout_of(ty, rules, self.interface.model());
+        !layout.has_resources || self.interface.model() == Model::Metal && layout.ty.innermost().is_opaque()
+    }
+
     pub(crate) fn memory_type(&mut self, ty: Ty, rules: Rules) -> TypeId {
         self.memory_type_in(ty, rules, self.interface.model())
     }
@@ -142,7 +152,13 @@ impl Lowerer<'_> {
                 if is_handle && layout.ty.is_opaque() && !self.handles_are_resources() {
                     self.unsupported("`DescriptorHandle` on this target");
                 }
-                if matches!(*layout.ty, layout::Type::DynamicResource) && self.handles_are_resources() {
+                if matches!(
+                    *layout.ty,
+                    layout::Type::Patch(..) | layout::Type::Stream(_) | layout::Type::MeshOutput(..)
+                ) {
+                    self.unsupported("a patch, a stream or a mesh output in memory");
+                }
+                if matches!(*layout.ty, layout::Type::DynamicResource) && model.stores_resources() {
                     self.unsupported("on this target, a resource of no fixed kind");
                 }
                 return self.value_type(ty);
@@ -203,6 +219,13 @@ impl Lowerer<'_> {
             fields.push(Field { name: self.name(field.name), ty, offset });
         }
         self.builder.module.structs[id].fields = fields;
+        // Vulkan has no stride of 0, so such an array would reach into what follows it.
+        let followed = layout.fields().len().saturating_sub(self.builder.module.structs[id].is_block.into());
+        if model == Model::Vulkan
+            && let Some(var) = layout.fields()[..followed].iter().find(|var| repeats_nothing(&var.layout))
+        {
+            self.error(Diagnostic::unsupported(var.variable.span, "on Vulkan, an array of empty structs in a buffer"));
+        }
         if goes_back && model == Model::Vulkan {
             self.check_fields_apart(ty, layout);
         }

@@ -155,6 +155,7 @@ impl VaryingChecker {
                 MeshVertices | MeshIndices | MeshPrimitives => {
                     only_if(self.stage != Stage::Mesh, "only a mesh shader has mesh outputs")
                 }
+                Conditional if count_of(program, args[1]) == Some(0) => return None,
                 InputPatch | OutputPatch | Conditional => None,
                 _ => return None,
             };
@@ -185,7 +186,7 @@ impl VaryingChecker {
                 if def.is_library() && matches!(program.text(def.name), "DifferentialPair" | "DifferentialPtrPair") {
                     return Some((ty, "a differential pair has no form that passes between stages"));
                 }
-                program.fields(named).into_iter().find_map(|field| self.fault(program, field.ty))
+                program.bounded_fields(ty, def.span).stored.into_iter().find_map(|field| self.fault(program, field.ty))
             }
             _ => None,
         }

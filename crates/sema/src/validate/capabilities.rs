@@ -80,7 +80,7 @@ impl Program {
             }
             if matches!(kind, DefKind::Global | DefKind::Param) {
                 let ty = validator.type_of(def);
-                validator.check_buffer_elements(ty, span, &mut seen);
+                validator.check_buffer_elements(ty, span, 0, &mut seen);
             }
         }
     }

@@ -1,12 +1,10 @@
 //! What may be stored where: resources, unsized arrays, and types that hold themselves.
 
 use super::Validator;
+use crate::extent::MAX_FIELD_DEPTH;
 use crate::*;
-use argotc_base::Span;
+use argotc_base::{FxHashSet, Span};
 use argotc_syntax::ast::{DeclKind, Modifiers};
-
-/// Fields may nest this deep. Only a generic type that holds ever larger instances of itself gets here.
-const MAX_FIELD_DEPTH: u32 = 512;
 
 bitflags::bitflags! {
     /// What a value of a type holds, in its elements and fields.
@@ -119,35 +117,11 @@ impl Validator<'_> {
             let span = self.defs[class].span;
             self.reject(39031, span, "a class cannot be a shader parameter; make it a struct");
         }
-        if kind == DefKind::Global
-            && self.is_shader_parameter(def)
-            && self.holds_own_buffer(ty, &mut Vec::new(), &mut Default::default())
-        {
-            self.reject(41001, span, "this parameter's type holds a buffer of itself, so its layout has no end");
-        }
         let is_stored = kind == DefKind::Global && modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
         if is_stored && !modifiers.contains(Modifiers::EXTERN) && self.defs[parent].kind != DefKind::Interface {
             let has_value = self.has_initializer(def);
             self.check_sized(ty, span, has_value);
         }
-    }
-
-    /// `path` holds the structs that lead here, and `cleared` those that lead to no such buffer.
-    fn holds_own_buffer(&mut self, ty: Ty, path: &mut Vec<Ty>, cleared: &mut argotc_base::FxHashSet<Ty>) -> bool {
-        if !self.contents(ty).contains(Contents::HANDLE) || self.has_endless_type || cleared.contains(&ty) {
-            return false;
-        }
-        let Some(named) = self.plain_struct(ty) else {
-            let element = self.types[ty].children(&self.types).first().copied();
-            return element.is_some_and(|element| self.holds_own_buffer(element, path, cleared));
-        };
-        if path.contains(&ty) {
-            return true;
-        }
-        path.push(ty);
-        let holds = self.fields(named).into_iter().any(|field| self.holds_own_buffer(field.ty, path, cleared));
-        cleared.extend(path.pop());
-        holds
     }
 
     /// A variable with a value can be another name for an array of resources.
@@ -213,15 +187,17 @@ impl Validator<'_> {
     }
 
     /// Reports structured buffers of resources in the type of a parameter that is used. `span` is what holds it.
-    pub(super) fn check_buffer_elements(&mut self, ty: Ty, span: Span, seen: &mut argotc_base::FxHashSet<Ty>) {
-        if !self.contents(ty).contains(Contents::HANDLE) {
+    pub(super) fn check_buffer_elements(&mut self, ty: Ty, span: Span, depth: u32, seen: &mut FxHashSet<Ty>) {
+        // Layout reports a type that goes on and on.
+        self.has_endless_type |= depth > MAX_FIELD_DEPTH;
+        if self.has_endless_type || !self.contents(ty).contains(Contents::HANDLE) {
             return;
         }
         let first = self.types[ty].children(&self.types).first().copied();
         if let Some(named) = self.plain_struct(ty) {
             let span = self.defs[named.def].span;
             for field in if seen.insert(ty) { self.fields(named) } else { Vec::new() } {
-                self.check_buffer_elements(field.ty, span, seen);
+                self.check_buffer_elements(field.ty, span, depth + u32::from(!named.args.is_empty()), seen);
             }
         } else if let Some(element) = first {
             if self.is_structured_buffer(ty) && self.contents(element).contains(Contents::HANDLE) {
@@ -231,7 +207,7 @@ impl Validator<'_> {
                 );
                 return self.reject(38204, span, message);
             }
-            self.check_buffer_elements(element, span, seen);
+            self.check_buffer_elements(element, span, depth, seen);
         }
     }
 }

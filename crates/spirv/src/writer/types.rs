@@ -20,6 +20,7 @@ pub(super) struct Declared {
     pub narrow: u8,
     pub has_pointer: bool,
     pub has_handle: bool,
+    has_cooperative: bool,
     /// Whether its value type differs by more than decorations, so that `OpCopyLogical` will not do.
     pub reshaped: bool,
     /// Whether it is its own value type.
@@ -32,6 +33,7 @@ impl Declared {
         self.narrow |= part.narrow;
         self.has_pointer |= part.has_pointer;
         self.has_handle |= part.has_handle;
+        self.has_cooperative |= part.has_cooperative;
         self.reshaped |= part.reshaped;
         self.plain &= part.plain;
     }
@@ -139,6 +141,7 @@ impl Writer<'_> {
                 self.unsupported("a cooperative matrix of neither a subgroup nor a workgroup")
             }
             Type::CoopMatrix { element, scope, rows, columns, usage } => {
+                declared.has_cooperative = true;
                 let element = made_of(element, true);
                 self.cooperative_matrix_type(element, scope, [rows, columns], usage)
             }
@@ -146,6 +149,7 @@ impl Writer<'_> {
                 self.unsupported("a cooperative vector without elements")
             }
             Type::CoopVector { element, length } => {
+                declared.has_cooperative = true;
                 let operands = [self.scalar_type(made_of(element, true)), self.static_constant(length)];
                 self.requirements.capability(capability::COOPERATIVE_VECTOR_NV);
                 self.requirements.capability(capability::VULKAN_MEMORY_MODEL);
@@ -163,6 +167,11 @@ impl Writer<'_> {
             }
             Type::Struct(id) => return self.declare_struct(ty, &self.module.structs[id]),
             Type::Pointer { pointee, space } => {
+                if !matches!(space, Space::Function | Space::Private | Space::Device)
+                    && self.declared(pointee).has_cooperative
+                {
+                    self.unsupported(format_args!("a cooperative matrix or vector in `{}` memory", space.name()));
+                }
                 (declared.alignment, declared.has_pointer) = (8, true);
                 self.pointer_to(ty, pointee, space)
             }
