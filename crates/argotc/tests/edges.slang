@@ -158,3 +158,14 @@ groupshared CoopVec<int, 4> lanes;
 interface IShape { int sides(); } export struct Mesh : IShape { int points[400000000]; int sides() { return points[0]; } }
 StructuredBuffer<IShape> shapes;
 [numthreads(1, 1, 1)] void main() { data[0] = shapes[0].sides(); }
+
+// A ray query inside an interface value that is chosen at run time: error 90000
+interface IStep { int next(); } struct Fixed : IStep { int next() { return 1; } }
+struct Traced : IStep { RayQuery<0> query; int count; int next() { return count; } }
+[numthreads(1, 1, 1)] void main() { Traced traced; IStep step = traced; if (data[1] > 0) step = Fixed(); data[0] = step.next(); }
+
+// A ray query in a vertex: error 38050
+struct Corner { float4 at : SV_Position; RayQuery<0> query; }
+[shader("mesh")] [outputtopology("triangle")] [numthreads(1, 1, 1)] void main(out vertices Corner corners[3], out indices uint3 faces[1]) {
+    Corner corner; SetMeshOutputCounts(3, 1); corners[0] = corner; faces[0] = 0;
+}

@@ -224,6 +224,12 @@ impl Lowerer<'_> {
     /// A constant index past the end can stand in code that never runs, and has no defined result.
     pub(crate) fn extract(&mut self, whole: Value, index: Value) -> Value {
         let ty = self.builder.type_of(whole);
+        // An address stands for a value that cannot be loaded.
+        if let Some((held, _)) = self.builder.module.pointee(ty) {
+            self.unsupported("a copy of a value that holds a ray query or an array without a size");
+            let part = self.builder.module.as_u32(index).and_then(|index| self.builder.module.part_type(held, index));
+            return self.undefined(part.unwrap_or(TypeId::VOID));
+        }
         if self.is_past_end(ty, index) {
             let part = self.builder.module.part_type(ty, 0).unwrap_or(TypeId::VOID);
             return self.undefined(part);

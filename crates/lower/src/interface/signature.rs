@@ -148,7 +148,9 @@ impl VaryingChecker {
         let only_if = |is_wrong: bool, reason| is_wrong.then_some((ty, reason));
         if let Some((kind, args)) = opaque_parts(program, ty) {
             let wrong_stage = match kind {
-                Atomic | CoopMatrix | CoopVector => return Some((ty, "it has no form that passes between stages")),
+                Atomic | CoopMatrix | CoopVector | RayQuery | HitObject => {
+                    return Some((ty, "it has no form that passes between stages"));
+                }
                 PointStream | LineStream | TriangleStream => {
                     only_if(self.stage != Stage::Geometry, "only a geometry shader has streams")
                 }
