@@ -17,6 +17,8 @@ const INTERFACE_HEADER: u32 = 16;
 pub struct Layouter {
     pub(crate) options: Options,
     known: FxHashMap<(usize, Rules, Model), Arc<TypeLayout>>,
+    /// Types in `known` must stay alive, or another would get the same address.
+    kept: Vec<Arc<Type>>,
     /// What a fault in a type is reported against.
     pub span: Span,
     pub diagnostics: Vec<Diagnostic>,
@@ -66,7 +68,7 @@ fn is_existential(kind: Kind) -> bool {
 
 impl Layouter {
     pub fn new(options: Options) -> Layouter {
-        Layouter { options, known: FxHashMap::default(), span: Span::NONE, diagnostics: Vec::new() }
+        Layouter { options, known: FxHashMap::default(), kept: Vec::new(), span: Span::NONE, diagnostics: Vec::new() }
     }
 
     pub fn options(&self) -> &Options {
@@ -78,7 +80,6 @@ impl Layouter {
     }
 
     pub fn layout_in(&mut self, ty: &Arc<Type>, rules: Rules, model: Model) -> Arc<TypeLayout> {
-        // The layout keeps the type alive, so its address is not used again.
         let key = (Arc::as_ptr(ty).addr(), rules, model);
         if let Some(layout) = self.known.get(&key) {
             return layout.clone();
@@ -86,6 +87,8 @@ impl Layouter {
         let usage = Usage::default();
         let mut layout = TypeLayout { ty: ty.clone(), usage, align: 1, has_resources: false, parts: Parts::None };
         self.fill(&mut layout, ty, rules, model);
+        // Any other type is kept by its layout.
+        self.kept.extend((!Arc::ptr_eq(&layout.ty, ty)).then(|| ty.clone()));
         let layout = Arc::new(layout);
         self.known.insert(key, layout.clone());
         layout

@@ -177,3 +177,14 @@ fn reflection_quotes_names() {
     let expected = r#"{"parameters":[{"name":"a\"b","binding":{"kind":"descriptorTableSlot","index":0},"type":{"kind":"samplerState","sizes":[{"kind":"descriptorTableSlot","value":1}]}}],"bindlessSpaceIndex":1}"#;
     assert_eq!(json, expected);
 }
+
+#[test]
+fn a_type_made_after_another_is_dropped_gets_its_own_layout() {
+    for target in [Target::Spirv, Target::Cuda] {
+        let mut layouter = Layouter::new(Options::new(target));
+        for _ in 0..8 {
+            assert_eq!(layouter.layout(&Arc::new(Type::Handle(texture())), Rules::Std430).size(), 8);
+            assert_eq!(layouter.layout(&scalar(Scalar::F32), Rules::Std430).size(), 4);
+        }
+    }
+}
