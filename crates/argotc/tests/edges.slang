@@ -169,3 +169,16 @@ struct Corner { float4 at : SV_Position; RayQuery<0> query; }
 [shader("mesh")] [outputtopology("triangle")] [numthreads(1, 1, 1)] void main(out vertices Corner corners[3], out indices uint3 faces[1]) {
     Corner corner; SetMeshOutputCounts(3, 1); corners[0] = corner; faces[0] = 0;
 }
+
+// Atomics on textures of floats that state no format
+RWTexture2D<float> sums[3]; RWTexture2D<float> other;
+[noinline] float add(RWTexture2D<float> sum) { sum[uint2(1)] = 2; return sum.InterlockedAddF32(uint2(0), 1); }
+[numthreads(1, 1, 1)] void main() { data[0] = int(add(sums[data[1]]) + add(data[2] > 0 ? sums[0] : sums[2]) + other[uint2(0)]); }
+
+// An atomic on a texel of one byte: error 90000
+[format("r8ui")] RWTexture2D<uint> counts;
+[numthreads(1, 1, 1)] void main() { InterlockedAdd(counts[uint2(0)], 1); }
+
+// A uniform array that a specialisation constant sizes
+[SpecializationConstant] const int count = 4; uniform int table[count * 2];
+[numthreads(1, 1, 1)] void main() { int local[count]; local[data[1]] = count; data[0] = local[data[2]]; }

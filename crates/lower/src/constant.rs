@@ -34,7 +34,8 @@ impl Lowerer<'_> {
                 let parts = items.into_iter().enumerate().map(item).collect();
                 return self.construct(ty, parts);
             }
-            Type::Constant(def) => {
+            // On some targets a specialisation constant is a uniform, and reading it needs the type that it may size.
+            Type::Constant(def) if !self.is_uniform_data(def) => {
                 let place = self.global(def.with(Tys::EMPTY));
                 Some(self.load(&place)).filter(|value| value.is_constant())
             }

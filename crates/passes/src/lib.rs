@@ -4,6 +4,7 @@
 //! A target is a [`Profile`]: a plain list of passes, and the facts about the target that they ask for.
 
 mod aliases;
+mod atomic_formats;
 mod autodiff;
 mod builtins;
 mod counting;
@@ -40,6 +41,7 @@ mod vulkan;
 mod wgsl;
 mod words;
 
+pub use atomic_formats::ATOMIC_FORMATS;
 pub use autodiff::DIFFERENTIATE;
 pub use cpu::{CPU, CUDA};
 pub use exits::EXITS;

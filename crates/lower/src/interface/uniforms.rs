@@ -81,6 +81,15 @@ impl Lowerer<'_> {
         self.uniform_place(&node, Some(&block), position)
     }
 
+    pub(crate) fn is_uniform_data(&self, def: DefId) -> bool {
+        let layout = &self.interface.layout;
+        layout
+            .sources
+            .positions
+            .get(&def)
+            .is_some_and(|&at| layout.program.globals.parameters[at].var.offset().is_some())
+    }
+
     pub(super) fn uniform_place(&mut self, node: &Rc<Node>, block: Option<&ScopeBlock>, position: usize) -> Place {
         let field = block.and_then(|(global, fields)| Some((*global, fields[position]?)));
         let data = field.map_or(Value::NONE, |(global, field)| self.builder.access(global.into(), Value::index(field)));
