@@ -182,3 +182,20 @@ RWTexture2D<float> sums[3]; RWTexture2D<float> other;
 // A uniform array that a specialisation constant sizes
 [SpecializationConstant] const int count = 4; uniform int table[count * 2];
 [numthreads(1, 1, 1)] void main() { int local[count]; local[data[1]] = count; data[0] = local[data[2]]; }
+
+// Mesh outputs in a compute shader: error 90000
+[numthreads(1, 1, 1)] void main(OutputIndices<uint3, 4> faces) { faces[data[0]] = 1; }
+
+// A mesh output in a local variable: error 90000
+[numthreads(1, 1, 1)] void main() { OutputIndices<uint3, 4> faces; faces[data[0]] = 1; }
+
+// A buffer that a constructor leaves unset
+struct Reader { StructuredBuffer<int> source; __init(int unused) {} }
+[numthreads(1, 1, 1)] void main() { let reader = Reader(1); data[0] = reader.source[0]; }
+
+// A product of a cooperative vector that gives short integers: error 90000
+ByteAddressBuffer weights;
+[numthreads(1, 1, 1)] void main() {
+    data[0] = coopVecMatMul<int16_t, 4, 4>(CoopVec<int8_t, 4>(1), CoopVecComponentType.SignedInt8, weights, 0,
+        CoopVecComponentType.SignedInt8, CoopVecMatrixLayout.RowMajor, false, 4)[0];
+}

@@ -15,6 +15,15 @@ impl Lowerer<'_> {
         let nothing = Place::Value(Value::NONE);
         Some(match (name, operands) {
             ("stage_element", [(whole, _), (index, _)]) => {
+                let held = match *whole {
+                    Place::Pointer(pointer, _) => self.builder.pointee(pointer).0,
+                    Place::Value(value) => self.builder.type_of(value),
+                    _ => argotc_ir::TypeId::VOID,
+                };
+                if self.builder.module.struct_of(held).is_some() {
+                    self.unsupported("a mesh output that is not a mesh shader's parameter");
+                    return Some(self.no_place(result));
+                }
                 let index = self.load(index);
                 self.part(whole.clone(), index)
             }

@@ -189,6 +189,7 @@ impl Writer<'_> {
                 Words::from_elem(self.zero(element), self.expanded_length(ty) as usize)
             }
             // A resource has no null value, and using a zeroed one is undefined.
+            Type::Pointer { .. } if !self.is_kernel() => return self.undefined(ty),
             _ if declared.has_handle => return self.declare(op::UNDEF, Some(declared.id), &[]),
             _ => return self.declare(op::CONSTANT_NULL, Some(declared.id), &[]),
         };

@@ -36,6 +36,9 @@ impl Writer<'_> {
 
     fn vector_times_matrix_in_memory(&mut self, operation: &Operation) -> u32 {
         let Type::CoopVector { element, length } = self.module[operation.ty] else { return 0 };
+        if !matches!(element, Scalar::I32 | Scalar::U32 | Scalar::F16 | Scalar::F32) {
+            return self.unsupported(format_args!("a product of a cooperative vector that gives `{}`", element.name()));
+        }
         let operands = operation.operands;
         for constant in [1, 4, 5, 6, 7, 11].into_iter().filter_map(|index| operation.optional(index)) {
             self.static_constant(constant);
