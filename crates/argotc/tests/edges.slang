@@ -199,3 +199,13 @@ ByteAddressBuffer weights;
     data[0] = coopVecMatMul<int16_t, 4, 4>(CoopVec<int8_t, 4>(1), CoopVecComponentType.SignedInt8, weights, 0,
         CoopVecComponentType.SignedInt8, CoopVecMatrixLayout.RowMajor, false, 4)[0];
 }
+
+// An associated type that must equal itself
+interface IBox { associatedtype Item; __constraint Item == Item; Item get(); }
+struct Box : IBox { typealias Item = int; int get() { return 1; } } T.Item open<T : IBox>(T box) { return box.get(); }
+[numthreads(1, 1, 1)] void main() { data[0] = open(Box()); }
+
+// An associated type that must equal ever more of its own: error 39997
+interface ITree { associatedtype Left : ITree; associatedtype Right : ITree; __constraint Left == Tuple<Left.Left, Left.Right>; Left left(); }
+T.Right descend<T : ITree>(T tree) { return tree.left().left(); }
+[numthreads(1, 1, 1)] void main() {}

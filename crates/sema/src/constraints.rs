@@ -205,8 +205,15 @@ impl Program {
 
     /// The type that an interface's `where` clause makes an associated type equal to.
     pub(crate) fn required_equal(&mut self, associated: Ty) -> Option<Ty> {
+        // A clause may name the type itself on its other side, or ever longer chains of it until a limit is reported.
+        let running = &self.tables.equalities_running;
+        if running.contains(&associated) || running.len() > 1 && self.has_errors() {
+            return None;
+        }
         let mut found = Constraints::new();
+        self.tables.equalities_running.push(associated);
         self.add_required_constraints(&mut found, associated);
+        self.tables.equalities_running.pop();
         found.iter().find_map(|it| if let Demand::Equals(other) = it.demand { Some(other) } else { None })
     }
 

@@ -96,6 +96,7 @@ pub(crate) struct Tables {
     pub scope_lookups: FxHashMap<(DefId, Symbol), Candidates>,
     pub conformances: FxHashMap<(Ty, DefId), Conformances>,
     pub conformances_running: Vec<(Ty, Option<DefId>)>,
+    pub equalities_running: Vec<Ty>,
     /// By type, and by the size of a `bool`.
     pub natural_sizes: FxHashMap<(Ty, u64), (u64, u64)>,
     pub extents: FxHashMap<Ty, crate::extent::Extent>,

@@ -155,7 +155,8 @@ impl Program {
             Some(None) => {
                 let args = self.types.list(&args);
                 let unknown = self.types.intern(Type::Associated(requirement.def.with(args)));
-                self.required_equal(unknown).unwrap_or(unknown)
+                self.nested(span, |program| program.required_equal(unknown))
+                    .map_or(Ty::ERROR, |equal| equal.unwrap_or(unknown))
             }
             None => Ty::ERROR,
         }
