@@ -209,3 +209,11 @@ struct Box : IBox { typealias Item = int; int get() { return 1; } } T.Item open<
 interface ITree { associatedtype Left : ITree; associatedtype Right : ITree; __constraint Left == Tuple<Left.Left, Left.Right>; Left left(); }
 T.Right descend<T : ITree>(T tree) { return tree.left().left(); }
 [numthreads(1, 1, 1)] void main() {}
+
+// A tensor view that names one axis twice: error 90000
+using namespace linalg; typealias Tile = CoopMat<int, MemoryScope.Subgroup, 16, 16, CoopMatMatrixUse.MatrixAccumulator>;
+[numthreads(32, 1, 1)] void main() { TensorLayout<2> layout; TensorView<2, false, 0, 0> view; Tile(1).Store(data, 0, layout, view); }
+
+// A tensor of six axes: error 90000
+using namespace linalg; typealias Tile = CoopMat<int, MemoryScope.Subgroup, 16, 16, CoopMatMatrixUse.MatrixAccumulator>;
+[numthreads(32, 1, 1)] void main() { TensorLayout<6> layout; Tile(1).Store(data, 0, layout); }

@@ -49,6 +49,9 @@ impl Writer<'_> {
 
     fn tensor_layout(&mut self, layout: Value, clamp_mode: Value) -> u32 {
         let [block_sizes, sizes, strides, offsets, spans] = [0, 1, 2, 3, 4].map(|field| self.numbers(layout, field));
+        if !(1..=5).contains(&sizes.len()) {
+            return self.unsupported("a tensor layout that does not have 1 to 5 axes");
+        }
         let clamp_mode = self.known(clamp_mode);
         let parameters = [self.u32(sizes.len() as u32), self.u32(clamp_mode)];
         let ty = self.declare(op::TYPE_TENSOR_LAYOUT_NV, None, &parameters);
@@ -69,6 +72,10 @@ impl Writer<'_> {
     fn tensor_view(&mut self, view: Value, has_dimensions: Value, permutation: Value) -> u32 {
         let [sizes, strides, clip] = [0, 1, 2].map(|field| self.numbers(view, field));
         let (has_dimensions, permutation) = (self.known(has_dimensions), self.known(permutation));
+        let axes = (0..sizes.len().min(8)).fold(0u32, |axes, at| axes | 1 << (permutation >> (4 * at) & 15));
+        if !(1..=5).contains(&sizes.len()) || axes != (1 << sizes.len()) - 1 {
+            return self.unsupported("a tensor view that does not name each of its 1 to 5 axes once");
+        }
         let mut parameters = vec![self.u32(sizes.len() as u32), self.scalar(Scalar::Bool, has_dimensions.into())];
         parameters.extend((0..sizes.len().min(8)).map(|axis| self.u32(permutation >> (4 * axis) & 15)));
         let ty = self.declare(op::TYPE_TENSOR_VIEW_NV, None, &parameters);
