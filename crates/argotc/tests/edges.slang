@@ -217,3 +217,10 @@ using namespace linalg; typealias Tile = CoopMat<int, MemoryScope.Subgroup, 16, 
 // A tensor of six axes: error 90000
 using namespace linalg; typealias Tile = CoopMat<int, MemoryScope.Subgroup, 16, 16, CoopMatMatrixUse.MatrixAccumulator>;
 [numthreads(32, 1, 1)] void main() { TensorLayout<6> layout; Tile(1).Store(data, 0, layout); }
+
+// An initialiser list in a pack of arguments: error 39999
+[numthreads(1, 1, 1)] void main() { printf("%d %d", data[0], {}); }
+
+// A negative index into a value that is not in memory
+static const int table[2][3] = { { 1, 2, 3 }, { 4, 5, 6 } }; [ForceInline] int cell(int row, int column) { return table[-row][column]; }
+[numthreads(1, 1, 1)] void main() { if (data[0] > 0) data[1] = cell(1, data[2]); }

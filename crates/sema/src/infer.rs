@@ -115,6 +115,9 @@ impl Program {
         if !self.types.mentions(pattern, Mentions::PARAM) || actual == Ty::LIST {
             return;
         }
+        if matches!(self.types[actual], Type::Pack(items) if self.types[items].contains(&Ty::LIST)) {
+            return;
+        }
         if matches!(actual, Ty::NONE | Ty::NULL_PTR) {
             if let Some(slot) = self.slot_of(inference, pattern) {
                 self.bind_slot(inference, slot, actual, Firmness::LastResort);

@@ -121,7 +121,8 @@ impl Writer<'_> {
     }
 
     fn spilled_part(&mut self, whole: u32, path: &[Value], ty: u32) -> u32 {
-        let (pointer, mut operands) = (self.pointer_type(ty, Space::Function), self.ids(path));
+        let pointer = self.pointer_type(ty, Space::Function);
+        let mut operands: Words = path.iter().map(|&index| self.access_index(index)).collect();
         operands.insert(0, whole);
         self.emit(op::ACCESS_CHAIN, pointer, &operands)
     }

@@ -76,6 +76,14 @@ impl Writer<'_> {
         self.emit(op::ACCESS_CHAIN, pointer, chain)
     }
 
+    /// A negative constant is invalid even in code that never runs.
+    pub(super) fn access_index(&mut self, index: Value) -> u32 {
+        match self.module.as_bits(index).map(|(scalar, bits)| scalar.extend(bits)) {
+            Some(number) if number < 0 && !self.is_kernel() => self.u32(number as u32),
+            _ => self.id(index),
+        }
+    }
+
     /// The operands of `OpAccessChain` for a root and a path.
     fn chain(&mut self, inputs: &[Value]) -> Words {
         let (mut ty, space) = self.pointee(inputs[0]);
@@ -85,12 +93,7 @@ impl Writer<'_> {
             chain.insert(0, 0);
         }
         for (position, &index) in inputs.iter().enumerate().skip(1) {
-            // A negative constant is invalid even in code that never runs.
-            if let Some((scalar, bits)) = self.module.as_bits(index).filter(|_| !self.is_kernel())
-                && scalar.extend(bits) < 0
-            {
-                chain[position] = self.u32(scalar.extend(bits) as u32);
-            }
+            chain[position] = self.access_index(index);
         }
         for (position, index) in inputs.iter().enumerate().skip(1) {
             ty = match self.module[ty] {
