@@ -224,3 +224,7 @@ using namespace linalg; typealias Tile = CoopMat<int, MemoryScope.Subgroup, 16, 
 // A negative index into a value that is not in memory
 static const int table[2][3] = { { 1, 2, 3 }, { 4, 5, 6 } }; [ForceInline] int cell(int row, int column) { return table[-row][column]; }
 [numthreads(1, 1, 1)] void main() { if (data[0] > 0) data[1] = cell(1, data[2]); }
+
+// A hit object that the host would have to give: error 41404
+HitObject hit;
+[shader("raygeneration")] void main() { data[0] = hit.IsNop(); }

@@ -103,10 +103,14 @@ impl Lowerer<'_> {
         }
     }
 
+    fn refuse_copy(&mut self) {
+        self.fail(Code(41404), "a ray query, a hit object or an unsized array cannot be copied");
+    }
+
     fn store_at(&mut self, pointer: Value, flags: InstFlags, value: Value) {
         let (stored, space) = self.builder.pointee(pointer);
         if self.is_unloadable(stored) {
-            return self.fail(Code(41404), "a ray query, a hit object or an unsized array cannot be copied");
+            return self.refuse_copy();
         }
         if space.is_read_only() {
             return self.fail(NOT_ASSIGNABLE, "this is read-only, so it cannot be assigned to");
@@ -299,7 +303,11 @@ impl Lowerer<'_> {
     /// A new variable that holds `value`.
     pub(crate) fn temporary(&mut self, value: Value) -> Place {
         let value = self.as_part(value);
-        let pointer = self.builder.variable(self.builder.type_of(value));
+        let ty = self.builder.type_of(value);
+        let pointer = self.builder.variable(ty);
+        if self.is_unloadable(ty) {
+            self.refuse_copy();
+        }
         self.builder.store(pointer, value);
         Place::at(pointer)
     }
