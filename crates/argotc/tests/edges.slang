@@ -228,3 +228,12 @@ static const int table[2][3] = { { 1, 2, 3 }, { 4, 5, 6 } }; [ForceInline] int c
 // A hit object that the host would have to give: error 41404
 HitObject hit;
 [shader("raygeneration")] void main() { data[0] = hit.IsNop(); }
+
+// An interface value in a buffer that can hold its own holder: error 41001
+interface IMaterial { int shade(); } struct Thing { int weight; IMaterial material; } RWStructuredBuffer<Thing> things;
+struct Plain : IMaterial { int shade() { return 1; } } struct Mirror : IMaterial { Thing seen; int shade() { return 2; } }
+Thing make(IMaterial material) { Thing thing; thing.material = material; return thing; }
+[numthreads(1, 1, 1)] void main() {
+    Mirror mirror; things[0] = make(Plain()); things[1] = make(mirror);
+    Thing loaded = things[data[1]]; data[0] = loaded.material.shade();
+}

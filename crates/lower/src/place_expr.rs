@@ -147,8 +147,10 @@ impl Lowerer<'_> {
         let whole = self.concrete(whole);
         let fields = self.fields(whole);
         let slot = fields.slots[index as usize];
-        // The struct was refused, and has lost this field.
-        if fields.stored.get(slot.stored as usize).is_some_and(|field| field.ty == Ty::ERROR) {
+        // A struct that was refused may have lost this field.
+        if self.shared.types.has_cut_field
+            || fields.stored.get(slot.stored as usize).is_some_and(|field| field.ty == Ty::ERROR)
+        {
             let ty = self.ir_type(ty);
             return Place::at(self.builder.variable(ty));
         }

@@ -37,6 +37,8 @@ pub struct TypeCache {
     pending: Vec<Ty>,
     /// Whether the pending types went on without end. Their other fields would too.
     is_too_deep: bool,
+    /// Whether some struct was found to hold itself, and has an empty one in that place.
+    pub has_cut_field: bool,
 }
 
 impl Lowerer<'_> {
@@ -75,6 +77,7 @@ impl Lowerer<'_> {
 
     #[cold]
     fn report_infinite_type(&mut self, ty: Ty) {
+        self.shared.types.has_cut_field = true;
         let cycle = self.shared.types.pending.iter().rev().take_while(|&&inner| inner != ty).chain([&ty]);
         let named = cycle.filter_map(|&inner| Some(self.program.defs[self.program.types.nominal(inner)?.def]));
         let culprit = named.filter(|def| def.kind == DefKind::Struct).min_by_key(|def| def.span);
