@@ -1,7 +1,7 @@
 //! Damages the IR of real shaders. What the verifier still accepts must not break a pass, a back end or the interpreter.
 
-use crate::fuzz::Random;
 use crate::options::Options;
+use crate::random::Random;
 use crate::{Result, devices, root};
 use argotc::cli::run::Build;
 use argotc::{Format, Module, Request};

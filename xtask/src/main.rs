@@ -15,9 +15,12 @@ mod metal;
 mod opencl;
 mod options;
 mod programs;
+mod random;
+mod slangc;
 mod spirv_grammar;
 mod stages;
 mod translated;
+mod tree;
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -1,8 +1,9 @@
 //! Random expressions that are defined for all values of their operands.
 
+use super::Node;
 use super::generator::{Function, Generator, Variable};
-use super::tree::{Node, Role};
 use super::types::Type;
+use crate::tree::Role;
 use argotc_ir::Scalar;
 
 const WORD: Type = Type::Scalar(Scalar::U32);

@@ -3,8 +3,10 @@
 //! Expressions have no side effects, so their order does not matter, and no `inout` argument has an alias. Floats hold
 //! small whole numbers, on which arithmetic is exact however it is fused or reordered.
 
-use super::tree::{Node, Role};
+use super::Node;
 use super::types::Type;
+use crate::random::Random;
+use crate::tree::Role;
 use argotc_ir::Scalar;
 use std::rc::Rc;
 
@@ -13,30 +15,6 @@ pub const WORDS: usize = 5;
 
 /// The threads that run each program.
 pub const THREADS: usize = 4;
-
-pub struct Random(pub u64);
-
-impl Random {
-    /// SplitMix64.
-    pub fn bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    pub fn below(&mut self, limit: usize) -> usize {
-        (self.bits() % limit as u64) as usize
-    }
-
-    pub fn one_in(&mut self, odds: usize) -> bool {
-        self.below(odds) == 0
-    }
-
-    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())].clone()
-    }
-}
 
 #[derive(Clone)]
 pub struct Variable {

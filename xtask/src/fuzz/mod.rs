@@ -2,20 +2,19 @@
 
 mod expressions;
 mod generator;
-mod tree;
 mod types;
 
 use crate::devices::{self, dispatch, message};
 use crate::options::Options;
+use crate::random::Random;
 use crate::{Result, root};
 use argotc::cli::run::Build;
 use argotc_ir::Module;
 use argotc_run::{Checks, Device, Number};
-pub use generator::Random;
 use generator::{THREADS, WORDS, generate};
 use std::ops::Range;
-use std::process::Command;
-use tree::Node;
+
+type Node = crate::tree::Node<types::Type>;
 
 pub const USAGE: &str = "[--device NAME]... [--flags FLAGS] [--unoptimized] [--waves] [--slangc] [--seed FIRST] [--count N] [--batch N] [--show]";
 
@@ -80,7 +79,7 @@ impl Route {
         let mut build = Build::new(&flags, Some(source), &*self.device)?;
         self.planted_fault.iter().for_each(|fault| fault(&mut build.module));
         if self.level.is_none() {
-            build.code = slangc(source)?;
+            build.code = crate::slangc::compile("fuzz.slang", source, &["-target", "spirv"])?.into_code()?;
         }
         let mut arguments = build.arguments.clone();
         for resource in 0..arguments.resources.len() {
@@ -95,18 +94,6 @@ impl Route {
         dispatch(&mut *self.device, &build, [(programs.len() * THREADS) as u32 / threads, 1, 1], &mut arguments)?;
         Ok(arguments.bytes(&data).into())
     }
-}
-
-fn slangc(source: &str) -> Result<Vec<u8>> {
-    let folder = tempfile::tempdir()?;
-    std::fs::write(folder.path().join("fuzz.slang"), source)?;
-    let output = Command::new("slangc")
-        .args(["fuzz.slang", "-target", "spirv", "-o", "fuzz.spv"])
-        .current_dir(&folder)
-        .output()?;
-    let errors =
-        || String::from_utf8_lossy(&output.stderr).lines().filter(|line| line.contains("error")).collect::<String>();
-    if output.status.success() { Ok(std::fs::read(folder.path().join("fuzz.spv"))?) } else { Err(errors().into()) }
 }
 
 struct Finding {

@@ -65,8 +65,10 @@ impl Type {
             _ => format!("{self}({})", parts.join(", ")),
         }
     }
+}
 
-    pub fn simplest_value(&self) -> String {
+impl crate::tree::ValueType for Type {
+    fn simplest_value(&self) -> String {
         match self {
             Type::Scalar(_) | Type::Vector(..) | Type::Matrix(..) => format!("{self}(1)"),
             _ => self.construct(&self.parts().iter().map(Type::simplest_value).collect::<Vec<_>>()),

@@ -1,6 +1,6 @@
 //! Random inputs for each kernel in `examples/kernels`, with results worked out here in plain Rust.
 
-use crate::fuzz::Random;
+use crate::random::Random;
 use argotc_ir::{Scalar, float_from_bits, float_to_bits};
 
 /// One dispatch and what it must give.

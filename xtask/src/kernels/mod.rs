@@ -5,8 +5,8 @@ mod examples;
 
 use crate::cuda_source::ThroughNvrtc;
 use crate::devices::{self, message};
-use crate::fuzz::Random;
 use crate::options::Options;
+use crate::random::Random;
 use crate::{Result, root};
 use argotc::cli::run::Build;
 use argotc_base::Target;

@@ -1,31 +1,34 @@
 //! A generated program as a tree of text, and how it shrinks. Whatever keeps an operation defined, such as a mask on a
 //! shift, is in the text of the operation's own node, so every smaller tree that compiles is well defined too.
 
-use super::types::Type;
+/// The type of a value in a generator's language.
+pub trait ValueType: Clone + PartialEq {
+    fn simplest_value(&self) -> String;
+}
 
 #[derive(Clone, PartialEq)]
-pub enum Role {
+pub enum Role<T> {
     Fixed,
     /// May be left out.
     Statement,
     /// May be any other value of the type.
-    Value(Type),
+    Value(T),
 }
 
 #[derive(Clone)]
-pub struct Node {
-    role: Role,
+pub struct Node<T> {
+    role: Role<T>,
     /// Each `@` stands for a child. Children beyond those follow the text.
     text: String,
-    children: Vec<Node>,
+    children: Vec<Node<T>>,
 }
 
-impl Node {
-    pub fn new(role: Role, text: impl Into<String>, children: Vec<Node>) -> Node {
+impl<T: ValueType> Node<T> {
+    pub fn new(role: Role<T>, text: impl Into<String>, children: Vec<Self>) -> Self {
         Node { role, text: text.into(), children }
     }
 
-    pub fn sequence(children: Vec<Node>) -> Node {
+    pub fn sequence(children: Vec<Self>) -> Self {
         Node::new(Role::Fixed, "", children)
     }
 
@@ -50,7 +53,7 @@ impl Node {
     }
 
     /// The node at a position in preorder, which counts down on the way.
-    fn at(&mut self, position: &mut usize) -> Option<&mut Node> {
+    fn at(&mut self, position: &mut usize) -> Option<&mut Self> {
         if *position == 0 {
             return Some(self);
         }
@@ -58,7 +61,7 @@ impl Node {
         self.children.iter_mut().find_map(|child| child.at(position))
     }
 
-    fn replacements(&self) -> Vec<Node> {
+    fn replacements(&self) -> Vec<Self> {
         let children = self.children.iter();
         match &self.role {
             Role::Statement => {
@@ -74,7 +77,7 @@ impl Node {
     }
 
     /// Makes it as small as it can while `still_fails` holds.
-    pub fn shrink(&mut self, still_fails: &mut dyn FnMut(&Node) -> bool) {
+    pub fn shrink(&mut self, still_fails: &mut dyn FnMut(&Self) -> bool) {
         let (mut position, mut has_shrunk) = (0, false);
         loop {
             let Some(node) = self.at(&mut { position }) else {

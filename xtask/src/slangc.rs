@@ -1,0 +1,58 @@
+//! Runs slangc, and remembers its answers on disk, since it takes a hundred times as long as what it is compared with.
+
+use crate::{Result, root};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+/// What slangc made of one command line.
+pub struct Answer {
+    /// `None` if it refused the program, or crashed.
+    pub code: Option<Vec<u8>>,
+    pub messages: String,
+}
+
+impl Answer {
+    pub fn into_code(self) -> Result<Vec<u8>> {
+        self.code.ok_or_else(|| self.messages.lines().filter(|line| line.contains("error")).collect::<String>().into())
+    }
+}
+
+/// Compiles `source` as a file called `name`. Files that it includes or imports must not change between runs.
+pub fn compile(name: &str, source: &str, flags: &[&str]) -> Result<Answer> {
+    let key = xxhash_rust::xxh3::xxh3_128([&[name, source], flags].concat().join("\0").as_bytes());
+    let folder = cache()?.join(format!("{key:032x}"));
+    if !folder.exists() {
+        let scratch = tempfile::tempdir_in(cache()?)?;
+        ask(scratch.path(), name, source, flags)?;
+        // This fails if another process has the same answer in place by now.
+        std::fs::rename(scratch.path(), &folder).or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })?;
+    }
+    Ok(Answer {
+        code: std::fs::read(folder.join("code")).ok(),
+        messages: String::from_utf8_lossy(&std::fs::read(folder.join("messages"))?).into(),
+    })
+}
+
+fn ask(folder: &Path, name: &str, source: &str, flags: &[&str]) -> Result {
+    std::fs::write(folder.join(name), source)?;
+    let output = Command::new("slangc").arg(name).args(flags).args(["-o", "written"]).current_dir(folder).output()?;
+    if output.status.success() {
+        let code = std::fs::read(folder.join("written")).unwrap_or_default();
+        std::fs::write(folder.join("code"), code)?;
+    }
+    Ok(std::fs::write(folder.join("messages"), output.stderr)?)
+}
+
+/// A folder for this version of slangc, under `ARGOTC_SLANGC_CACHE` or else `target/slangc`.
+fn cache() -> Result<&'static Path> {
+    static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+    if let Some(folder) = FOLDER.get() {
+        return Ok(folder);
+    }
+    let version = Command::new("slangc").arg("-v").output().map_err(|error| format!("cannot run slangc: {error}"))?;
+    let parent = std::env::var_os("ARGOTC_SLANGC_CACHE").map_or(root().join("target/slangc"), PathBuf::from);
+    let folder = parent.join(String::from_utf8_lossy(&version.stderr).trim());
+    std::fs::create_dir_all(&folder)?;
+    Ok(FOLDER.get_or_init(|| folder))
+}
