@@ -21,6 +21,7 @@ mod spirv_grammar;
 mod stages;
 mod translated;
 mod tree;
+mod worker;
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -8,6 +8,10 @@ use serde_json::Value;
 
 fn matches(expected: &Value, actual: Typed) -> bool {
     let Some(wanted) = Number::parse(expected.to_string().trim_matches('"')) else { return expected.is_null() };
+    is_close(wanted, actual)
+}
+
+pub fn is_close(wanted: Number, actual: Typed) -> bool {
     let (relative, absolute) = match actual.scalar {
         Scalar::F16 => (4e-3, 1e-3),
         Scalar::F32 => (1e-4, 1e-5),

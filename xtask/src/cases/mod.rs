@@ -1,23 +1,23 @@
 //! Runs the judge's `run` manifest on any device, binding by parameter name.
 
-mod bind;
-mod compare;
+pub mod bind;
+pub mod compare;
 mod worker;
 
 use crate::options::Options;
+use crate::worker::Worker;
 use crate::{Result, root};
 use serde_json::Value;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use worker::Worker;
 
 pub const USAGE: &str = "[--device NAME] [--cases FOLDER] [--filter TEXT] [--every N] [--flag FLAG] [--jobs N] [--check | --record] [--verbose]";
 
 /// One line of the manifest.
-type Case = Value;
+pub type Case = Value;
 
-fn text<'a>(value: &'a Value, key: &str) -> &'a str {
+pub fn text<'a>(value: &'a Value, key: &str) -> &'a str {
     value[key].as_str().unwrap_or_default()
 }
 
@@ -25,12 +25,18 @@ fn count(value: &Value, key: &str) -> usize {
     value[key].as_u64().unwrap_or(0) as usize
 }
 
-fn list<'a>(value: &'a Value, key: &str) -> &'a [Value] {
+pub fn list<'a>(value: &'a Value, key: &str) -> &'a [Value] {
     value[key].as_array().map_or(&[], Vec::as_slice)
 }
 
-fn triple(value: &Value, key: &str) -> [u32; 3] {
+pub fn triple(value: &Value, key: &str) -> [u32; 3] {
     std::array::from_fn(|axis| value[key][axis].as_u64().unwrap_or(1) as u32)
+}
+
+pub fn manifest(folder: &Path, suite: &str) -> Result<Vec<Case>> {
+    let path = folder.join(format!("{suite}.jsonl"));
+    let lines = std::fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+    Ok(lines.lines().map(serde_json::from_str).collect::<serde_json::Result<_>>()?)
 }
 
 /// With `--check` it runs the cases in `tests/passing/DEVICE.txt`, and fails if one does. `--record` writes that list.
@@ -50,9 +56,7 @@ pub fn run(arguments: &[String]) -> Result {
     if record && (check || filter.is_some() || every > 1) {
         return Err("`--record` runs every case, so it goes with none of `--check`, `--filter` and `--every`".into());
     }
-    let manifest =
-        std::fs::read_to_string(folder.join("run.jsonl")).map_err(|error| format!("{}: {error}", folder.display()))?;
-    let mut cases = manifest.lines().map(serde_json::from_str).collect::<serde_json::Result<Vec<Case>>>()?;
+    let mut cases = manifest(&folder, "run")?;
     let list_path = root().join(format!("tests/passing/{device}.txt"));
     if check {
         let listed = std::fs::read_to_string(&list_path)?;
@@ -64,7 +68,7 @@ pub fn run(arguments: &[String]) -> Result {
     let cases: Vec<Case> = cases.into_iter().step_by(every.max(1)).collect();
     let next = AtomicUsize::new(0);
     let work = || -> std::result::Result<Vec<String>, String> {
-        let (mut passing, mut worker) = (Vec::new(), Worker::new(arguments));
+        let (mut passing, mut worker) = (Vec::new(), Worker::new("cases", arguments));
         while let Some(case) = cases.get(next.fetch_add(1, Ordering::Relaxed)) {
             match worker.run(case).map_err(|error| error.to_string())? {
                 None => passing.push(format!("{}\n", text(case, "id"))),
