@@ -3,6 +3,7 @@
 mod cases;
 mod check_spirv;
 mod check_text;
+mod consumers;
 mod cuda_source;
 mod devices;
 mod direct3d;
@@ -37,6 +38,7 @@ struct Command {
 const COMMANDS: &[Command] = &[
     // One row a command.
     Command { name: "cases", usage: cases::USAGE, run: cases::run },
+    Command { name: "consumers", usage: consumers::USAGE, run: consumers::run },
     Command { name: "draw", usage: draw::USAGE, run: draw::run },
     Command { name: "fuzz", usage: fuzz::USAGE, run: fuzz::run },
     Command { name: "fuzz-ir", usage: fuzz_ir::USAGE, run: fuzz_ir::run },

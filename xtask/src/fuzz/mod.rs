@@ -44,6 +44,11 @@ fn kernel(programs: &[(u64, Node)], has_waves: bool, threads: usize) -> String {
     )
 }
 
+/// One program by itself, without wave operations.
+pub fn source(seed: u64) -> String {
+    kernel(&[(seed, generate(seed))], false, THREADS)
+}
+
 fn input(seed: u64) -> impl Iterator<Item = Number> {
     let mut random = Random(!seed);
     (0..THREADS * WORDS).map(move |_| Number::Integer((random.bits() as u32 >> random.pick(&[0, 0, 24, 29])).into()))
