@@ -36,8 +36,20 @@ impl Job<'_> {
         warnings.extend(lost_point_size(&module, "Direct3D"));
         warnings.extend(lost_printf(&module, "Direct3D").filter(|_| !is_source));
         self.legalize(&mut module, &argotc_passes::HLSL, &hlsl::misplaced)?;
+        let for_fxc = match model {
+            Some(ShaderModel(5, 0)) => Some(argotc_passes::FXC_5_0),
+            Some(ShaderModel(5, _)) => Some(argotc_passes::FXC_5_1),
+            None if is_source => Some(argotc_passes::HLSL_FOR_EITHER),
+            _ => None,
+        };
+        for_fxc.iter().try_for_each(|profile| self.run_passes(&mut module, profile))?;
         let is_imported = self.environment.is_some();
-        let settings = Settings { model, is_imported, row_major: is_imported || self.settings.row_major };
+        let settings = Settings {
+            model,
+            may_meet_fxc: for_fxc.is_some(),
+            is_imported,
+            row_major: is_imported || self.settings.row_major,
+        };
         let printed = hlsl::print(&module, settings, self.text_options())?;
         match printed.needs_vulkan {
             Some((span, what)) if is_source => {
@@ -63,6 +75,7 @@ impl Job<'_> {
         let switches = [
             (printed.has_16_bit_types, "-enable-16bit-types"),
             (only.is_none() && model >= ShaderModel(6, 7), "-disable-payload-qualifiers"),
+            (printed.has_unbounded_arrays && is_dxbc, "-enable_unbounded_descriptor_tables"),
             (self.settings.precise, "-Gis"),
             (!self.settings.optimize, "-Od"),
             (self.settings.debug_level > 0, "-Zi"),

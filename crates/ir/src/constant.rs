@@ -1,7 +1,7 @@
 //! Constants. They are interned, so equal constants are equal values.
 
 use crate::{ConstId, Module, Op, Scalar, Type, TypeId, Value, ValueKind};
-use argotc_base::{FxHashMap, Symbol};
+use argotc_base::{FxHashMap, FxHashSet, Symbol};
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Constant {
@@ -206,6 +206,26 @@ impl Module {
         };
         known.insert(value, (scalar, bits));
         Some((scalar, bits))
+    }
+
+    /// The constants that the sizes of types depend on, and those that `others` do.
+    pub fn sizing_constants(&self, others: impl IntoIterator<Item = Value>) -> FxHashSet<Value> {
+        let sizes = self.types.items().values().iter().flat_map(|ty| match *ty {
+            Type::Array { length, .. } => [length, Value::NONE],
+            Type::CoopMatrix { rows, columns, .. } => [rows, columns],
+            _ => [Value::NONE; 2],
+        });
+        let mut pending: Vec<Value> = sizes.chain(others).filter(|&size| self.constant(size).is_some()).collect();
+        let mut found = FxHashSet::default();
+        while let Some(value) = pending.pop() {
+            if let Some(ConstantKind::Expression(_, parts) | ConstantKind::Composite(parts)) = self.constant(value)
+                && !found.contains(&value)
+            {
+                pending.extend(parts);
+            }
+            found.insert(value);
+        }
+        found
     }
 
     pub fn as_string(&self, value: Value) -> Option<&str> {

@@ -8,25 +8,92 @@ use crate::{Context, Pass};
 use argotc_base::{Diagnostic, FxHashMap, FxHashSet};
 use argotc_ir::{Control, Function, FunctionId, InstId, Module, Op, Operands, Rewriter, Structure, TypeId, Value};
 
-pub const EXITS: Pass = Pass { name: "exits", run };
+pub const EXITS: Pass =
+    Pass { name: "exits", run: |module, context| Rules { continue_passes: true }.run(module, context) };
+
+/// The same, and a `continue` passes no switch or block either.
+pub const EXITS_OF_ONE_LEVEL: Pass =
+    Pass { name: "exits", run: |module, context| Rules { continue_passes: false }.run(module, context) };
+
+/// Afterwards no `return` lies in a `switch`. It goes before the others.
+pub const RETURNS_AFTER_SWITCHES: Pass = Pass { name: "returns-after-switches", run: gather_returns };
+
+#[derive(Clone, Copy)]
+struct Rules {
+    /// Whether a `continue` may pass through switches and blocks.
+    continue_passes: bool,
+}
 
 /// Where a jump goes: `exit` or `continue`, and the construct.
 type Destination = (Control, InstId);
 
-fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+impl Rules {
+    fn run(self, module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+        for id in module.live_functions() {
+            let ops = module.functions[id].ops();
+            if !ops.contains(Control::Exit) && (self.continue_passes || !ops.contains(Control::Continue)) {
+                continue;
+            }
+            let mut survey = Survey::of(&module.functions[id], self);
+            if !survey.left_from_inside.is_empty() {
+                wrap_in_blocks(module, id, &survey.left_from_inside);
+                survey = Survey::of(&module.functions[id], self);
+            }
+            if !survey.crossings.is_empty() {
+                relay(module, id, &survey.crossings, self);
+                context.untidy.push(id);
+            }
+        }
+        Ok(())
+    }
+
+    /// The constructs that a jump cannot pass, innermost first.
+    fn obstacles(self, function: &Function, open: &[InstId], (op, target): Destination) -> Vec<InstId> {
+        let between = &open[open.iter().rposition(|&id| id == target).map_or(0, |position| position + 1)..];
+        let is = |id: InstId, control: Control| function[id].op == control.into();
+        // A `continue` that passes switches and blocks must still stop at each that lies inside a loop which it leaves.
+        let passes = op == Control::Continue && self.continue_passes;
+        let outermost = if passes { between.iter().position(|&id| is(id, Control::Loop)) } else { Some(0) };
+        let crossed = &between[outermost.unwrap_or(between.len())..];
+        crossed.iter().rev().copied().filter(|&id| !is(id, Control::If)).collect()
+    }
+}
+
+/// Puts the body of each function that returns from a `switch` in a block, which its returns leave.
+fn gather_returns(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
     for id in module.live_functions() {
-        if !module.functions[id].ops().contains(Control::Exit) {
+        let function = &module.functions[id];
+        if !function.ops().contains(Control::Switch) {
             continue;
         }
-        let mut survey = Survey::of(&module.functions[id]);
-        if !survey.left_from_inside.is_empty() {
-            wrap_in_blocks(module, id, &survey.left_from_inside);
-            survey = Survey::of(&module.functions[id]);
+        let (structure, mut switches_end) = (Structure::of(function), InstId(0));
+        let returns_inside = function.ids().any(|inst| {
+            if function[inst].op == Control::Switch.into() {
+                switches_end = switches_end.max(structure.end(inst));
+            }
+            function[inst].op == Control::Return.into() && inst < switches_end
+        });
+        if !returns_inside {
+            continue;
         }
-        if !survey.crossings.is_empty() {
-            relay(module, id, &survey.crossings);
-            context.untidy.push(id);
-        }
+        let mut block = Value::NONE;
+        Rewriter::run(module, id, &mut |rewriter, inst| {
+            let (old, operands) = (rewriter.old, rewriter.operands(inst));
+            if block.is_none() && old[inst].op != Control::Param.into() {
+                block = rewriter.begin(Control::Block, &[]);
+            }
+            let mut copy = Value::NONE;
+            match old[inst].op {
+                Op::Control(Control::Return) => rewriter.jump(Control::Exit, block, &operands),
+                _ => copy = rewriter.copy(inst),
+            }
+            if inst.0 as usize + 1 == old.len() {
+                rewriter.end();
+                let result = (old.result != TypeId::VOID).then(|| rewriter.param(old.result));
+                rewriter.effect(Control::Return, result.as_slice());
+            }
+            Some(copy)
+        });
     }
     Ok(())
 }
@@ -39,18 +106,8 @@ struct Survey {
     crossings: FxHashMap<InstId, Vec<Destination>>,
 }
 
-/// The constructs that a jump cannot pass, innermost first.
-fn obstacles(function: &Function, open: &[InstId], (op, target): Destination) -> Vec<InstId> {
-    let between = &open[open.iter().rposition(|&id| id == target).map_or(0, |position| position + 1)..];
-    let is = |id: InstId, control: Control| function[id].op == control.into();
-    // A `continue` passes switches and blocks, but must stop at each that lies inside a loop which it leaves.
-    let outermost = if op == Control::Exit { Some(0) } else { between.iter().position(|&id| is(id, Control::Loop)) };
-    let crossed = &between[outermost.unwrap_or(between.len())..];
-    crossed.iter().rev().copied().filter(|&id| !is(id, Control::If)).collect()
-}
-
 impl Survey {
-    fn of(function: &Function) -> Survey {
+    fn of(function: &Function, rules: Rules) -> Survey {
         let mut survey = Survey::default();
         let mut open = Vec::new();
         for id in function.ids() {
@@ -63,7 +120,7 @@ impl Survey {
                     if function[target].op == Control::If.into() {
                         survey.left_from_inside.insert(target);
                     }
-                    for obstacle in obstacles(function, &open, (op, target)) {
+                    for obstacle in rules.obstacles(function, &open, (op, target)) {
                         let destinations = survey.crossings.entry(obstacle).or_default();
                         if !destinations.contains(&(op, target)) {
                             destinations.push((op, target));
@@ -100,7 +157,7 @@ struct Relay {
 }
 
 #[inline(never)]
-fn relay(module: &mut Module, id: FunctionId, crossings: &FxHashMap<InstId, Vec<Destination>>) {
+fn relay(module: &mut Module, id: FunctionId, crossings: &FxHashMap<InstId, Vec<Destination>>, rules: Rules) {
     let old = std::mem::take(&mut module.functions[id]);
     let structure = Structure::of(&old);
     let mut rewriter = Rewriter::new(module, &old);
@@ -112,7 +169,7 @@ fn relay(module: &mut Module, id: FunctionId, crossings: &FxHashMap<InstId, Vec<
         match old[inst].op {
             Op::Control(op) if op.is_opener() => {
                 for &destination in crossings.get(&inst).into_iter().flatten() {
-                    if obstacles(&old, &open, destination).is_empty() {
+                    if rules.obstacles(&old, &open, destination).is_empty() {
                         relays.insert(destination, declare(&mut rewriter, &structure, destination));
                     }
                 }
@@ -121,7 +178,7 @@ fn relay(module: &mut Module, id: FunctionId, crossings: &FxHashMap<InstId, Vec<
             }
             Op::Control(op @ (Control::Exit | Control::Continue)) => {
                 let destination = (op, old.operand(inst, 0).as_inst().expect("a jump names a construct"));
-                let Some(&obstacle) = obstacles(&old, &open, destination).first() else {
+                let Some(&obstacle) = rules.obstacles(&old, &open, destination).first() else {
                     rewriter.copy(inst);
                     continue;
                 };
@@ -142,7 +199,7 @@ fn relay(module: &mut Module, id: FunctionId, crossings: &FxHashMap<InstId, Vec<
                     let relay = &relays[&destination];
                     let is_set = rewriter.load(relay.flag);
                     rewriter.begin(Control::If, &[is_set]);
-                    match obstacles(&old, &open, destination).first() {
+                    match rules.obstacles(&old, &open, destination).first() {
                         Some(&obstacle) => leave(&mut rewriter, &structure, obstacle),
                         None => {
                             let values: Operands = relay.values.iter().map(|&value| rewriter.load(value)).collect();

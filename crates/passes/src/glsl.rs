@@ -4,6 +4,7 @@ use crate::aliases::INLINE_ALIASES;
 use crate::elementwise::split_transfers;
 use crate::indices::BOUND_INDICES;
 use crate::planar::make_planar;
+use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::switches::NARROW_SWITCHES;
 use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Pass, Profile, STORAGE, TIDY, VIEWS, VULKAN};
 use argotc_ir::{Arith, Bits, Data, Derivative, Dim, Image, Math, Module, Op, Pack, Scalar, Space, Type};
@@ -33,6 +34,7 @@ const PASSES: &[Pass] = &[
     PLANAR,
     INLINE_ALIASES,
     OPTIMIZE,
+    COMPUTE_SPECIALIZED,
     HANDLES,
     VIEWS,
     EXPAND,

@@ -67,11 +67,14 @@ impl Narrow {
         if !self.is_declared(module) && !functions.iter().any(|&id| self.is_used_by(module, &module.functions[id])) {
             return Ok(());
         }
-        let is_computed = |constant: &argotc_ir::Constant| {
-            matches!(constant.kind, ConstantKind::Expression(..)) && self.of(module, constant.ty).is_some()
+        let is_computed = |size: Value| {
+            matches!(module.constant(size), Some(ConstantKind::Expression(..)))
+                && self.of(module, module.type_of_constant(size)).is_some()
         };
-        if module.constants.items().values().iter().any(is_computed) {
-            return Err(Diagnostic::unsupported(Span::NONE, "on this target, a narrow specialisation expression"));
+        let workgroup_sizes = module.entry_points.iter().flat_map(|entry| entry.workgroup_size);
+        if module.sizing_constants(workgroup_sizes).into_iter().any(is_computed) {
+            let what = "on this target, a size that is computed from narrow specialisation constants";
+            return Err(Diagnostic::unsupported(Span::NONE, what));
         }
         let originals: Vec<Function> = functions.iter().map(|&id| module.functions[id].clone()).collect();
         originals.iter().try_for_each(|function| self.check_memory(module, function))?;

@@ -201,7 +201,7 @@ fn unroll_for_constants(
     }
 }
 
-fn constant_operands(op: Op) -> &'static [usize] {
+pub fn constant_operands(op: Op) -> &'static [usize] {
     match op {
         Op::Image(Image::Sample) => &[sample::OFFSET],
         Op::Image(Image::Gather) => &[4, 5],

@@ -2,12 +2,13 @@
 
 use crate::division::CONSTANT_DIVISORS;
 use crate::matrices::MATRICES_FOR_PTX;
+use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::SUBGROUPS;
 use crate::{EXPAND, OPTIMIZE, Profile, TIDY};
 use argotc_ir::{Arith, Math, Op, Scalar, Type};
 
 pub const PTX: Profile = Profile {
-    passes: &[OPTIMIZE, MATRICES_FOR_PTX, SUBGROUPS, EXPAND, TIDY, CONSTANT_DIVISORS],
+    passes: &[OPTIMIZE, COMPUTE_SPECIALIZED, MATRICES_FOR_PTX, SUBGROUPS, EXPAND, TIDY, CONSTANT_DIVISORS],
     lacks,
     has_matrix: |_| true,
 };

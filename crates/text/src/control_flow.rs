@@ -178,9 +178,10 @@ impl Printer<'_> {
             self.depth += 1;
             return;
         }
-        self.line("switch (0) { default: {");
+        let is_loop = self.dialect.has_looping_blocks();
+        self.line(if is_loop { "do {" } else { "switch (0) { default: {" });
         self.region(self.after(id), Some((Control::Exit, id)));
-        self.line("} }");
+        self.line(if is_loop { "} while (false);" } else { "} }" });
     }
 
     fn switch(&mut self, id: InstId) {
@@ -194,8 +195,12 @@ impl Printer<'_> {
             self.labels(function.operands(case));
             self.push("{\n");
             self.region(self.after(case), None);
-            self.line("}");
             case = self.current.plan.structure.next_marker(case);
+            // FXC wants to see that a case ends.
+            if function[InstId(case.0 - 1)].op == Control::Unreachable.into() {
+                self.line("    break;");
+            }
+            self.line("}");
         }
         self.line("}");
     }
@@ -217,6 +222,10 @@ impl Printer<'_> {
     /// WGSL's `loop`, which has the IR's shape.
     fn loop_with_continuing(&mut self, id: InstId, continuing: InstId) {
         self.line("loop {");
+        if self.current.plan[id].exits == 0 {
+            // WGSL refuses a loop that has no way out.
+            self.line("    if (false) { break; }");
+        }
         self.region(self.after(id), Some((Control::Continue, id)));
         if !self.only_jumps(self.after(continuing), Control::Repeat, id) {
             self.depth += 1;

@@ -112,6 +112,11 @@ pub(crate) trait Dialect {
         true
     }
 
+    /// Whether a block is a loop of one round, rather than a `switch`. No `continue` may then pass through one.
+    fn has_looping_blocks(&self) -> bool {
+        false
+    }
+
     /// What stands before a function's result type.
     fn function_prefix(&self) -> &'static str {
         ""

@@ -130,7 +130,8 @@ fn headline(message: &str) -> String {
 
 pub fn run(arguments: &[String]) -> Result {
     let mut options = Options::new(arguments);
-    let mut profiles = std::iter::from_fn(|| options.value("--profile").transpose()).collect::<Result<Vec<String>>>()?;
+    let mut profiles =
+        std::iter::from_fn(|| options.value("--profile").transpose()).collect::<Result<Vec<String>>>()?;
     if profiles.is_empty() {
         profiles = PROFILES.map(String::from).into();
     }

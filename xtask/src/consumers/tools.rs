@@ -120,7 +120,11 @@ impl Cache {
         let printed = finished(self.command("dx-link").args(pairs.concat().concat()))??;
         let verdict = |(pairs, stages): (&Vec<[String; 2]>, &Vec<&Job>)| Verdict {
             complaint: pairs.iter().find_map(|pair| complaint_about(&printed, &pair.join(" "))),
-            files: self.0.join(stages.iter().flat_map(|it| it.files(tool)).collect::<Vec<_>>().join(" ")).display().to_string(),
+            files: self
+                .0
+                .join(stages.iter().flat_map(|it| it.files(tool)).collect::<Vec<_>>().join(" "))
+                .display()
+                .to_string(),
         };
         Ok(pairs.iter().zip(pipelines).map(verdict).collect())
     }

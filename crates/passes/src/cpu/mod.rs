@@ -12,6 +12,7 @@ pub use threads::{INLINE_PER_THREAD, THREADS};
 pub use waves::WAVE_SIZE;
 
 use crate::matrices;
+use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::{SUBGROUPS, SUBGROUPS_IN_MEMORY};
 use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY};
 use argotc_ir::{Arith, Bits, Data, Math, Op, Scalar, Type};
@@ -20,6 +21,7 @@ pub const CPU: Profile = Profile {
     // STORAGE compares and converts vectors of booleans, which must be expanded too.
     passes: &[
         OPTIMIZE,
+        COMPUTE_SPECIALIZED,
         matrices::MATRICES_IN_WAVES,
         textures::TEXTURES,
         threads::INLINE_PER_THREAD,
@@ -39,6 +41,7 @@ pub const CPU: Profile = Profile {
 pub const CUDA: Profile = Profile {
     passes: &[
         OPTIMIZE,
+        COMPUTE_SPECIALIZED,
         matrices::MATRICES_IN_WARPS,
         SUBGROUPS,
         warps::WARPS,

@@ -2,14 +2,17 @@
 
 mod bindings;
 mod bitcasts;
+mod fxc;
 mod stages;
 
 pub use bindings::bind_for_direct3d;
+pub use fxc::{FXC_5_0, FXC_5_1, HLSL_FOR_EITHER};
 
 use crate::aliases::INLINE_ALIASES;
 use crate::indices::BOUND_INDICES;
 use crate::matrices::MATRICES_IN_ARRAYS;
 use crate::narrow::{Narrow, WIDEN_8_BITS};
+use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::SUBGROUPS_OF_128;
 use crate::words::address_by_words;
 use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Pass, Profile, SEPARATE_SAMPLERS, STORAGE, TIDY, VIEWS};
@@ -20,6 +23,7 @@ pub const HLSL: Profile = Profile {
         stages::INLINE_STAGE_OPS,
         INLINE_ALIASES,
         OPTIMIZE,
+        COMPUTE_SPECIALIZED,
         MATRICES_IN_ARRAYS,
         HANDLES,
         VIEWS,

@@ -8,6 +8,7 @@ pub(crate) mod endings;
 
 pub use bindings::{BUFFER_SIZES_SLOT, MetalBindings, MetalSlot, bind_for_metal};
 
+use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::SUBGROUPS;
 use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY, VIEWS};
 use argotc_ir::{Arith, Linear, Op, Scalar, Type};
@@ -16,6 +17,7 @@ pub const METAL: Profile = Profile {
     passes: &[
         endings::INLINE_ENDINGS,
         OPTIMIZE,
+        COMPUTE_SPECIALIZED,
         VIEWS,
         endings::ENDINGS,
         buffer_sizes::BUFFER_SIZES,

@@ -6,6 +6,7 @@ mod images;
 mod numbers;
 mod waves;
 
+use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::switches::FALLTHROUGH;
 use crate::{DIFFERENTIATE, EXITS, EXPAND, HANDLES, OPTIMIZE, Profile, SEPARATE_SAMPLERS, STORAGE, TIDY};
 use argotc_base::capability::OpenClDevice;
@@ -28,6 +29,7 @@ impl<const HALF: bool, const SUBGROUPS: bool> Device<HALF, SUBGROUPS> {
             DIFFERENTIATE,
             arguments::NOTE_ARGUMENTS,
             OPTIMIZE,
+            COMPUTE_SPECIALIZED,
             HANDLES,
             SEPARATE_SAMPLERS,
             arguments::SPLIT_ARRAYS,

@@ -3,21 +3,17 @@
 use crate::elementwise::split_transfers;
 use crate::kinds::globals_reached;
 use crate::narrow::Narrow;
+use crate::places::root_global;
 use crate::words::address_by_words;
 use crate::{Context, Pass};
 use argotc_base::{Diagnostic, FxHashMap};
-use argotc_ir::{Family, Function, GlobalFlags, GlobalId, InstId, Memory, Module, Space, Type, Value};
+use argotc_ir::{Family, Function, GlobalFlags, InstId, Memory, Module, Space, Type, Value};
 
 /// Afterwards a buffer is made of words if it has several types, narrow integers, or atomics on floats or lanes.
 pub const WORDS: Pass = Pass { name: "words", run: choose_words };
 
 /// Afterwards a global that must have atomic types is `VOLATILE`, and is never moved whole.
 pub const ATOMICS: Pass = Pass { name: "atomics", run: mark_atomics };
-
-fn root_global(function: &Function, pointer: Value) -> Option<GlobalId> {
-    let outer = |&part: &Value| function.defined_by(part, Memory::Access).map(|access| function.operand(access, 0));
-    std::iter::successors(Some(pointer), outer).last()?.as_global()
-}
 
 /// What the atomics of a function point to.
 fn atomic_pointers(function: &Function) -> impl Iterator<Item = Value> {

@@ -17,6 +17,7 @@ use crate::matrices::MATRICES_IN_ARRAYS;
 use crate::metal::endings::{ENDINGS, INLINE_ENDINGS};
 use crate::narrow::WIDEN_16_BITS;
 use crate::planar::make_planar;
+use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::SUBGROUPS_OF_128;
 use crate::switches::{FALLTHROUGH, NARROW_SWITCHES};
 use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Pass, Profile, SEPARATE_SAMPLERS, STORAGE, TIDY, VIEWS};
@@ -28,6 +29,7 @@ pub const WGSL: Profile = Profile {
         INLINE_ENDINGS,
         INLINE_ALIASES,
         OPTIMIZE,
+        COMPUTE_SPECIALIZED,
         MATRICES_IN_ARRAYS,
         HANDLES,
         VIEWS,

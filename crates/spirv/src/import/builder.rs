@@ -50,6 +50,12 @@ impl Importer<'_> {
         let numbers: Option<Vec<Numbers>> =
             operands.iter().map(|&operand| Numbers::of_constant(&self.module, operand)).collect();
         let well_typed = argotc_ir::is_well_typed(&mut self.module, op, ty, operands);
+        if well_typed
+            && !self.options.for_spirv
+            && let Some(plain) = self.plain_expression(op, ty, operands)?
+        {
+            return Ok(plain);
+        }
         let folded = numbers.zip(Numbers::zero(&self.module, ty)).filter(|_| well_typed);
         Ok(match folded.and_then(|(numbers, result)| evaluate_whole(op, &numbers, result)) {
             Some(folded) => folded.to_constant(&mut self.module, ty),

@@ -20,6 +20,7 @@ mod instruction;
 mod interface;
 mod memory;
 mod parallel;
+mod specialization;
 mod types;
 
 use crate::binary::{Binary, Instruction, MALFORMED, Result, with_string};

@@ -5,7 +5,7 @@ use super::varying::{Group, Port};
 use crate::expression::{Operation, Precedence};
 use crate::printer::{Printer, emit};
 use argotc_base::Stage;
-use argotc_ir::{Builtin, Control, EntryPoint, GlobalId, Mode, Pipeline, Primitive, Space};
+use argotc_ir::{Builtin, EntryPoint, GlobalId, Mode, Pipeline, Primitive, Space};
 
 /// What an entry point is made of, besides its body.
 pub struct Signature<'a> {
@@ -71,9 +71,6 @@ impl Hlsl<'_> {
     pub fn print_entry_point(&self, printer: &mut Printer, entry: &EntryPoint) {
         self.entry.set(entry.function.0 + 1);
         self.declare_globals(printer);
-        if printer.current.function.ops().contains(Control::Fallthrough) {
-            self.require(printer, (6, 0), "falling through to the next `case`");
-        }
         let mut globals = printer.globals_of(entry.function);
         globals.extend(&entry.interface);
         globals.sort_unstable();
@@ -144,7 +141,7 @@ impl Hlsl<'_> {
 
     pub fn attributes(&self, printer: &mut Printer, entry: &EntryPoint) {
         // Without it, a library would not export the entry point. FXC does not know it.
-        if self.settings.model.is_none_or(|model| model.0 >= 6) {
+        if !self.is_for_fxc() {
             let stage = if entry.stage == Stage::Fragment { "pixel" } else { entry.stage.name() };
             emit!(printer, "[shader(\"{stage}\")]\n");
         }

@@ -40,6 +40,8 @@ impl ShaderModel {
 pub struct Settings {
     /// Nothing newer is used. Without one, anything may be.
     pub model: Option<ShaderModel>,
+    /// The module has been through the passes for FXC's control flow.
+    pub may_meet_fxc: bool,
     /// The module was SPIR-V, so its built-ins have Vulkan's meaning. From source they have Direct3D's already.
     pub is_imported: bool,
     /// Each register of a varying matrix holds a row.
@@ -52,6 +54,8 @@ pub struct Printed {
     /// The lowest model that compiles it.
     pub needed: ShaderModel,
     pub has_16_bit_types: bool,
+    /// Some array of resources has no length.
+    pub has_unbounded_arrays: bool,
     /// The first use of what DXC compiles to SPIR-V alone, and its name.
     pub needs_vulkan: Option<(Span, &'static str)>,
 }
@@ -82,11 +86,15 @@ pub fn print(module: &Module, settings: Settings, options: crate::Options) -> Re
     };
     let prelude =
         if settings.row_major { "#pragma pack_matrix(row_major)\n" } else { "#pragma pack_matrix(column_major)\n" };
-    let source = printer::print(module, &hlsl, options, prelude)?;
+    // FXC warns of loops of one round and of how it inlines functions, which are none of the user's doing.
+    let silenced = if hlsl.is_for_fxc() { "#pragma warning(disable: 3557 4000)\n" } else { "" };
+    let source = printer::print(module, &hlsl, options, &[prelude, silenced].concat())?;
     Ok(Printed {
         source,
         needed: hlsl.needed.get(),
         has_16_bit_types: hlsl.has_16_bit_types.get(),
+        has_unbounded_arrays: (hlsl.globals.live.iter())
+            .any(|&id| matches!(module[module.globals[id].ty], Type::Array { length: Value::NONE, .. })),
         needs_vulkan: hlsl.needs_vulkan.get(),
     })
 }
@@ -97,6 +105,10 @@ pub fn entry_point_name(name: &str) -> String {
 }
 
 impl Hlsl<'_> {
+    fn is_for_fxc(&self) -> bool {
+        self.settings.model.is_some_and(|model| model.0 < 6)
+    }
+
     /// Whether `model` may be used. If so, it is taken to be.
     fn uses(&self, model: ShaderModel) -> bool {
         let is_allowed = self.settings.model.is_none_or(|highest| model <= highest);
@@ -184,6 +196,11 @@ impl Dialect for Hlsl<'_> {
             (InstFlags::DONT_FLATTEN, "[branch] "),
         ];
         hints.into_iter().find(|&(flag, _)| flags.contains(flag)).map(|(_, hint)| hint)
+    }
+
+    /// FXC silently drops the body of a `switch` that has only a default.
+    fn has_looping_blocks(&self) -> bool {
+        self.settings.may_meet_fxc
     }
 
     fn needs_statement(&self, module: &Module, function: &Function, id: InstId) -> bool {

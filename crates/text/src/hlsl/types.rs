@@ -28,8 +28,8 @@ impl Hlsl<'_> {
             Scalar::I16 => "int16_t",
             Scalar::U16 => "uint16_t",
             Scalar::F16 if self.uses(ShaderModel(6, 2)) => "float16_t",
-            // It computes with 32 bits.
-            Scalar::F16 => "half",
+            // Here `half` is another name for it, and FXC allows no global of that name.
+            Scalar::F16 => "float",
             _ => return printer.unsupported(format_args!("the type `{}`", element.name())),
         };
         match element {

@@ -4,27 +4,6 @@ use super::Metal;
 use crate::expression::Precedence;
 use crate::printer::{Printer, emit};
 use argotc_ir::{ConstantKind, Module, Scalar, Type, TypeId, Value, float_from_bits};
-use rustc_hash::FxHashSet;
-
-/// A function constant cannot size a type, so those that do become macros.
-pub fn sizing_constants(module: &Module) -> FxHashSet<Value> {
-    let sizes = module.types.items().values().iter().flat_map(|ty| match *ty {
-        Type::Array { length, .. } => [length, Value::NONE],
-        Type::CoopMatrix { rows, columns, .. } => [rows, columns],
-        _ => [Value::NONE; 2],
-    });
-    let mut pending: Vec<Value> = sizes.filter(|&size| module.constant(size).is_some()).collect();
-    let mut found = FxHashSet::default();
-    while let Some(value) = pending.pop() {
-        if let Some(ConstantKind::Expression(_, parts) | ConstantKind::Composite(parts)) = module.constant(value)
-            && !found.contains(&value)
-        {
-            pending.extend(parts);
-        }
-        found.insert(value);
-    }
-    found
-}
 
 /// Whether a variable outside functions may have this type. A matrix would need a constructor to run.
 pub fn is_literal_type(module: &Module, ty: TypeId) -> bool {

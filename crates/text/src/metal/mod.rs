@@ -63,7 +63,7 @@ pub fn print(module: &Module, version: Version, options: crate::Options) -> Resu
         padding: Padding::of(module),
         ops,
         interpolants: varying::interpolants(module, &functions),
-        sizing_constants: constant::sizing_constants(module),
+        sizing_constants: module.sizing_constants([]),
         mesh_globals: mesh::globals(module),
     };
     let source = printer::print(module, &metal, options, "#include <metal_stdlib>\nusing namespace metal;\n")?;

@@ -1,0 +1,129 @@
+//! Keeps FXC from refusing what it makes of valid code when it inlines, unrolls and flattens.
+//!
+//! A divisor or an index that it may work out is kept in range, since it refuses a wrong one even where that never
+//! runs. A loop with derivatives is marked to stay one. It goes after the last [`TIDY`](crate::TIDY).
+
+use crate::{Context, Pass};
+use argotc_base::{Diagnostic, FxHashSet, IdVec};
+use argotc_ir::{
+    Arith, Compare, Control, Data, Effects, Function, FunctionId, Image, InstFlags, InstId, Math, Memory, Module, Op,
+    Rewriter, Scalar, Space, Structure, Value, sample,
+};
+
+pub const SURVIVE_FOLDING: Pass = Pass { name: "survive-folding", run };
+
+/// What FXC must do to know a value.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Known {
+    ByInlining,
+    ByUnrolling,
+    Never,
+}
+
+fn run(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
+    let mut differentiating = FxHashSet::default();
+    for id in module.live_functions() {
+        if set_hints(&mut module.functions[id], &differentiating)? {
+            differentiating.insert(id);
+        }
+        let known = knowledge(module, &module.functions[id]);
+        Rewriter::run(module, id, &mut |rewriter, inst| {
+            let second = known[rewriter.old.operand(inst, 1).as_inst().unwrap_or(InstId(rewriter.old.len() as u32))];
+            match rewriter.old[inst].op {
+                Op::Arith(Arith::Div | Arith::Rem) => guard_divisor(rewriter, inst, &known),
+                Op::Memory(Memory::Access) | Op::Data(Data::Extract | Data::Insert) if second == Known::ByInlining => {
+                    guard_index(rewriter, inst)
+                }
+                _ => None,
+            }
+        });
+    }
+    Ok(())
+}
+
+/// Tells whether the function takes derivatives.
+fn set_hints(function: &mut Function, differentiating: &FxHashSet<FunctionId>) -> Result<bool, Diagnostic> {
+    let (structure, mut next_derivative, mut next_return) = (Structure::of(function), None, None);
+    let mut left = FxHashSet::default();
+    for id in function.ids().rev() {
+        let lacks = |at| function.operand(id, at).is_none();
+        let is_inside = |other: Option<InstId>| other.is_some_and(|other| other < structure.end(id));
+        match function[id].op {
+            Op::Derivative(_) | Op::Image(Image::QueryLod) => next_derivative = Some(id),
+            Op::Image(Image::Sample) if lacks(sample::LEVEL) && lacks(sample::GRADIENT_X) => next_derivative = Some(id),
+            Op::Control(Control::Call)
+                if function.operand(id, 0).as_function().is_some_and(|it| differentiating.contains(&it)) =>
+            {
+                next_derivative = Some(id);
+            }
+            Op::Control(Control::Exit) => _ = left.insert(function.operand(id, 0)),
+            Op::Control(Control::Return) => next_return = Some(id),
+            Op::Control(Control::Loop) if !left.contains(&id.into()) && !is_inside(next_return) => {
+                return Err(Diagnostic::unsupported(function[id].span, "below shader model 6, a loop that never ends"));
+            }
+            Op::Control(Control::Loop) if is_inside(next_derivative) => function[id].flags |= InstFlags::DONT_UNROLL,
+            // It is an error on a branch with effects.
+            Op::Control(Control::If | Control::Switch) => function[id].flags.remove(InstFlags::FLATTEN),
+            _ => {}
+        }
+    }
+    Ok(next_derivative.is_some())
+}
+
+/// One more entry, `Never`, follows those of the instructions.
+fn knowledge(module: &Module, function: &Function) -> IdVec<InstId, Known> {
+    let (mut known, mut marker): (IdVec<InstId, Known>, _) = (IdVec::default(), Control::Call);
+    for id in function.ids() {
+        let operands = function.operands(id).iter().filter_map(|operand| operand.as_inst());
+        let of_operands = operands.map(|operand| known[operand]).max().unwrap_or(Known::ByInlining);
+        let space = module.pointee(module.type_of(function, function.operand(id, 0))).map(|(_, space)| space);
+        known.push(match function[id].op {
+            Op::Control(Control::Param) if matches!(marker, Control::Loop | Control::Continuing) => Known::ByUnrolling,
+            Op::Control(Control::Param | Control::Call) => Known::ByInlining,
+            Op::Control(op) => {
+                marker = op;
+                Known::Never
+            }
+            Op::Memory(Memory::Load) if matches!(space, Some(Space::Function | Space::Private)) => Known::ByInlining,
+            // One operand may decide these.
+            Op::Arith(Arith::Mul | Arith::And) | Op::Data(Data::Select | Data::Construct | Data::Insert) => {
+                let each = |operand: &Value| operand.as_inst().map(|operand| known[operand]);
+                function.operands(id).iter().filter_map(each).min().unwrap_or(Known::ByInlining)
+            }
+            op if op.effects() == Effects::PURE => of_operands,
+            _ => Known::Never,
+        });
+    }
+    known.push(Known::Never);
+    known
+}
+
+fn has_zero(module: &Module, value: Value) -> bool {
+    match module.constant(value) {
+        Some(argotc_ir::ConstantKind::Composite(parts)) => parts.iter().any(|&part| has_zero(module, part)),
+        _ => module.as_bits(value).is_none_or(|(_, bits)| bits == 0),
+    }
+}
+
+/// Dividing by zero still gives all ones, as Direct3D has it.
+fn guard_divisor(rewriter: &mut Rewriter, inst: InstId, known: &IdVec<InstId, Known>) -> Option<Value> {
+    let (ty, old_divisor) = (rewriter.old[inst].ty, rewriter.old.operand(inst, 1));
+    let may_be_zero =
+        old_divisor.as_inst().map_or(has_zero(rewriter.module, old_divisor), |it| known[it] < Known::Never);
+    (may_be_zero && rewriter.module.scalar_of(ty)?.is_integer()).then_some(())?;
+    let [zero, one, ones] = [0.0, 1.0, -1.0].map(|number| rewriter.module.number(ty, number));
+    let operands = rewriter.operands(inst);
+    let is_zero = rewriter.compare(Compare::Eq, operands[1], zero);
+    let divisor = rewriter.select(is_zero, one, operands[1]);
+    let result = rewriter.copy_with(inst, &[operands[0], divisor]);
+    Some(rewriter.select(is_zero, ones, result))
+}
+
+fn guard_index(rewriter: &mut Rewriter, inst: InstId) -> Option<Value> {
+    let mut operands = rewriter.operands(inst);
+    let whole = rewriter.type_of(operands[0]);
+    let count = rewriter.module.part_count(rewriter.module.pointee(whole).map_or(whole, |(pointee, _)| pointee))?;
+    let (index, last) = (rewriter.convert(operands[1], Scalar::U32), rewriter.module.u32(count.checked_sub(1)?));
+    operands[1] = rewriter.apply(Math::Min, &[index, last]);
+    Some(rewriter.copy_with(inst, &operands))
+}
