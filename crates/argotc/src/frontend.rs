@@ -22,12 +22,18 @@ fn interface_options(code: &CodeSettings, target: Option<&TargetRequest>) -> Int
     let shader_model = target.and_then(|target| target.profile.version("sm"));
     let has_wide_handles =
         target.is_some_and(|target| target.profile.names().any(|name| name == "spvBindlessTextureNV"));
+    let is_vulkan = matches!(language, Target::Spirv | Target::Glsl);
     InterfaceOptions {
-        layout: argotc_layout::Options { target: language, shader_model, has_wide_handles, ..code.layout.clone() },
+        layout: argotc_layout::Options {
+            target: language,
+            shader_model,
+            has_wide_handles,
+            row_major: code.row_major,
+            ..code.layout.clone()
+        },
         has_target: target.is_some(),
-        row_major: code.row_major,
-        invert_y: code.invert_y,
-        dx_position_w: code.dx_position_w,
+        invert_y: code.invert_y && is_vulkan,
+        dx_position_w: code.dx_position_w && is_vulkan,
         use_entry_point_name: code.use_entry_point_name,
         preserve_parameters: code.preserve_params,
         default_image_format_unknown: code.unknown_image_format,

@@ -16,8 +16,7 @@ pub fn lay_out(program: &Program, layouter: &mut Layouter) -> ProgramLayout {
     let model = layouter.options.model();
     let mut binder = Binder { layouter, model, allocator: Allocator::default(), owners: Vec::new(), default_space: 0 };
     let mut globals = binder.global_scope(&program.globals);
-    let mut entry_points: Vec<_> =
-        program.entry_points.iter().map(|entry| binder.entry_point(entry, &Usage::default())).collect();
+    let mut entry_points: Vec<_> = program.entry_points.iter().map(|entry| binder.entry_point(entry, 0)).collect();
 
     binder.choose_default_space(&globals, &entry_points);
     binder.place_globals(&mut globals);
@@ -46,6 +45,34 @@ struct Binder<'a> {
 fn unplaced(variable: &Arc<Variable>, layout: Arc<TypeLayout>) -> VarLayout {
     let bindings = layout.usage.iter().map(|(kind, count)| Binding::new(kind, UNPLACED, count)).collect();
     VarLayout { variable: variable.clone(), layout, bindings, semantic: None }
+}
+
+/// Gives each parameter without a location the first gap among the stated ones that is wide enough, and the result
+/// the locations after them all. The first `taken` output locations are not free. Returns where the outputs end.
+fn place_varyings<'a>(
+    parameters: impl Iterator<Item = &'a mut VarLayout>,
+    result: Option<&mut VarLayout>,
+    taken: u32,
+) -> u32 {
+    let bindings = parameters.flat_map(|var| &mut var.bindings);
+    let mut bindings: Vec<_> = bindings.filter(|it| matches!(it.kind, Kind::Input | Kind::Output)).collect();
+    bindings.sort_by_key(|binding| binding.index == UNPLACED);
+    let (mut allocator, mut end) = (Allocator::default(), taken);
+    allocator.claim(Kind::Output, 0, 0, taken, NOBODY);
+    for binding in bindings {
+        match binding.index {
+            UNPLACED => binding.index = allocator.allocate(binding.kind, 0, binding.count),
+            index => _ = allocator.claim(binding.kind, 0, index, binding.count, NOBODY),
+        }
+        if binding.kind == Kind::Output {
+            end = end.max(binding.index.saturating_add(binding.count));
+        }
+    }
+    if let Some(binding) = result.and_then(|result| result.bindings.iter_mut().find(|it| it.index == UNPLACED)) {
+        binding.index = end;
+        end = end.saturating_add(binding.count);
+    }
+    end
 }
 
 /// Whether all entry points draw on one supply of this kind.
@@ -251,16 +278,16 @@ impl Binder<'_> {
         [Some(kind), None]
     }
 
-    /// Lays out a varying parameter or result after those before it.
+    /// Lays out a varying parameter or result. [`place_varyings`] gives it a location if it states none.
     fn varying(&mut self, variable: &Arc<Variable>, kind: Kind, signature: &mut Signature) -> VarLayout {
         let mut varyings = Varyings::new(self.layouter, Some(signature.stage), kind);
-        let next = signature.packer.usage.count(varyings.unit());
-        let (mut var, is_explicit) = varyings.variable(variable, next);
+        let (mut var, is_explicit) = varyings.variable(variable, UNPLACED);
         signature.has_sample_rate_input |= varyings.has_sample_rate_input;
         for binding in var.bindings.iter_mut().filter(|_| !is_explicit) {
             match binding.kind {
                 Kind::Bytes => *binding = signature.packer.add_bytes(&var.layout, None),
-                kind => _ = signature.packer.usage.add(kind, binding.count),
+                Kind::Input | Kind::Output => {}
+                kind => binding.index = signature.packer.usage.add(kind, binding.count),
             }
         }
         var
@@ -293,8 +320,8 @@ impl Binder<'_> {
         ParameterLayout { var, is_uniform: false, kind: kinds[0].or(kinds[1]), is_explicit: true, output }
     }
 
-    /// `taken` holds the locations that come before this signature's.
-    fn entry_point(&mut self, entry: &EntryPoint, taken: &Usage) -> EntryPointLayout {
+    /// `taken` is how many output locations come before this signature's.
+    fn entry_point(&mut self, entry: &EntryPoint, taken: u32) -> EntryPointLayout {
         let storage = match self.model {
             Model::Vulkan if entry.stage.is_ray_tracing() => Storage::ShaderRecord,
             Model::Vulkan => Storage::PushConstant,
@@ -308,7 +335,6 @@ impl Binder<'_> {
             && entry.parameters.iter().any(|it| it.variable.annotations.binding.is_some());
         let mut signature =
             Signature { stage: entry.stage, has_bindings, packer: Packer::new(buffer.0), has_sample_rate_input: false };
-        signature.packer.usage = taken.clone();
 
         // Control points come before patch constants, wherever they are declared, so that hull and domain agree.
         let mut order: Vec<usize> = (0..entry.parameters.len()).collect();
@@ -317,10 +343,12 @@ impl Binder<'_> {
         }
         let lay_out = |index: usize| (index, self.entry_parameter(&entry.parameters[index], buffer.0, &mut signature));
         let mut parameters: Vec<_> = order.into_iter().map(lay_out).collect();
+        let mut result = entry.result.as_ref().map(|result| self.varying(result, Kind::Output, &mut signature));
+        let halves = parameters.iter_mut().flat_map(|(_, it)| [Some(&mut it.var), it.output.as_deref_mut()]).flatten();
+        let outputs = place_varyings(halves, result.as_mut(), taken);
         parameters.sort_by_key(|&(index, _)| index);
         let parameters = parameters.into_iter().map(|(_, parameter)| parameter).collect();
 
-        let result = entry.result.as_ref().map(|result| self.varying(result, Kind::Output, &mut signature));
         let mut scope = self.finish_scope(parameters, &signature.packer, buffer);
         if let Some(block) = scope.block {
             // The block comes first among the registers of its kind.
@@ -333,7 +361,6 @@ impl Binder<'_> {
         let shared = signature.packer.usage.iter().filter(|&(kind, _)| is_shared(kind));
         scope.base = shared.map(|(kind, count)| Binding::new(kind, UNPLACED, count)).collect();
 
-        let outputs = signature.packer.usage.count(Kind::Output);
         if entry.stage == Stage::Fragment
             && self.model == Model::Direct3D
             && !self.layouter.options.has_register_spaces()
@@ -341,7 +368,6 @@ impl Binder<'_> {
             // Before shader model 5.1, render targets take `u` registers.
             self.allocator.claim(Kind::UnorderedAccess, 0, 0, outputs, NOBODY);
         }
-        let outputs = Usage::of(Kind::Output, outputs);
         EntryPointLayout {
             name: entry.name.clone(),
             stage: entry.stage,
@@ -350,7 +376,7 @@ impl Binder<'_> {
             thread_group_size: entry.thread_group_size,
             has_sample_rate_input: signature.has_sample_rate_input && entry.stage == Stage::Fragment,
             attributes: entry.attributes.clone(),
-            patch_constants: entry.patch_constants.as_ref().map(|patch| Box::new(self.entry_point(patch, &outputs))),
+            patch_constants: entry.patch_constants.as_ref().map(|patch| Box::new(self.entry_point(patch, outputs))),
         }
     }
 

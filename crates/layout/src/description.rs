@@ -69,6 +69,8 @@ pub struct Annotations {
     /// `[[vk::index]]`: the source of dual-source blending.
     pub blend_index: Option<u32>,
     pub input_attachment: Option<u32>,
+    /// Declared in a GLSL file, where a location holds one of GLSL's columns, which is a row here.
+    pub is_glsl: bool,
     pub storage: Storage,
     pub interpolation: Interpolation,
     /// The `payload` parameter of a mesh shader.

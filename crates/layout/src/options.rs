@@ -7,6 +7,8 @@ use argotc_base::Target;
 pub struct Options {
     pub target: Target,
     pub buffer_layout: BufferLayout,
+    /// The order of a matrix that states none.
+    pub row_major: bool,
     /// Major and minor version of a Direct3D `-profile`.
     pub shader_model: Option<(u32, u32)>,
     /// In command-line order.
@@ -70,6 +72,7 @@ impl Options {
         Options {
             target,
             buffer_layout,
+            row_major: false,
             shader_model: None,
             shifts: Vec::new(),
             bind_globals: None,

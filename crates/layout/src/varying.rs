@@ -1,11 +1,48 @@
 //! The layout of what passes between stages: locations and semantics.
 
 use crate::*;
-use argotc_base::{Code, Diagnostic, Span, Stage};
+use argotc_base::{Code, Diagnostic, Scalar, Span, Stage, Target};
 use std::sync::Arc;
 
 /// No varying may have more parts. Devices offer a few dozen locations; ray payloads hold more.
 const MAX_PARTS: u32 = 1 << 16;
+
+/// What a scalar, a vector or a matrix takes.
+#[derive(Clone, Copy)]
+struct Room {
+    /// How many indices of its semantic.
+    vectors: u32,
+    locations: u32,
+    bytes: u32,
+}
+
+impl TypeLayout {
+    /// How many indices of a semantic a varying takes.
+    pub fn semantic_count(&self) -> u32 {
+        match (&*self.ty, &self.parts) {
+            (&Type::Matrix { rows, columns, row_major, .. }, _) => {
+                if row_major {
+                    rows
+                } else {
+                    columns
+                }
+            }
+            (&Type::Array(_, count), Parts::Elements { element, .. }) => {
+                element.semantic_count().saturating_mul(count.unwrap_or(1))
+            }
+            (_, Parts::Fields(fields)) => {
+                fields.iter().map(|field| field.layout.semantic_count()).fold(0, u32::saturating_add)
+            }
+            _ => 1,
+        }
+    }
+
+    /// Whether a varying is a matrix with a column at each location, or an array of those.
+    pub fn is_by_columns(&self) -> bool {
+        self.element()
+            .map_or(matches!(*self.ty, Type::Matrix { row_major: false, .. }), |element| element.is_by_columns())
+    }
+}
 
 /// Lays out one direction of one parameter.
 pub(crate) struct Varyings<'a> {
@@ -89,17 +126,25 @@ impl<'a> Varyings<'a> {
 
     fn layout(&mut self, ty: &Arc<Type>, variable: &Variable) -> Arc<TypeLayout> {
         self.parts += 1;
-        let (count, parts) = match &**ty {
+        let mut ty = ty.clone();
+        let (count, parts) = match &*ty.clone() {
             _ if self.parts > MAX_PARTS => {
                 self.exceed_limit(variable);
                 (0, Parts::None)
             }
-            &Type::Scalar(scalar) => (self.leaf(ty, 1, scalar.bytes()), Parts::None),
-            &Type::Vector(scalar, count) => (self.leaf(ty, 1, scalar.bytes().saturating_mul(count)), Parts::None),
-            &Type::Matrix { scalar, rows, columns, .. } => {
-                (self.leaf(ty, columns, scalar.bytes().saturating_mul(rows).saturating_mul(columns)), Parts::None)
+            &Type::Scalar(scalar) => (self.leaf(&ty, self.room(scalar, 1, 1)), Parts::None),
+            &Type::Vector(scalar, count) => (self.leaf(&ty, self.room(scalar, 1, count)), Parts::None),
+            &Type::Matrix { scalar, rows, columns, row_major } => {
+                let row_major = self.is_by_rows(row_major, variable);
+                ty = Arc::new(Type::Matrix { scalar, rows, columns, row_major });
+                let room = if row_major { self.room(scalar, rows, columns) } else { self.room(scalar, columns, rows) };
+                // slangc counts by the default order, whatever the matrix states. Too few would overlap what follows.
+                let counted =
+                    if self.layouter.options.row_major || variable.annotations.is_glsl { rows } else { columns };
+                let locations = if self.is_stage_io() { room.locations.max(counted) } else { counted };
+                (self.leaf(&ty, Room { locations, ..room }), Parts::None)
             }
-            Type::Pointer(_) | Type::Handle(_) => (self.leaf(ty, 1, 8), Parts::None),
+            Type::Pointer(_) | Type::Handle(_) => (self.leaf(&ty, self.room(Scalar::U64, 1, 1)), Parts::None),
             // The primitive says how many vertices there are.
             Type::Array(element, None)
                 if self.parts == 1
@@ -111,8 +156,8 @@ impl<'a> Varyings<'a> {
             Type::Array(element, Some(count)) => self.array(element, *count, variable),
             Type::Struct(definition) => self.fields(definition),
             Type::Stream(element) | Type::Patch(_, element, _) | Type::MeshOutput(_, element, _) => {
-                self.in_vertices = matches!(**ty, Type::Patch(..));
-                self.mesh_output = if let Type::MeshOutput(output, ..) = **ty { Some(output) } else { None };
+                self.in_vertices = matches!(*ty, Type::Patch(..));
+                self.mesh_output = if let Type::MeshOutput(output, ..) = *ty { Some(output) } else { None };
                 let element = self.layout(element, variable);
                 let is_built_in = self.mesh_output == Some(MeshOutput::Indices)
                     && self.layouter.options.model().has_descriptor_sets();
@@ -126,13 +171,7 @@ impl<'a> Varyings<'a> {
                 (0, Parts::None)
             }
         };
-        Arc::new(TypeLayout {
-            ty: ty.clone(),
-            usage: Usage::of(self.unit(), count),
-            align: 1,
-            has_resources: false,
-            parts,
-        })
+        Arc::new(TypeLayout { ty, usage: Usage::of(self.unit(), count), align: 1, has_resources: false, parts })
     }
 
     fn array(&mut self, element: &Arc<Type>, count: u32, variable: &Variable) -> (u32, Parts) {
@@ -173,11 +212,28 @@ impl<'a> Varyings<'a> {
         (count, Parts::Fields(fields))
     }
 
-    /// The room that a value without parts takes.
-    fn leaf(&mut self, ty: &Type, locations: u32, bytes: u32) -> u32 {
+    /// Whether each location of a matrix holds a row. In slangc's GLSL one in the default order is GLSL's own matrix.
+    fn is_by_rows(&self, row_major: bool, variable: &Variable) -> bool {
+        let options = &self.layouter.options;
+        let is_native = variable.annotations.is_glsl || options.target == Target::Glsl && !options.row_major;
+        row_major || is_native && self.is_stage_io()
+    }
+
+    fn room(&self, scalar: Scalar, vectors: u32, lanes: u32) -> Room {
+        let bytes = scalar.bytes().saturating_mul(lanes);
+        let is_wide = bytes > 16 && self.is_stage_io() && self.layouter.options.model() == Model::Vulkan;
+        Room {
+            vectors,
+            locations: vectors.saturating_mul(1 + u32::from(is_wide)),
+            bytes: bytes.saturating_mul(vectors),
+        }
+    }
+
+    /// The units that a value without parts takes.
+    fn leaf(&mut self, ty: &Type, Room { vectors, locations, bytes }: Room) -> u32 {
         let room = if self.counts_bytes() { bytes } else { locations };
         let Some(semantic) = &mut self.semantic else { return room };
-        semantic.index = semantic.index.saturating_add(locations);
+        semantic.index = semantic.index.saturating_add(vectors);
         if !semantic.is_system_value() || !matches!(self.kind, Kind::Input | Kind::Output) {
             return room;
         }

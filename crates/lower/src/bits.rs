@@ -88,7 +88,7 @@ impl Lowerer<'_> {
 
     /// For a value whose type states no order for its matrices.
     pub(crate) fn declared_packing(&self, is_std430: bool) -> Packing {
-        Packing { order: if self.options.interface.row_major { Order::Rows } else { Order::Columns }, is_std430 }
+        Packing { order: if self.options.interface.layout.row_major { Order::Rows } else { Order::Columns }, is_std430 }
     }
 
     /// Where each part of a composite lies.

@@ -66,6 +66,9 @@ impl Lowerer<'_> {
         }
         let ty = match Op::from_name(text) {
             Some(op) => {
+                if let Some(value) = self.interpolate_split(op, &places) {
+                    return Place::Value(value);
+                }
                 let mut values = Operands::new();
                 for (index, place) in places.into_iter().enumerate() {
                     values.push(match self.concrete(types[index]) {

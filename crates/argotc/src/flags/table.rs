@@ -112,8 +112,8 @@ options! {
         "-denorm-mode-fp16" ("<mode>") "`any`, `preserve` or `ftz`, for 16-bit denormals." => r.denormals(16)?;
         "-denorm-mode-fp32" ("<mode>") "The same for 32 bits." => r.denormals(32)?;
         "-denorm-mode-fp64" ("<mode>") "The same for 64 bits." => r.denormals(64)?;
-        "-fvk-invert-y" ("") "Negate the y of the position that a stage writes." => r.settings.code.invert_y = true;
-        "-fvk-use-dx-position-w" ("") "Give fragment shaders the reciprocal of the position's w." => r.settings.code.dx_position_w = true;
+        "-fvk-invert-y" ("") "In SPIR-V and GLSL, negate the y of the position that a stage writes." => r.settings.code.invert_y = true;
+        "-fvk-use-dx-position-w" ("") "In SPIR-V and GLSL, give fragment shaders the reciprocal of the position's w." => r.settings.code.dx_position_w = true;
         "-fvk-use-entrypoint-name" ("") "Keep a lone entry point's name in SPIR-V, where it is `main` by default." => r.settings.code.use_entry_point_name = true;
         "-default-image-format-unknown" ("") "Do not guess the format of a writable texture from its element." => r.settings.code.unknown_image_format = true;
         "-preserve-params" ("") "Keep parameters that no code uses." => r.settings.code.preserve_params = true;

@@ -23,3 +23,4 @@ mod run;
 mod shading_languages;
 mod spirv;
 mod standard_library;
+mod varyings;

@@ -2,10 +2,10 @@
 [[vk::push_constant]] float pushed; //~ error 90101
 
 [shader("vertex")]
-float4 overlap(float4x3 wide,
-    float next) : SV_Position //~ error 90101
+float4 overlap([[vk::location(0)]] float3x4 wide,
+    [[vk::location(3)]] float next) : SV_Position //~ error 90101
 {
-    return wide[3].x + next;
+    return wide[2].x + next;
 }
 
 [shader("fragment")]

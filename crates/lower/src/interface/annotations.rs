@@ -196,6 +196,7 @@ pub(super) fn read(program: &mut Program, def: DefId, model: Model) -> Annotatio
     let mut annotations = Annotations {
         interpolation: interpolation(definition.modifiers),
         payload: definition.modifiers.contains(Modifiers::PAYLOAD),
+        is_glsl: program.modules[definition.module].language.dialect == ast::Dialect::Glsl,
         shared: definition.modifiers.contains(Modifiers::SHARED),
         ..Annotations::default()
     };

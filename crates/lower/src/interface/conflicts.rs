@@ -1,7 +1,8 @@
-//! Globals that one Vulkan entry point cannot use together.
+//! Globals that one Vulkan or WGSL entry point cannot use together.
 
 use argotc_base::{Code, Diagnostic, FxHashSet, Stage};
 use argotc_ir::{EntryPoint, Global, GlobalFlags, GlobalId, Module, Space, Type, TypeId};
+use argotc_layout::Model;
 
 /// The globals that an entry point's code names.
 pub(super) fn named_globals(module: &Module, entry: &EntryPoint) -> FxHashSet<GlobalId> {
@@ -43,8 +44,9 @@ fn end_location(module: &Module, global: &Global, stage: Stage) -> Option<u32> {
     Some(global.location?.saturating_add(locations(module, ty)))
 }
 
-pub(super) fn check(module: &Module, entry: &EntryPoint) -> Option<Diagnostic> {
-    let can_conflict = |global: &Global| global.location.is_some() || global.space == Space::PushConstant;
+pub(super) fn check(module: &Module, entry: &EntryPoint, model: Model) -> Option<Diagnostic> {
+    let can_conflict =
+        |global: &Global| global.location.is_some() || global.space == Space::PushConstant && model == Model::Vulkan;
     if module.globals.values().iter().filter(|global| can_conflict(global)).count() < 2 {
         return None;
     }

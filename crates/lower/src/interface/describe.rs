@@ -180,7 +180,7 @@ impl Describer {
             }
             sema::Type::Matrix { element, rows, columns } => {
                 let (rows, columns) = (count(program, rows), count(program, columns));
-                self.matrix(scalar_of(program, element), rows, columns, self.options.row_major)
+                self.matrix(scalar_of(program, element), rows, columns, self.options.layout.row_major)
             }
             sema::Type::Array { element, length } => {
                 Type::Array(self.describe(program, element), length.and_then(|length| count_of(program, length)))

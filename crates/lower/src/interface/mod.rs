@@ -5,6 +5,7 @@
 
 mod annotations;
 mod conflicts;
+mod conversions;
 mod derivative_groups;
 mod describe;
 mod entry_point;
@@ -16,6 +17,7 @@ mod per_vertex;
 mod signature;
 mod split;
 mod string_hashes;
+mod system_values;
 mod uniforms;
 mod varyings;
 
@@ -36,8 +38,6 @@ pub struct Options {
     pub layout: layout::Options,
     /// False if the program is only checked, so that faults of one target are not reported.
     pub has_target: bool,
-    /// The order of a matrix that states none.
-    pub row_major: bool,
     pub invert_y: bool,
     pub dx_position_w: bool,
     pub use_entry_point_name: bool,
@@ -50,7 +50,6 @@ impl Options {
         Options {
             layout: layout::Options::new(target),
             has_target: true,
-            row_major: false,
             invert_y: false,
             dx_position_w: false,
             use_entry_point_name: false,
@@ -114,14 +113,15 @@ pub fn lay_out(program: &mut Program, requests: &[EntryRequest], options: &Optio
 pub fn lower(program: &mut Program, layout: &Layout, options: &crate::Options) -> Module {
     let mut module = crate::lower_module(program, layout, options);
     per_vertex::merge_twins(&mut module);
-    if options.interface.layout.model() == Model::Vulkan && !program.has_errors() {
+    let model = options.interface.layout.model();
+    if model.has_descriptor_sets() && !program.has_errors() {
         module
             .entry_points
             .iter()
-            .filter_map(|entry| conflicts::check(&module, entry))
+            .filter_map(|entry| conflicts::check(&module, entry, model))
             .for_each(|fault| program.report(fault));
     }
-    if options.interface.layout.model() == Model::Vulkan {
+    if model == Model::Vulkan {
         module
             .entry_points
             .iter()

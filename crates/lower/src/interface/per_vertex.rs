@@ -20,7 +20,9 @@ impl Lowerer<'_> {
     pub(crate) fn may_be_interpolated(&self, place: &Place) -> bool {
         self.interface.entry.reads_input_addresses
             && match place {
-                Place::Split(split) => matches!(split.node.shape, Shape::Parts(_)),
+                Place::Split(split) => {
+                    matches!(split.node.shape, Shape::Parts(_)) || split.transposed_input(self.builder.module).is_some()
+                }
                 &Place::Pointer(pointer, _) => self.builder.pointee(pointer).1 == Space::Input,
                 _ => false,
             }
@@ -39,7 +41,15 @@ impl Lowerer<'_> {
 
     /// Makes a twin of the input that holds every vertex's value. See [`merge_twins`].
     pub(super) fn attribute_at_vertex(&mut self, input: &Place, vertex: Value, result: Ty) -> Place {
-        let path = if let &Place::Pointer(address, _) = input { self.input_path(address) } else { None };
+        let converted = match input {
+            Place::Split(split) if let Shape::Varying(varying) = split.node.shape => Some((split, varying)),
+            _ => None,
+        };
+        let address = match *input {
+            Place::Pointer(address, _) => Some(address),
+            _ => converted.map(|(_, varying)| varying.global.into()),
+        };
+        let path = address.and_then(|address| self.input_path(address));
         let is_raw = |input: GlobalId| self.builder.module.globals[input].flags.contains(GlobalFlags::FLAT);
         let Some((input, indices)) = path.filter(|&(input, _)| is_raw(input)) else {
             let message = "`GetAttributeAtVertex` needs an input of the entry point that is `nointerpolation`";
@@ -52,32 +62,41 @@ impl Lowerer<'_> {
             (global.ty, global.flags) = (module.array_type(global.ty, TRIANGLE), GlobalFlags::PER_VERTEX);
             module.add_global(global)
         });
+        if let Some((split, varying)) = converted {
+            return Place::Split(split.at_vertex(varying, vertices, vertex));
+        }
         let start = self.builder.access(vertices.into(), vertex);
         Place::at(indices.into_iter().fold(start, |address, index| self.builder.access(address, index)))
     }
 }
 
 /// Two inputs cannot share a location, so the plain uses of one that has a twin read the first vertex's value.
+/// The twin takes the input's place, since Direct3D links by the order of declaration.
 pub(super) fn merge_twins(module: &mut Module) {
     let mut inputs = FxHashMap::default();
-    let mut twins = FxHashMap::default();
+    let mut twins = Vec::new();
     for (id, global) in module.globals.iter().filter(|(_, global)| global.space == Space::Input) {
         let earlier = inputs.insert((global.name, global.span), id);
         if let Some(earlier) = earlier.filter(|&earlier| module.globals[earlier].ty != global.ty)
             && global.flags.contains(GlobalFlags::PER_VERTEX)
         {
-            twins.insert(Value::from(earlier), Value::from(id));
+            twins.push((earlier, id));
         }
     }
     if twins.is_empty() {
         return;
     }
+    let mut merged = FxHashMap::default();
+    for (input, twin) in twins {
+        module.replace_global(input, module.globals[twin].clone());
+        merged.extend([input, twin].map(|id| (Value::from(id), Value::from(input))));
+    }
     for function in module.live_functions() {
         Rewriter::run(module, function, &mut |rewriter, inst| {
             let mut operands = rewriter.operands(inst);
             for operand in &mut operands {
-                if let Some(&twin) = twins.get(operand) {
-                    *operand = rewriter.access(twin, Value::index(0));
+                if let Some(&input) = merged.get(operand) {
+                    *operand = if *operand == input { rewriter.access(input, Value::index(0)) } else { input };
                 }
             }
             Some(rewriter.copy_with(inst, &operands))

@@ -6,7 +6,7 @@
 
 use crate::{Lowerer, Place};
 use argotc_base::{Code, Scalar};
-use argotc_ir::{Arith, Binding, Compare, Data, GlobalId, Module, Operands, Space, Type, TypeId, Value};
+use argotc_ir::{Arith, Binding, GlobalId, Module, Operands, Space, Type, TypeId, Value};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -20,8 +20,8 @@ pub(crate) struct Split {
     data: Value,
     /// One for each enclosing array, outermost first.
     pub(super) indices: SmallVec<[Value; 2]>,
-    /// The component of a converted varying, or absent.
-    component: Value,
+    /// What selects a part of a converted varying, outermost first.
+    pub(super) selectors: SmallVec<[Value; 2]>,
 }
 
 #[derive(Debug)]
@@ -79,6 +79,8 @@ pub(super) enum Conversion {
     Relative(GlobalId),
     NegateY,
     InvertW,
+    /// Each of its matrices is kept transposed.
+    Transposed,
 }
 
 impl Node {
@@ -105,14 +107,27 @@ impl Split {
         matches!(self.node.shape, Shape::Array(_) | Shape::Stream(_)) && module.struct_of(self.node.ty).is_some()
     }
 
+    /// The input that it is all or part of, if that is kept transposed.
+    pub(super) fn transposed_input(&self, module: &Module) -> Option<Varying> {
+        let Shape::Varying(varying) = self.node.shape else { return None };
+        let is_input = module.globals[varying.global].space == Space::Input;
+        (is_input && varying.conversion == Conversion::Transposed).then_some(varying)
+    }
+
+    /// The same part of `global`, which has a copy of the varying for each vertex.
+    pub(super) fn at_vertex(&self, varying: Varying, global: GlobalId, vertex: Value) -> Split {
+        let node = Node::new(self.node.ty, Shape::Varying(Varying { global, is_arrayed: true, ..varying }));
+        Split { node, indices: [vertex].into_iter().collect(), ..self.clone() }
+    }
+
     fn at(&self, node: &Rc<Node>, data: Value) -> Split {
-        Split { node: node.clone(), data, indices: self.indices.clone(), component: Value::NONE }
+        Split { node: node.clone(), data, indices: self.indices.clone(), selectors: SmallVec::new() }
     }
 }
 
 impl Lowerer<'_> {
     pub(super) fn node_place(&mut self, node: &Rc<Node>, data: Value) -> Place {
-        self.settle(Split { node: node.clone(), data, indices: SmallVec::new(), component: Value::NONE })
+        self.settle(Split { node: node.clone(), data, indices: SmallVec::new(), selectors: SmallVec::new() })
     }
 
     /// An ordinary place, if one will do.
@@ -156,13 +171,6 @@ impl Lowerer<'_> {
         if varying.is_arrayed { self.builder.module.part_type(ty, 0).unwrap_or(ty) } else { ty }
     }
 
-    fn varying_address(&mut self, varying: Varying, indices: &[Value]) -> Value {
-        match indices.first().filter(|_| varying.is_arrayed) {
-            Some(&index) => self.builder.access(varying.global.into(), index),
-            None => varying.global.into(),
-        }
-    }
-
     pub(crate) fn split_part(&mut self, split: &Split, index: Value) -> Place {
         let part = match &split.node.shape {
             Shape::Parts(parts) => {
@@ -181,9 +189,12 @@ impl Lowerer<'_> {
                 part
             }
             Shape::Varying(varying)
-                if split.component.is_none() && self.builder.module.globals[varying.global].space == Space::Output =>
+                if varying.conversion == Conversion::Transposed
+                    || self.builder.module.globals[varying.global].space == Space::Output =>
             {
-                return Place::Split(Split { component: index, ..split.clone() });
+                let mut part = split.clone();
+                part.selectors.push(index);
+                return Place::Split(part);
             }
             _ => {
                 let whole = self.split_load(split);
@@ -236,10 +247,7 @@ impl Lowerer<'_> {
                 }
                 self.unsupported("copying a buffer whose declaration gives it a layout or a storage of its own");
             }
-            &Shape::Varying(varying) => {
-                let whole = self.load_varying(varying, split);
-                return split.component.present().map_or(whole, |component| self.builder.extract(whole, component));
-            }
+            &Shape::Varying(varying) => return self.load_varying(varying, split),
             Shape::Untyped(..) => self.unsupported("copying a `__DynamicResource` before it is given a type"),
             Shape::Array(_) if self.builder.module.struct_of(ty).is_none() => {
                 self.unsupported("copying an unsized array of resources");
@@ -263,110 +271,6 @@ impl Lowerer<'_> {
             &Shape::Varying(varying) => self.store_varying(varying, split, value),
             _ => self.unsupported("assigning a shader parameter"),
         }
-    }
-
-    /// Converts the scalars of a vector or an array, and drops components or adds zeros.
-    fn reshape(&mut self, value: Value, to: TypeId) -> Value {
-        let from = self.builder.type_of(value);
-        let (have, want) = (self.builder.module.part_count(from), self.builder.module.part_count(to));
-        if from == to || [from, to].iter().any(|&ty| self.builder.module.pointee(ty).is_some()) {
-            return self.builder.bitcast(value, to);
-        }
-        if let Some(scalar) = self.builder.module.scalar_of(to)
-            && self.builder.module.scalar_of(from).is_some()
-            && have == want
-        {
-            return self.builder.convert(value, scalar);
-        }
-        let part_type = self.builder.module.part_type(to, 0).unwrap_or(to);
-        let mut parts = Operands::new();
-        for index in 0..want.unwrap_or(1) {
-            let part = match have {
-                Some(have) if index < have => self.builder.extract(value, Value::index(index)),
-                None if index == 0 => value,
-                _ => self.builder.module.zero(part_type),
-            };
-            parts.push(self.reshape(part, part_type));
-        }
-        if want.is_some() { self.builder.construct(to, &parts) } else { parts[0] }
-    }
-
-    /// Applies a conversion that changes one component of a `float4`.
-    fn adjust_position(&mut self, position: Value, conversion: Conversion) -> Value {
-        let index = Value::index(if conversion == Conversion::NegateY { 1 } else { 3 });
-        let old = self.builder.extract(position, index);
-        let new = match conversion {
-            Conversion::NegateY => self.builder.apply(Arith::Neg, &[old]),
-            _ => {
-                let one = self.builder.module.float(Scalar::F32, 1.0);
-                self.builder.apply(Arith::Div, &[one, old])
-            }
-        };
-        self.builder.apply(Data::Insert, &[position, index, new])
-    }
-
-    fn load_varying(&mut self, varying: Varying, split: &Split) -> Value {
-        let (address, ty) = (self.varying_address(varying, &split.indices), split.node.ty);
-        if let Conversion::Slice(start) = varying.conversion {
-            let count = self.builder.module.part_count(ty);
-            let part_type = self.builder.module.part_type(ty, 0).unwrap_or(ty);
-            let mut parts = Operands::new();
-            for index in start..start + count.unwrap_or(1) {
-                let element = self.builder.access(address, Value::index(index));
-                let element = self.builder.load(element);
-                parts.push(self.reshape(element, part_type));
-            }
-            return if count.is_some() { self.builder.construct(ty, &parts) } else { parts[0] };
-        }
-        let stored = self.builder.load(address);
-        let value = match varying.conversion {
-            Conversion::Relative(base) => {
-                let base = self.builder.load(base.into());
-                let base = self.reshape(base, self.builder.type_of(stored));
-                self.builder.apply(Arith::Sub, &[stored, base])
-            }
-            Conversion::NegateY | Conversion::InvertW => self.adjust_position(stored, varying.conversion),
-            Conversion::None | Conversion::Slice(_) => stored,
-        };
-        self.reshape(value, ty)
-    }
-
-    fn store_varying(&mut self, varying: Varying, split: &Split, value: Value) {
-        let address = self.varying_address(varying, &split.indices);
-        let start = if let Conversion::Slice(start) = varying.conversion { Some(start) } else { None };
-        if let Some(component) = split.component.present() {
-            let component = self.builder.convert(component, Scalar::U32);
-            let index = match start {
-                Some(start) if start > 0 => self.builder.apply(Arith::Add, &[component, Value::index(start)]),
-                _ => component,
-            };
-            let mut value = value;
-            if varying.conversion == Conversion::NegateY {
-                let is_y = self.builder.compare(Compare::Eq, component, Value::index(1));
-                let negated = self.builder.apply(Arith::Neg, &[value]);
-                value = self.builder.select(is_y, negated, value);
-            }
-            return self.store_element(address, index, value);
-        }
-        if let Some(start) = start {
-            let count = self.builder.module.part_count(split.node.ty);
-            for index in 0..count.unwrap_or(1) {
-                let part = if count.is_some() { self.builder.extract(value, Value::index(index)) } else { value };
-                self.store_element(address, Value::index(start + index), part);
-            }
-            return;
-        }
-        let mut value = self.reshape(value, self.builder.pointee(address).0);
-        if varying.conversion == Conversion::NegateY {
-            value = self.adjust_position(value, varying.conversion);
-        }
-        self.builder.store(address, value);
-    }
-
-    fn store_element(&mut self, whole: Value, index: Value, value: Value) {
-        let address = self.builder.access(whole, index);
-        let value = self.reshape(value, self.builder.pointee(address).0);
-        self.builder.store(address, value);
     }
 
     /// `element` in one array as long as all of `lengths` together, or itself if there are none.

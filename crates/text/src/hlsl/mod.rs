@@ -44,7 +44,7 @@ pub struct Settings {
     pub may_meet_fxc: bool,
     /// The module was SPIR-V, so its built-ins have Vulkan's meaning. From source they have Direct3D's already.
     pub is_imported: bool,
-    /// Each register of a varying matrix holds a row.
+    /// The order of the matrices in payloads.
     pub row_major: bool,
 }
 

@@ -262,8 +262,15 @@ impl Hlsl<'_> {
                 let count = module.part_count(global.ty).unwrap_or(0);
                 port.parts = (0..count).map(|index| (index.to_string(), format!("[{index}]"))).collect();
             }
-            port.ty += &printer.capture(&mut |printer| printer.type_id(ty));
-            port.tail = format!(" : {}", self.semantic(entry, global));
+            let mut element = ty;
+            while let Type::Array { element: inner, length, .. } = module[element] {
+                port.tail += &printer.capture(&mut |printer| self.array_length(printer, length));
+                element = inner;
+            }
+            // In the IR each location holds a row.
+            port.ty += if matches!(module[element], Type::Matrix { .. }) { "row_major " } else { "" };
+            port.ty += &printer.capture(&mut |printer| printer.type_id(element));
+            port.tail += &format!(" : {}", self.semantic(entry, global));
             return ports.push(port);
         };
         let Some((mut name, mut semantic, model)) = system_value(builtin) else {

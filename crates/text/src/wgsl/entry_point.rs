@@ -70,7 +70,7 @@ impl Wgsl<'_> {
         }
     }
 
-    fn slots(&self, printer: &mut Printer, stage: Stage, id: GlobalId) -> Vec<Slot> {
+    fn slots(&self, printer: &mut Printer, stage: Stage, id: GlobalId, has_two_sources: bool) -> Vec<Slot> {
         let global = &self.module.globals[id];
         printer.span = global.span;
         let place = printer.capture(&mut |printer| self.spell_place(printer, id.into()));
@@ -100,14 +100,22 @@ impl Wgsl<'_> {
             }];
         }
         let is_special = global.flags.intersects(GlobalFlags::PER_VERTEX | GlobalFlags::PER_PRIMITIVE);
-        if is_special || global.component.is_some_and(|it| it > 0) || global.index.is_some_and(|it| it > 0) {
+        if is_special || global.component.is_some_and(|it| it > 0) {
             printer.unsupported("this kind of input or output");
+        }
+        let mut source = String::new();
+        if has_two_sources {
+            if global.location != Some(0) || global.index > Some(1) || leaves.len() > 1 {
+                printer.unsupported("a colour beside the two sources of blending at location 0");
+            }
+            self.directive("enable dual_source_blending");
+            source = format!(" @blend_src({})", global.index.unwrap_or(0));
         }
         let is_interpolated = (stage == Stage::Vertex) == (global.space == Space::Output);
         let slots = leaves.into_iter().zip(global.location.unwrap_or(0)..).map(|((place, ty), location)| {
             let interpolation = if is_interpolated { self.interpolation(global, &ty) } else { String::new() };
             Slot {
-                attributes: format!("@location({location}){interpolation}"),
+                attributes: format!("@location({location}){source}{interpolation}"),
                 declared: ty.clone(),
                 ty,
                 place,
@@ -157,10 +165,17 @@ impl Wgsl<'_> {
         printer.function_named(entry.function, body);
 
         let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        let colours = globals.iter().map(|&id| &self.module.globals[id]);
+        let colours: Vec<_> = colours.filter(|it| it.space == Space::Output && it.location.is_some()).collect();
+        let has_two_sources = entry.stage == Stage::Fragment && colours.iter().any(|it| it.index > Some(0));
+        if has_two_sources && (colours.len() != 2 || colours[0].ty != colours[1].ty) {
+            printer.span = colours[0].span;
+            printer.unsupported("blending from other than two sources of one type");
+        }
         for &id in &globals {
             match self.module.globals[id].space {
-                Space::Input => inputs.extend(self.slots(printer, entry.stage, id)),
-                Space::Output => outputs.extend(self.slots(printer, entry.stage, id)),
+                Space::Input => inputs.extend(self.slots(printer, entry.stage, id, false)),
+                Space::Output => outputs.extend(self.slots(printer, entry.stage, id, has_two_sources)),
                 _ => {}
             }
         }
