@@ -38,8 +38,19 @@ impl Lowerer<'_> {
                 lowerer.evaluate(expr);
                 Value::NONE
             });
-        } else {
-            self.value(expr);
+            return;
+        }
+        let is_plain = !self.frame.opens || self.hoisted(expr).is_none();
+        match &expr.kind {
+            // Its value may take a call of a getter.
+            ExprKind::Assign(..) if is_plain && self.frame.opens && self.needs_dispatch(expr) => {
+                self.dispatch(expr, TypeId::VOID, &mut |lowerer| {
+                    lowerer.evaluate(expr);
+                    Value::NONE
+                });
+            }
+            ExprKind::Assign(..) if is_plain => _ = self.place(expr),
+            _ => _ = self.value(expr),
         }
     }
 
@@ -65,17 +76,20 @@ impl Lowerer<'_> {
                 let op = if *op == UnaryOp::Neg { Arith::Neg } else { Arith::Not };
                 self.arithmetic(op, &[operand])
             }
+            Convert(inner) if expr.ty == Ty::VOID => {
+                self.evaluate(inner);
+                ir::Value::NONE
+            }
             Convert(inner) => {
                 let (value, ty) = (self.value(inner), self.ir_type(expr.ty));
                 self.cast(value, ty)
             }
-            Assign(target, source) => self.assign(target, source),
-            Update { place, old, new, gives_old } => {
-                let place = self.place(place);
-                let before = self.load(&place);
-                self.declare(*old, before);
-                let after = self.value(new);
-                self.store(&place, after);
+            Assign(target, source) => {
+                let (place, value) = self.assign(target, source);
+                if self.is_computed(&place) && self.is_readable(&place) { self.load(&place) } else { value }
+            }
+            Update { place, old, new, gives_old, saves_operand } => {
+                let (before, after) = self.update(place, *old, new, *saves_operand);
                 if *gives_old { before } else { after }
             }
             Sequence(first, second) => {
@@ -200,19 +214,6 @@ impl Lowerer<'_> {
         }
         let present = self.builder.module.bool(true);
         self.construct(optional, Operands::from_slice(&[value, present]))
-    }
-
-    fn assign(&mut self, target: &Expr, source: &Expr) -> Value {
-        let place = self.place(target);
-        if let Place::Pointer(pointer, _) = place
-            && matches!(self.builder.module[self.builder.pointee(pointer).0], ir::Type::Opaque(_))
-        {
-            self.stacks.destination = Some(pointer);
-        }
-        let value = self.value(source);
-        self.stacks.destination = None;
-        self.store(&place, value);
-        value
     }
 
     fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3], ty: Ty) -> Value {

@@ -4,6 +4,7 @@
 //! arguments and argument types (see `instance`); a library function is inlined where it is called.
 
 mod asm;
+mod assignment;
 mod autodiff;
 mod bits;
 mod buffer;

@@ -91,6 +91,9 @@ impl Lowerer<'_> {
                     }
                 }
             }
+            ExprKind::Assign(target, source) if !(self.frame.opens && self.needs_dispatch(expr)) => {
+                self.assigned_place(target, source)
+            }
             ExprKind::Let(local, first, second) => {
                 self.bind(*local, first);
                 self.place(second)

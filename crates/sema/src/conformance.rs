@@ -12,6 +12,8 @@ pub(crate) struct Conformance {
     pub interface: Ty,
     /// The type or extension that declares it. `None` if it is built in or a constraint.
     pub holder: Option<DefRef>,
+    /// How many interfaces lie between it and the type.
+    pub steps: u32,
 }
 
 pub(crate) type Conformances = SmallVec<[Conformance; 2]>;
@@ -48,28 +50,59 @@ fn scalar_conforms(scalar: Scalar, interface: &str) -> Option<bool> {
 impl Program {
     /// Adds `bound` and all that it derives from, each once, with derived interfaces before their bases.
     fn add_conformance(&mut self, found: &mut Conformances, bound: Ty, ty: Ty, holder: Option<DefRef>) {
+        self.add_at(found, ty, Conformance { interface: bound, holder, steps: 0 });
+    }
+
+    fn add_at(&mut self, found: &mut Conformances, ty: Ty, mut new: Conformance) {
+        let bound = new.interface;
         match self.types[bound] {
             Type::Conjunction(parts) => {
-                self.types.items(parts).into_iter().for_each(|part| self.add_conformance(found, part, ty, holder));
+                for interface in self.types.items(parts) {
+                    self.add_at(found, ty, Conformance { interface, ..new });
+                }
             }
-            Type::Nominal(_) if found.len() >= MAX_CONFORMANCES || found.iter().any(|it| it.interface == bound) => {}
             Type::Nominal(named) if self.is_interface(bound) => {
-                found.push(Conformance { interface: bound, holder });
+                if ty.as_scalar().is_some() && self.is_builtin_interface(named.def) {
+                    new.steps = 0;
+                }
+                let is_users = new.holder.is_none_or(|holder| !self.defs[holder.def].is_library());
+                match found.iter().position(|it| it.interface == bound) {
+                    Some(known) if is_users && new.steps < found[known].steps => found[known].steps = new.steps,
+                    None if found.len() < MAX_CONFORMANCES => found.push(new),
+                    _ => return,
+                }
                 let bases = self.bases(named.def);
                 if !bases.is_empty() {
                     let args = self.extend_args(named.args, &[ty]);
                     let bases = self.substitute_list(bases, args);
-                    self.types.items(bases).into_iter().for_each(|base| self.add_conformance(found, base, ty, holder));
+                    for interface in self.types.items(bases) {
+                        self.add_at(found, ty, Conformance { interface, steps: new.steps + 1, ..new });
+                    }
                 }
             }
             Type::Nominal(_) | Type::Param(_) | Type::Associated(_) if bound != ty => {
                 let inherited = self.nested(Span::NONE, |this| this.declared_conformances(bound));
-                for Conformance { interface, holder: own } in inherited.unwrap_or_default() {
-                    self.add_conformance(found, interface, ty, holder.and(own));
+                for own in inherited.unwrap_or_default() {
+                    let (holder, steps) = (new.holder.and(own.holder), new.steps + own.steps + 1);
+                    self.add_at(found, ty, Conformance { holder, steps, ..own });
                 }
             }
             _ => {}
         }
+    }
+
+    /// Whether it is one of those that each scalar conforms to directly.
+    fn is_builtin_interface(&self, interface: DefId) -> bool {
+        let def = &self.defs[interface];
+        def.is_library() && scalar_conforms(Scalar::Bool, self.text(def.name)).is_some()
+    }
+
+    /// Does not read the interface unless the type names it.
+    pub(crate) fn is_default_initializable(&mut self, ty: Ty) -> bool {
+        let is_extended = !self.tables.conforming_extensions.is_empty() && self.plain_struct(ty).is_some();
+        let found = if is_extended { self.all_conformances(ty) } else { self.declared_conformances(ty) };
+        let mut interfaces = found.iter().filter_map(|it| self.types.nominal(it.interface));
+        interfaces.any(|it| self.is_library_named(it.def, "IDefaultInitializable"))
     }
 
     pub(crate) fn add_bases(&mut self, found: &mut Conformances, holder: DefRef, ty: Ty) {
@@ -198,7 +231,7 @@ impl Program {
         }
         if let Some(base) = self.types.nominal(ty).and_then(|named| self.base_struct(named)) {
             for inherited in self.search_conformances(base, wanted) {
-                self.add_conformance(&mut found, inherited.interface, ty, inherited.holder);
+                self.add_at(&mut found, ty, Conformance { steps: inherited.steps + 1, ..inherited });
             }
         }
         self.tables.conformances_running.pop();

@@ -63,6 +63,8 @@ impl Program {
                     let value = self.float_constant(operand)?;
                     self.types.int(if scalar == Scalar::Bool {
                         (value != 0.0).into()
+                    } else if scalar == Scalar::U64 && value > 0.0 {
+                        value as u64 as i64
                     } else {
                         wrap(scalar, value as i64)
                     })
@@ -137,7 +139,12 @@ impl Program {
             }
             _ => return None,
         };
-        Some(if scalar == Scalar::F32 { f64::from(value as f32) } else { value })
+        match scalar {
+            Scalar::F16 => Some(argotc_syntax::round_to_half(value)),
+            Scalar::F32 => Some(f64::from(value as f32)),
+            Scalar::BF16 | Scalar::F8E4M3 | Scalar::F8E5M2 => None,
+            _ => Some(value),
+        }
     }
 
     pub fn is_specialization_constant(&self, def: DefId) -> bool {

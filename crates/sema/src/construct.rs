@@ -1,6 +1,7 @@
 //! `T(args)` and `(T)x`.
 
 use crate::builtin_types::{ElementClass, Shape};
+use crate::convert::{as_constant, written_integer};
 use crate::members::{Candidate, Candidates};
 use crate::program::Memo;
 use crate::term::Overloads;
@@ -68,10 +69,12 @@ impl Program {
         match &args[..] {
             [only] if self.conversion_cost(only, ty).is_some() => return Ok(self.convert(args.remove(0), ty, false)),
             // `(S)0` is HLSL's way to write `{}`.
-            [Expr { kind: ExprKind::Int(0), .. }] if is_aggregate || self.is_abstract(ty) && self.in_library() => {
+            [only]
+                if written_integer(only) == Some(0) && (is_aggregate || self.is_abstract(ty) && self.in_library()) =>
+            {
                 args.clear()
             }
-            [] if self.has_written_constructor(ty) => return Err(args),
+            [] if self.has_written_constructor(ty) && !self.is_default_initializable(ty) => return Err(args),
             [] if self.is_abstract(ty) || self.numeric(ty).is_none() => {}
             _ if !is_aggregate => return Err(args),
             _ => {}
@@ -148,7 +151,8 @@ impl Program {
                     false => reinterpret(value.wrap(ExprKind::Convert, address), to),
                 }
             }
-            _ => self.converted(value, to),
+            _ if self.in_library() => self.converted(value, to),
+            _ => as_constant(self.converted(value, to)),
         };
         Expr { span, ..cast }
     }
@@ -249,8 +253,10 @@ impl Program {
         }
         let fields = self.field_defs(def);
         let visibility = self.visibility(def);
-        let is_fixed =
-            |field: DefId| self.defs[field].modifiers.contains(Modifiers::CONST) && self.has_initializer(field);
+        let is_fixed = |field: DefId| {
+            self.defs[field].modifiers.contains(Modifiers::CONST) && self.has_initializer(field)
+                || self.is_bit_property(field)
+        };
         let taken: Vec<DefId> =
             fields.into_iter().filter(|&it| self.visibility(it) >= visibility && !is_fixed(it)).collect();
         let last_required = taken.iter().rposition(|&field| !self.has_initializer(field));

@@ -39,44 +39,32 @@ pub(crate) mod cost {
     pub const LOSSY: Cost = 900;
 }
 
+/// A `bool` counts as the narrowest unsigned integer.
 pub(crate) fn scalar_cost(from: Scalar, to: Scalar) -> Cost {
-    // Among wider types, the nearer wins.
-    let widen = |base: Cost| base + (to.bits() / from.bits()).ilog2().saturating_sub(1);
-    let is_wider = to.bits() > from.bits();
+    let is_wider = to.bits() > from.bits() || from == Scalar::Bool;
     match (from, to) {
         _ if from == to => 0,
         (Scalar::Bool, Scalar::I32) => cost::BOOL_TO_INT,
-        (Scalar::Bool, _) if to.is_signed() => cost::WIDEN_TO_SIGNED,
-        (Scalar::Bool, _) if to.is_unsigned() => cost::TO_UNSIGNED,
         (_, Scalar::Bool) => cost::LOSSY,
-        _ if from.is_float() => {
-            if is_wider && to.is_float() {
-                widen(cost::WIDEN)
-            } else {
-                cost::LOSSY
-            }
-        }
-        (_, Scalar::F32) => cost::TO_FLOAT,
-        (_, Scalar::F64) => cost::TO_FLOAT + 1,
-        (_, Scalar::F16) => cost::TO_HALF,
-        _ if to.is_float() || to.bits() < from.bits() => cost::LOSSY,
-        _ if from.is_signed() == to.is_signed() => widen(cost::WIDEN),
-        _ if from.is_signed() => widen(cost::TO_UNSIGNED) + Cost::from(is_wider),
-        _ if is_wider => widen(cost::WIDEN_TO_SIGNED),
+        _ if from.is_float() && to.is_float() && is_wider => cost::WIDEN,
+        (_, Scalar::F32 | Scalar::F64) if from.is_integer() => cost::TO_FLOAT,
+        (_, Scalar::F16) if from.is_integer() => cost::TO_HALF,
+        _ if from.is_float() || to.is_float() || !is_wider && to.bits() < from.bits() => cost::LOSSY,
+        _ if from.is_signed() == to.is_signed() => cost::WIDEN,
+        _ if from.is_signed() => cost::TO_UNSIGNED,
+        _ if is_wider => cost::WIDEN_TO_SIGNED,
         _ => cost::TO_SIGNED,
     }
 }
 
+/// A literal fits an integer type that has bits enough for its magnitude, whatever its sign.
 fn literal_cost(value: i64, from: Scalar, to: Scalar) -> Option<Cost> {
-    let fits = to.extend(value as u64) == value && (value >= 0 || from.is_signed() == to.is_signed());
-    (fits && from.is_integer() && to.is_integer() && from != to).then_some(
-        match (from.is_signed(), to.is_signed()) {
-            (true, false) => cost::LITERAL_TO_UNSIGNED,
-            (false, true) => cost::LITERAL_TO_SIGNED,
-            _ => cost::LITERAL,
-        } + to.bits().abs_diff(from.bits()).div_ceil(16)
-            + Cost::from(to.bits() < from.bits()) * 2,
-    )
+    let fits = i64::BITS - value.unsigned_abs().leading_zeros() <= to.bits();
+    (fits && from.is_integer() && to.is_integer() && from != to).then_some(match (from.is_signed(), to.is_signed()) {
+        (true, false) => cost::LITERAL_TO_UNSIGNED,
+        (false, true) => cost::LITERAL_TO_SIGNED,
+        _ => cost::LITERAL,
+    })
 }
 
 /// C's usual arithmetic conversions, without the promotion to `int`.
@@ -111,6 +99,11 @@ impl Program {
         self.conversion_cost(&Expr { kind: ExprKind::Error, ty: from, span: Span::NONE }, to)
     }
 
+    /// The constructor that an implicit conversion calls, if it calls one.
+    pub(crate) fn converting_constructor(&mut self, value: &Expr, to: Ty) -> Option<DefRef> {
+        if let (_, Step::Constructor(constructor)) = self.conversion(value, to)? { Some(constructor) } else { None }
+    }
+
     fn conversion(&mut self, value: &Expr, to: Ty) -> Option<(Cost, Step)> {
         let (from, to) = (value.ty, if value.ty == to { to } else { self.value_type(to) });
         if from == to || self.types.mentions(from, Mentions::ERROR) || self.types.mentions(to, Mentions::ERROR) {
@@ -141,9 +134,7 @@ impl Program {
                     .then_some((cost::TO_READ_ONLY, Step::Builtin))
             }
             (_, Type::Opened { .. }) if self.opened_type(value) == Some(to) => Some((0, Step::Open)),
-            _ if self.is_interface(to) && self.conforms(from, to) => {
-                Some((cost::TO_BASE + self.distance_to(from, to), Step::Erase))
-            }
+            _ if self.is_interface(to) && self.conforms(from, to) => Some((cost::TO_BASE, Step::Erase)),
             _ if self.is_abstract(from) && !self.is_interface(to) && self.conforms(from, to) => {
                 Some((cost::TO_BASE, Step::ToBase))
             }
@@ -151,12 +142,6 @@ impl Program {
             _ => None,
         };
         builtin.or_else(|| self.indirect_conversion(value, to)).or_else(|| self.user_conversion(value, to))
-    }
-
-    /// Of two interfaces that a type conforms to, the more derived is the nearer.
-    fn distance_to(&mut self, from: Ty, interface: Ty) -> Cost {
-        let depth = |this: &mut Program, ty| this.declared_conformances(ty).len() as Cost;
-        depth(self, from).saturating_sub(depth(self, interface)).min(40)
     }
 
     fn differs_only_in_layout(&mut self, from: Ty, to: Ty) -> bool {
@@ -192,7 +177,7 @@ impl Program {
             && self.plain_struct(to).is_some()
             && let Some(cost) = self.conversion_of_type(base, to)
         {
-            return Some((cost + cost::TO_BASE, Step::ToBase));
+            return Some((cost.max(cost::TO_BASE), Step::ToBase));
         }
         let Type::Optional(inner) = self.types[to] else { return None };
         if let Type::Optional(from) = self.types[value.ty]
@@ -218,10 +203,10 @@ impl Program {
         };
         let element_cost = match (from.as_scalar(), to.as_scalar(), literal_value(value)) {
             _ if from == to => 0,
-            (Some(from), Some(to), Some(value)) => {
+            (Some(from), Some(to), Some(value)) if shape_cost == 0 => {
                 literal_cost(value, from, to).unwrap_or_else(|| scalar_cost(from, to))
             }
-            (Some(from), Some(to), None) => scalar_cost(from, to),
+            (Some(from), Some(to), _) => scalar_cost(from, to),
             (Some(_), None, _) if is_literal(value) && self.in_library() => {
                 let is_float = matches!(value.kind, ExprKind::Float(_));
                 self.element_class(to)
@@ -276,14 +261,9 @@ impl Program {
         self.convert(value, to, true)
     }
 
-    /// Like `coerce`, for a variable, a result or a user's parameter. There an enum becomes no scalar but its tag.
+    /// Like `coerce`, for a variable, a result or a user's parameter, where conversions do not chain.
     pub(crate) fn coerce_stored(&mut self, value: Expr, to: Ty) -> Expr {
-        if value.ty != to
-            && to != Ty::BOOL
-            && to.as_scalar().is_some()
-            && !self.in_library()
-            && self.enum_tag(value.ty).is_some_and(|tag| tag != to)
-        {
+        if value.ty != to && self.needs_cast(&value, to) {
             return self.mismatch(&value, to);
         }
         // The address of an interface variable is that of its content.
@@ -306,19 +286,8 @@ impl Program {
         match step {
             Step::Same | Step::List => value,
             Step::Builtin => {
-                if warns
-                    && cost >= cost::LOSSY
-                    && !self.is_exact_literal(&value, to)
-                    && !self.defs[self.cx.def].is_library()
-                {
-                    let message =
-                        format!("implicit conversion from `{}` to `{}`", self.type_name(value.ty), self.type_name(to));
-                    let warning =
-                        Diagnostic::warning(codes::LOSSY_CONVERSION, span, message).with_label("may lose information");
-                    self.report(warning.with_help("write a cast if this is meant"));
-                }
-                if warns {
-                    self.check_literal_fits(&value, to);
+                if warns && !self.in_library() {
+                    self.warn_of_loss(&value, to, cost);
                 }
                 self.converted(value, to)
             }
@@ -375,21 +344,27 @@ impl Program {
         }
     }
 
-    fn check_literal_fits(&mut self, value: &Expr, to: Ty) {
-        let Some((number, scalar)) =
-            literal_value(value).zip(to.as_scalar().filter(|it| it.is_integer() && it.bits() < 64))
-        else {
-            return;
+    fn warn_of_loss(&mut self, value: &Expr, to: Ty, cost: Cost) {
+        let (from, scalar) = (self.split_shape(value.ty).0, self.split_shape(to).0.as_scalar());
+        let is_narrowed_integer = cost >= cost::LOSSY && scalar.is_some_and(Scalar::is_integer);
+        let number = match is_narrowed_integer {
+            true => self.constant(value).and_then(|known| self.types.as_int(known)),
+            false => literal_value(value),
         };
-        if !(-1 << (scalar.bits() - 1)..1 << scalar.bits()).contains(&number) && !self.in_library() {
-            let message = format!("{number} does not fit in a `{}`", self.type_name(to));
-            self.report(Diagnostic::warning(argotc_base::Code(40016), value.span, message));
+        let is_float_literal = matches!(value.kind, ExprKind::Float(_)) && scalar.is_none_or(Scalar::is_float);
+        if let Some(number) = number {
+            let bits = scalar.filter(|it| it.is_integer()).map_or(64, Scalar::bits);
+            if bits < 64 && !(-1 << (bits - 1)..1 << bits).contains(&number) {
+                let message = format!("{number} does not fit in a `{}`", self.type_name(to));
+                self.report(Diagnostic::warning(argotc_base::Code(40016), value.span, message));
+            }
+        } else if cost >= cost::LOSSY && !is_float_literal && from != Ty::BOOL {
+            let message =
+                format!("implicit conversion from `{}` to `{}`", self.type_name(value.ty), self.type_name(to));
+            let warning =
+                Diagnostic::warning(codes::LOSSY_CONVERSION, value.span, message).with_label("may lose information");
+            self.report(warning.with_help("write a cast if this is meant"));
         }
-    }
-
-    fn is_exact_literal(&self, value: &Expr, to: Ty) -> bool {
-        let to = self.split_shape(to).0.as_scalar();
-        is_literal(value) && (literal_value(value).is_some() || to.is_none_or(Scalar::is_float))
     }
 
     #[cold]
@@ -441,6 +416,20 @@ impl Program {
 
 fn literal_value(value: &Expr) -> Option<i64> {
     if let ExprKind::Int(number) = value.kind { Some(number).filter(|_| value.ty.as_scalar().is_some()) } else { None }
+}
+
+/// The number in a literal, also where it has been through `as_constant`.
+pub(crate) fn written_integer(value: &Expr) -> Option<i64> {
+    match &value.kind {
+        ExprKind::Convert(inner) if inner.ty == value.ty => literal_value(inner),
+        _ => literal_value(value),
+    }
+}
+
+/// In parentheses or after a cast, an integer literal converts as any other value of its type does.
+pub(crate) fn as_constant(value: Expr) -> Expr {
+    let ty = value.ty;
+    if ty != Ty::BOOL && literal_value(&value).is_some() { value.wrap(ExprKind::Convert, ty) } else { value }
 }
 
 pub(crate) fn is_literal(value: &Expr) -> bool {

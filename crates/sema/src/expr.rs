@@ -1,5 +1,6 @@
 //! Checks one expression, by its kind.
 
+use crate::convert::{as_constant, written_integer};
 use crate::term::Term;
 use crate::tree::{Expr, ExprKind};
 use crate::*;
@@ -33,7 +34,10 @@ impl Program {
             Syntax::GlobalName(name) => {
                 self.builtin_term(name).unwrap_or_else(|| self.namespace_member(DefId::ROOT, name, span))
             }
-            Syntax::Paren(inner) => self.term(inner),
+            Syntax::Paren(inner) => match self.term(inner) {
+                Term::Value(value) if !self.in_library() => Term::Value(as_constant(value)),
+                other => other,
+            },
             Syntax::Member { base, name, name_span, access } => self.member_term(base, name, name_span, access),
             Syntax::Generic { base, args } => self.generic_application(base, args, span),
             Syntax::Index { base, args } => match self.term(base) {
@@ -94,8 +98,9 @@ impl Program {
             }
             Syntax::Call { callee, args } => return self.call_syntax(callee, args, span),
             Syntax::Unary { op, operand } => {
+                let is_cast = matches!(self.syntax.ast[operand].kind, Syntax::Call { .. } | Syntax::Cast { .. });
                 let operand = self.value(operand);
-                return self.unary(op, operand, span);
+                return self.unary(op, if is_cast { as_constant(operand) } else { operand }, span);
             }
             Syntax::Assign { op, op_span, lhs, rhs } => {
                 let (place, value) = (self.value(lhs), self.value(rhs));
@@ -111,8 +116,7 @@ impl Program {
             Syntax::Cast { ty, operand } => {
                 let (ty, operand) = (self.ty(ty), self.value(operand));
                 // `(S)0` is HLSL's way to write `{}`.
-                if matches!(operand.kind, ExprKind::Int(0)) && self.is_c_style(ty) && !self.has_written_constructor(ty)
-                {
+                if written_integer(&operand) == Some(0) && self.is_c_style(ty) && !self.has_written_constructor(ty) {
                     return self.default_of(ty, span, true);
                 }
                 return self.construct(ty, vec![operand], span);

@@ -6,6 +6,7 @@ use crate::term::Overloads;
 use crate::tree::{Expr, ExprKind};
 use crate::*;
 use argotc_base::{Span, Symbol};
+use argotc_syntax::ast::{BinaryOp, Dialect};
 use argotc_syntax::sym;
 use std::iter::Peekable;
 use std::sync::Arc;
@@ -67,7 +68,7 @@ impl Program {
                 Ok(chosen) if self.can_access(chosen.callee.def) => {
                     return self.finish_call(chosen.callee, None, items, span);
                 }
-                _ if self.is_aggregate(ty) => {}
+                _ if self.is_aggregate(ty) && !(self.in_written_slang() && self.has_written_constructor(ty)) => {}
                 _ if items.len() == 1 && self.conversion_cost(&items[0], ty).is_some() => {
                     return self.coerce(items.remove(0), ty);
                 }
@@ -186,12 +187,54 @@ impl Program {
                 .map(|ty| Field { def: None, name: Symbol::EMPTY, ty })
                 .collect(),
         };
+        let has_bits = fields.iter().any(|field| field.def.is_some_and(|def| self.is_bit_property(def)));
+        if let Some(owner) = owner.filter(|_| has_bits) {
+            return self.read_stored_fields(items, owner, ty, span);
+        }
         let part = |field: Field| match owner {
             _ if items.peek().is_some() => self.read_value(items, field.ty, span),
             Some(owner) => self.field_default(owner, field, span),
             None => self.default_of(field.ty, span, false),
         };
         Expr { kind: ExprKind::Construct(fields.into_iter().map(part).collect()), ty, span }
+    }
+
+    /// In Slang a bit field is a property, which no constructor takes.
+    pub(crate) fn is_bit_property(&self, field: DefId) -> bool {
+        self.bit_width(field).is_some() && self.modules[self.defs[field].module].language.dialect == Dialect::Slang
+    }
+
+    /// One item fills the whole integer that some bit fields share.
+    fn read_stored_fields(&mut self, items: &mut Items, owner: DefRef, ty: Ty, span: Span) -> Expr {
+        let StoredFields { stored, slots } = StoredFields::of(self, ty);
+        let (mut parts, mut shared) = (Vec::new(), None);
+        for (field, slot) in self.fields(owner).into_iter().zip(slots) {
+            let Some(range) = slot.bits.filter(|range| range.width > 0) else {
+                parts.push(match slot.bits.is_none() && items.peek().is_some() {
+                    true => self.read_value(items, field.ty, span),
+                    false => self.field_default(owner, field, span),
+                });
+                continue;
+            };
+            let storage = stored[slot.stored as usize].ty;
+            let mut given = None;
+            if shared.is_none_or(|(position, _)| position != slot.stored) {
+                given = items.peek().is_some().then(|| self.read_value(items, storage, span));
+                shared = given.as_ref().map(|_| (slot.stored, self.temporary(storage, span)));
+            }
+            let Some((_, whole)) = shared else {
+                parts.push(self.field_default(owner, field, span));
+                continue;
+            };
+            let offset = Box::new(Expr { kind: ExprKind::Int(range.offset.into()), ty: storage, span });
+            let bits = self.local_expr(whole, span).wrap(|it| ExprKind::Binary(BinaryOp::Shr, it, offset), storage);
+            let bits = self.converted(bits, field.ty);
+            parts.push(match given {
+                Some(given) => bits.wrap(|bits| ExprKind::Let(whole, Box::new(given), bits), field.ty),
+                None => bits,
+            });
+        }
+        Expr { kind: ExprKind::Construct(parts), ty, span }
     }
 
     pub(crate) fn field_default(&mut self, owner: DefRef, field: Field, span: Span) -> Expr {
@@ -239,7 +282,8 @@ impl Program {
             }
             Type::Nominal(named) if self.plain_struct(ty).is_some() => {
                 let is_inside = self.cx.frame.constructed.is_some();
-                if is_written && !is_inside && self.has_written_constructor(ty) && !self.defs[named.def].is_library() {
+                let needs_arguments = is_written && !is_inside && self.has_written_constructor(ty);
+                if needs_arguments && !self.defs[named.def].is_library() && !self.is_default_initializable(ty) {
                     return self.reject_list(ty, span);
                 }
                 self.field_defaults(named, span)
@@ -311,8 +355,11 @@ impl Program {
             let chosen = self.choose_overload(&constructors, &[]).ok()?;
             return Some(self.finish_call(chosen.callee, None, Vec::new(), span));
         }
-        self.plain_struct(ty)?;
-        Some(self.default_of(ty, span, false)).filter(|value| !matches!(value.kind, ExprKind::Zero))
+        if self.plain_struct(ty).is_none() && !self.is_abstract(ty) {
+            return None;
+        }
+        let value = self.default_of(ty, span, false);
+        (!matches!(value.kind, ExprKind::Zero) || self.is_default_initializable(ty)).then_some(value)
     }
 
     /// For `ExprKind::Default`: a function that returns a known type's default value, unless that is zero.

@@ -1,17 +1,16 @@
 //! Operators: built in for scalars, vectors, matrices, enums and pointers, and looked up for everything else.
 
 use crate::builtin_types::{ElementClass, Shape};
-use crate::convert::{Cost, common_scalar, is_literal};
-use crate::members::Candidates;
+use crate::convert::{common_scalar, is_literal, written_integer};
 use crate::term::{Overloads, Term};
 use crate::tree::{self, Expr, ExprKind};
 use crate::*;
-use argotc_base::{Scalar, Span, Symbol};
+use argotc_base::{Scalar, Span};
 use argotc_syntax::ast::{self, BinaryOp, Modifiers, UnaryOp};
 use argotc_syntax::sym;
 
 fn has_effects(expr: &Expr) -> bool {
-    matches!(expr.kind, ExprKind::Call(..) | ExprKind::Assign(..) | ExprKind::Update { .. })
+    matches!(expr.kind, ExprKind::Call(..) | ExprKind::Storage(..) | ExprKind::Assign(..) | ExprKind::Update { .. })
         || expr.children().into_iter().any(has_effects)
 }
 
@@ -42,11 +41,19 @@ impl Program {
     }
 
     pub(crate) fn binary(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Expr {
+        if self.compares_whole(op, left.ty, right.ty) {
+            if !matches!(op, BinaryOp::Eq | BinaryOp::Ne) {
+                let message = "vectors and matrices of generic elements are ordered by their first element alone";
+                let warning = argotc_base::Diagnostic::warning(codes::WHOLE_COMPARISON, span, message);
+                self.report(warning.with_help("compare the elements in a loop"));
+            }
+            return self.overloaded_operator(op.symbol(), vec![left, right], span);
+        }
         let Some((operand, result)) = self.builtin_binary_types(op, &left, &right) else {
             return self.special_binary(op, left, right, span);
         };
-        let args = [left, right];
-        if let Some(overload) = self.rival_operator(op.symbol(), &args, operand) {
+        let (is_fixed, args) = (self.is_fixed_binary(op, left.ty, right.ty), [left, right]);
+        if let Some(overload) = self.rival_operator(op.symbol(), &args, operand, is_fixed) {
             return self.finish_call(overload, None, args.into(), span);
         }
         let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
@@ -59,8 +66,7 @@ impl Program {
             BinaryOp::And if short_circuits => ExprKind::Conditional(Box::new([left, right, constant(0)])),
             BinaryOp::Or if short_circuits => ExprKind::Conditional(Box::new([left, constant(1), right])),
             BinaryOp::Div | BinaryOp::Rem
-                if matches!(right.kind, ExprKind::Int(0))
-                    && self.element_class(operand) == Some(ElementClass::Integer) =>
+                if written_integer(&right) == Some(0) && self.element_class(operand) == Some(ElementClass::Integer) =>
             {
                 return self.fail(codes::DIVIDE_BY_ZERO, span, "division by zero");
             }
@@ -113,21 +119,6 @@ impl Program {
         Some((operand, if op.is_comparison() { self.with_shape(Ty::BOOL, shape) } else { operand }))
     }
 
-    /// A user's or GLSL's overload that fits these built-in operands as well as the built-in operator does.
-    fn rival_operator(&mut self, name: Symbol, args: &[Expr], operand: Ty) -> Option<DefRef> {
-        let module = self.defs[self.cx.def].module;
-        let in_glsl = self.modules[module].language.glsl && operand.as_scalar().is_none();
-        if module == ModuleId::LIBRARY || !(self.tables.has_operators || in_glsl) {
-            return None;
-        }
-        let mut candidates = self.lookup_in_scope(name);
-        candidates.retain(|it| self.item_of(it.def).is_none_or(|item| item.is_glsl()) && !self.needs_instance(it.def));
-        let chosen = self.choose_overload(&Overloads::new(name, candidates, None), args).ok()?;
-        let builtin: Cost = args.iter().map(|arg| self.conversion_cost(arg, operand).unwrap_or(0)).sum();
-        let is_generic = self.defs[chosen.callee.def].own_params > 0 && !self.defs[chosen.callee.def].is_library();
-        (chosen.cost < builtin || (chosen.cost == builtin && !is_generic)).then_some(chosen.callee)
-    }
-
     /// Pointers, `none`, and overloads.
     fn special_binary(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Expr {
         let is_equality = matches!(op, BinaryOp::Eq | BinaryOp::Ne);
@@ -161,86 +152,6 @@ impl Program {
         }
     }
 
-    /// The operator functions in scope and in the operands' types, and those that are methods of the first operand.
-    fn operator_candidates(&mut self, name: Symbol, args: &[Expr]) -> (Candidates, Candidates) {
-        let mut free = self.lookup_in_scope(name);
-        free.retain(|candidate| !self.needs_instance(candidate.def));
-        let mut methods = Candidates::new();
-        for (position, arg) in args.iter().enumerate() {
-            let ty = self.opened_type(arg).unwrap_or(arg.ty);
-            let namespace = self.types.nominal(ty).map(|named| self.container(self.defs[named.def].parent));
-            let namespace = namespace.filter(|&it| it != DefId::ROOT && self.defs[it].kind == DefKind::Namespace);
-            let beside = namespace.map(|namespace| self.namespace_members(namespace, name)).unwrap_or_default();
-            for member in self.lookup_member(ty, name).into_iter().chain(beside) {
-                if !self.can_access(member.def) {
-                    continue;
-                }
-                if self.needs_instance(member.def) {
-                    methods.extend((position == 0).then_some(member));
-                } else if !free.iter().any(|other| other.def == member.def) {
-                    free.push(member);
-                }
-            }
-        }
-        (free, methods)
-    }
-
-    /// Calls the best overload, or gives the arguments back with the candidates.
-    pub(crate) fn try_operator(
-        &mut self,
-        name: Symbol,
-        mut args: Vec<Expr>,
-        excluded: Modifiers,
-        span: Span,
-    ) -> Result<Expr, (Vec<Expr>, Candidates)> {
-        if args.iter().any(|arg| self.types.mentions(arg.ty, Mentions::ERROR)) {
-            return Ok(Expr::error(span));
-        }
-        let (mut free, methods) = self.operator_candidates(name, &args);
-        free.retain(|candidate| !self.defs[candidate.def].modifiers.intersects(excluded));
-        let free = Overloads::new(name, free, None);
-        let method = self.choose_overload(&Overloads::new(name, methods, None), &args[1..]).ok();
-        match (self.choose_overload(&free, &args).ok(), method) {
-            (function, Some(method)) if function.is_none_or(|it| method.cost <= it.cost) => {
-                let this = args.remove(0);
-                let this = self.open(this);
-                Ok(self.finish_call(method.callee, Some(this), args, span))
-            }
-            (Some(function), _) => Ok(self.finish_call(function.callee, None, args, span)),
-            _ => Err((args, free.candidates)),
-        }
-    }
-
-    pub(crate) fn overloaded_operator(&mut self, name: Symbol, args: Vec<Expr>, span: Span) -> Expr {
-        self.try_operator(name, args, Modifiers::empty(), span)
-            .unwrap_or_else(|(args, found)| self.operator_fallback(Overloads::new(name, found, None), args, span))
-    }
-
-    /// Tries again inside blocks, and otherwise reports.
-    fn operator_fallback(&mut self, mut overloads: Overloads, args: Vec<Expr>, span: Span) -> Expr {
-        let op = BinaryOp::from_name(self.text(overloads.name).trim_start_matches("operator"));
-        let is_indirect = |this: &mut Program, arg: &Expr| this.block_content(arg.ty).is_some();
-        if let (Some(op), true) = (op, args.len() == 2 && args.iter().any(|arg| is_indirect(self, arg))) {
-            let mut args = args
-                .into_iter()
-                .map(|arg| if is_indirect(self, &arg) { self.dereference(arg, span) } else { arg })
-                .collect::<Vec<_>>();
-            let right = args.remove(1);
-            return self.binary(op, args.remove(0), right, span);
-        }
-        overloads.candidates.retain(|candidate| !self.defs[candidate.def].is_library());
-        match self.choose_overload(&overloads, &args) {
-            Err(failure) if !overloads.candidates.is_empty() => {
-                self.report_overload_failure(&overloads, &args, failure, span)
-            }
-            _ => {
-                let operator = self.text(overloads.name).trim_start_matches("operator");
-                let message = format!("`{operator}` does not apply to ({})", self.argument_types(&args));
-                self.fail(codes::BAD_OPERANDS, span, message)
-            }
-        }
-    }
-
     pub(crate) fn unary(&mut self, op: UnaryOp, operand: Expr, span: Span) -> Expr {
         match op {
             UnaryOp::Deref => return self.dereference(operand, span),
@@ -263,7 +174,10 @@ impl Program {
         let Some(ty) = self.builtin_unary_type(op, operand.ty) else {
             return self.overloaded_operator(op.symbol(), vec![operand], span);
         };
-        if let Some(overload) = self.rival_operator(op.symbol(), std::slice::from_ref(&operand), ty) {
+        let is_fixed = self.is_fixed_unary(op, operand.ty);
+        // `!` takes any number as it is.
+        let taken = if op == UnaryOp::Not && self.numeric(operand.ty).is_some() { operand.ty } else { ty };
+        if let Some(overload) = self.rival_operator(op.symbol(), std::slice::from_ref(&operand), taken, is_fixed) {
             return self.finish_call(overload, None, vec![operand], span);
         }
         let operand = self.converted(operand, ty);
@@ -271,6 +185,9 @@ impl Program {
             (UnaryOp::Plus, ..) => operand.kind,
             (UnaryOp::Neg, &ExprKind::Int(value), Some(scalar)) if scalar.is_integer() => {
                 ExprKind::Int(scalar.extend(value.wrapping_neg() as u64))
+            }
+            (UnaryOp::BitNot, &ExprKind::Int(value), Some(scalar)) if scalar.is_integer() => {
+                ExprKind::Int(scalar.extend(!value as u64))
             }
             (UnaryOp::Neg, &ExprKind::Float(value), _) => ExprKind::Float(-value),
             (UnaryOp::Neg, ..) => ExprKind::Unary(tree::UnaryOp::Neg, Box::new(operand)),
@@ -327,7 +244,7 @@ impl Program {
         let (place, value) = match op.assign_symbol() {
             Some(name) if is_builtin => {
                 let (ty, args) = (place.ty, [place, value]);
-                if let Some(overload) = self.rival_operator(name, &args, ty) {
+                if let Some(overload) = self.rival_operator(name, &args, ty, false) {
                     return self.finish_call(overload, None, args.into(), span);
                 }
                 args.into()
@@ -345,13 +262,6 @@ impl Program {
             },
             None => (place, value),
         };
-        // The right side is evaluated before the place is read, and may change it.
-        if has_effects(&value) && !has_effects(&place) && value.ty != Ty::LIST {
-            let saved = self.temporary(value.ty, value.span);
-            let update = self.update(op, place, self.local_expr(saved, value.span), false, span);
-            let ty = update.ty;
-            return Expr { kind: ExprKind::Let(saved, Box::new(value), Box::new(update)), ty, span };
-        }
         self.update(op, place, value, false, span)
     }
 
@@ -367,9 +277,20 @@ impl Program {
             value = self.coerce(value, operand);
         }
         let old = self.temporary(ty, span);
-        let new = self.binary(op, self.local_expr(old, place.span), value, span);
-        let new = self.convert(new, ty, false);
-        Expr { kind: ExprKind::Update { place: Box::new(place), old, new: Box::new(new), gives_old }, ty, span }
+        let new = |this: &mut Program, value| {
+            let new = this.binary(op, this.local_expr(old, place.span), value, span);
+            this.convert(new, ty, false)
+        };
+        let saves_operand = has_effects(&value) && value.ty != Ty::LIST;
+        let new = if saves_operand {
+            let saved = self.temporary(value.ty, value.span);
+            let operand = self.local_expr(saved, value.span);
+            new(self, operand).wrap(|new| ExprKind::Let(saved, Box::new(value), new), ty)
+        } else {
+            new(self, value)
+        };
+        let (place, new) = (Box::new(place), Box::new(new));
+        Expr { kind: ExprKind::Update { place, old, new, gives_old, saves_operand }, ty, span }
     }
 
     pub(crate) fn conditional(&mut self, [condition, then, otherwise]: [Expr; 3], span: Span) -> Expr {

@@ -1,6 +1,5 @@
 //! Choosing among overloads.
 
-use crate::constraints::Demand;
 use crate::convert::{Cost, cost};
 use crate::infer::{Firmness, InferenceFailure};
 use crate::members::Candidate;
@@ -8,17 +7,15 @@ use crate::term::Overloads;
 use crate::tree::{Expr, ExprKind};
 use crate::*;
 use argotc_base::{Diagnostic, Span};
-use argotc_syntax::sym;
 use smallvec::SmallVec;
 use std::borrow::Cow;
-use std::cmp::Reverse;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Match {
     pub callee: DefRef,
     pub cost: Cost,
-    distance: u16,
-    defaults: usize,
+    pub distance: u16,
+    pub defaults: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,12 +38,18 @@ const MAX_LISTED: usize = 8;
 impl Program {
     pub(crate) fn choose_overload(&mut self, overloads: &Overloads, args: &[Expr]) -> Result<Match, OverloadFailure> {
         let mut best = SmallVec::<[Match; 4]>::new();
+        let is_users = |candidate: &Candidate| !self.defs[candidate.def].is_library();
+        let counts_upcasts = overloads.candidates.len() > 1 && overloads.candidates.iter().any(is_users);
         for &candidate in &overloads.candidates {
             let least = self.item_of(candidate.def).map_or(Some(0), |item| self.least_cost(item, args));
             if least.is_none_or(|least| best.first().is_some_and(|other| other.cost < least)) {
                 continue;
             }
-            let Ok(found) = self.match_candidate(candidate, overloads.written.as_deref(), args) else { continue };
+            let written = overloads.written.as_deref();
+            let Ok(mut found) = self.match_candidate(candidate, written, args) else { continue };
+            if counts_upcasts {
+                found.cost += self.upcasts(found.callee, written.map_or(0, <[Ty]>::len));
+            }
             if best.first().is_some_and(|other| found.cost < other.cost) {
                 best.clear();
             }
@@ -57,53 +60,18 @@ impl Program {
         if let [] | [_] = best[..] {
             return best.pop().ok_or(OverloadFailure::NoneApplies);
         }
-        let mut ranked: Vec<_> = best.into_iter().map(|found| (self.preference(found, overloads), found)).collect();
+        let follows_slangc = self.in_written_slang() && best.iter().all(|it| !self.defs[it.callee.def].is_library());
+        let mut preference = |found| match follows_slangc {
+            true => (Some(self.written_preference(found, overloads)), None),
+            false => (None, Some(self.library_preference(found, overloads, args))),
+        };
+        let mut ranked: Vec<_> = best.into_iter().map(|found| (preference(found), found)).collect();
         ranked.sort_by_key(|&(preference, _)| preference);
         let (preference, chosen) = ranked[0];
         let rival = ranked[1..]
             .iter()
             .find(|(other, it)| *other == preference && !self.are_interchangeable(chosen.callee, it.callee));
         rival.map_or(Ok(chosen), |(_, rival)| Err(OverloadFailure::Ambiguous(chosen.callee.def, rival.callee.def)))
-    }
-
-    /// Orders overloads of equal cost; the least wins.
-    fn preference(&mut self, found: Match, overloads: &Overloads) -> impl Ord + Copy + use<> {
-        let function = self.underived(found.callee.def);
-        let def = self.defs[function];
-        let lacks_instance = self.needs_instance(function) != overloads.this.is_some();
-        let rank = self
-            .attribute(function, sym::OVERLOAD_RANK)
-            .and_then(|it| self.constant_argument(function, it.args.first()?));
-        let rank = rank.and_then(|rank| self.types.as_int(rank)).unwrap_or(0);
-        let mut depth =
-            self.signature(function).explicit_params().iter().map(|param| self.types.depth(param.ty)).sum::<u32>();
-        let mut constraints = self.constraints(function);
-        let mut open_params = 0;
-        if self.defs[def.parent].kind == DefKind::Extension {
-            constraints.extend(self.constraints(def.parent));
-            let target = self.type_of(def.parent);
-            depth += self.types.depth(target);
-            open_params = self.defs[def.parent].own_params;
-        }
-        let strictness = |this: &mut Program, demand| match demand {
-            Demand::Conforms(bound) => this.declared_conformances(bound).len(),
-            _ => 1,
-        };
-        let strictness: usize = constraints.into_iter().map(|constraint| strictness(self, constraint.demand)).sum();
-        // A parameter of function type counts after a written generic one.
-        let is_generic = (def.own_params > 0, def.params().any(|param| self.text(self.defs[param].name).is_empty()));
-        let lacks_code = !self.has_code(function);
-        (
-            (lacks_instance, matches!(def.origin, Origin::MemberwiseConstructor(_))),
-            Reverse(rank),
-            is_generic,
-            found.distance,
-            found.defaults,
-            Reverse(depth),
-            open_params,
-            Reverse(strictness),
-            lacks_code,
-        )
     }
 
     /// A function declared twice, or a requirement that an interface repeats from its base.
@@ -175,7 +143,15 @@ impl Program {
             };
         for (position, (param, arg)) in params.iter().zip(args.iter()).enumerate() {
             let wanted = self.substitute(param.ty, generic_args);
-            total += self.argument_cost(arg, wanted, param.direction).ok_or(Mismatch::Argument { position, wanted })?;
+            let cost = self.argument_cost(arg, wanted, param.direction);
+            let is_strict = !def.is_library() && self.in_written_slang() && !self.cx.in_user_conversion;
+            total += match cost {
+                Some(1..) if is_strict && self.needs_cast(arg, wanted) => None,
+                // An interface value is opened, and then converts as its content does.
+                Some(0) if is_strict && !param.direction.writes() && self.is_interface(param.ty) => Some(cost::TO_BASE),
+                cost => cost,
+            }
+            .ok_or(Mismatch::Argument { position, wanted })?;
             total += if self.is_pack(param.ty) { cost::PACK } else { 0 };
         }
         Ok(Match {
@@ -265,9 +241,9 @@ impl Program {
         let mut rejected: Vec<(DefRef, Mismatch)> = overloads.candidates.iter().filter_map(reject).collect();
         if let [(_, Mismatch::Argument { position, wanted })] = rejected[..]
             && let Some(arg) = args.get(position).filter(|_| !self.is_pack(wanted))
-            && self.conversion_cost(arg, wanted).is_none()
+            && (self.conversion_cost(arg, wanted).is_none() || self.needs_cast(arg, wanted))
         {
-            return self.coerce(arg.clone(), wanted);
+            return self.coerce_stored(arg.clone(), wanted);
         }
         rejected.sort_by_key(|(_, mismatch)| matches!(mismatch, Mismatch::Count));
         let message = if rejected.len() == 1 {

@@ -69,6 +69,7 @@ impl Program {
             | ExprKind::Swizzle(base, _)
             | ExprKind::Index(base, _)
             | ExprKind::Open(base)
+            | ExprKind::Assign(base, _)
             | ExprKind::Each(base) => self.why_immutable(base),
             ExprKind::Deref(base) => match self.types[base.ty] {
                 Type::Pointer { access, .. } => {

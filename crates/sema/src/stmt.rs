@@ -1,7 +1,7 @@
 //! Statements and local declarations.
 
 use crate::context::{Bound, Jump, JumpKind};
-use crate::convert::is_literal;
+use crate::convert::{is_literal, written_integer};
 use crate::program::Memo;
 use crate::tree::{Case, Expr, ExprKind, LabelId, LocalId, Loop, Stmt, StmtKind, TargetCase};
 use crate::*;
@@ -372,7 +372,7 @@ impl Program {
         let Def { name, span, .. } = self.defs[def];
         (self.facts[def].ty, self.facts[def].body) = (Memo::Known(value.ty), Memo::Known(None));
         self.bind(name, Bound::Def(def), span);
-        if is_literal(&value) {
+        if is_literal(&value) || written_integer(&value).is_some() {
             self.synthesize_body(def, |_, _| value);
             return;
         }

@@ -187,7 +187,7 @@ pub enum ExprKind {
     Conditional(Box<[Expr; 3]>),
     /// The same with a vector or matrix condition: evaluates both, and picks by element.
     Select(Box<[Expr; 3]>),
-    /// Gives the value.
+    /// *Place.* Gives what the place holds afterwards.
     Assign(Box<Expr>, Box<Expr>),
     /// `+=`, `++` and the like: finds `place` once, reads it into `old`, and stores `new`.
     Update {
@@ -195,6 +195,8 @@ pub enum ExprKind {
         old: LocalId,
         new: Box<Expr>,
         gives_old: bool,
+        /// `new` is a `Let` of the right side, which may change the place. Memory is read after it.
+        saves_operand: bool,
     },
     /// Both; gives the second.
     Sequence(Box<Expr>, Box<Expr>),

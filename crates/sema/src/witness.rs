@@ -278,7 +278,9 @@ impl Program {
                 self.call_as_witness(constructors, params, span)
             }
             [only] if only.ty == ty => only.clone(),
-            [] if !self.is_abstract(ty) && !self.has_written_constructor(ty) => self.default_of(ty, span, true),
+            [] if !self.is_abstract(ty) && (!self.has_written_constructor(ty) || self.is_default_initializable(ty)) => {
+                self.default_of(ty, span, true)
+            }
             _ => self.fail(codes::MISSING_REQUIREMENT, span, ""),
         }
     }

@@ -14,6 +14,7 @@ pub mod sym;
 mod token;
 
 pub use files::{Disk, FileSystem};
+pub use literal::round_to_half;
 pub use parse::NameFlags;
 pub use preprocess::{PreprocessOptions, WarningAction, WarningRegion};
 

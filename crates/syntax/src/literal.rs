@@ -109,7 +109,7 @@ fn float(body: &str, radix: u32, span: Span, report: &mut Vec<Diagnostic>) -> Re
 }
 
 /// To the nearest, ties to even. `f16::from_f64` ignores the low bits, which can break a tie.
-fn round_to_half(value: f64) -> f64 {
+pub fn round_to_half(value: f64) -> f64 {
     let exponent = ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).clamp(-14, 16);
     let step = 2f64.powi(exponent - 10);
     half::f16::from_f64((value / step).round_ties_even() * step).to_f64()

@@ -44,7 +44,6 @@ impl Runtime {
             ExprKind::Sequence(_, last) => self.varies(program, last),
             // The type alone may decide these.
             ExprKind::Is(..) | ExprKind::As(_) | ExprKind::Expand { .. } => false,
-            ExprKind::Call(callee, _) if program.name_of(callee.def) == "getCount" => false,
             _ => expr.children().into_iter().any(|child| self.varies(program, child)),
         }
     }
