@@ -1,5 +1,6 @@
 //! Development commands, one module each: `cargo xtask COMMAND [ARGUMENTS]`.
 
+mod accuracy;
 mod cases;
 mod check_spirv;
 mod check_text;
@@ -37,6 +38,7 @@ struct Command {
 
 const COMMANDS: &[Command] = &[
     // One row a command.
+    Command { name: "accuracy", usage: accuracy::USAGE, run: accuracy::run },
     Command { name: "cases", usage: cases::USAGE, run: cases::run },
     Command { name: "consumers", usage: consumers::USAGE, run: consumers::run },
     Command { name: "draw", usage: draw::USAGE, run: draw::run },

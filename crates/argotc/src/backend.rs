@@ -20,6 +20,7 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     pub fn generate(&self, module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
+        crate::denormals::check(&module, self.target.format)?;
         Ok(self.artifact(self.target.format, module, warnings)?.bytes)
     }
 
@@ -74,13 +75,13 @@ impl Job<'_> {
     }
 
     fn ptx(&self, mut module: Module) -> Result<Artifact> {
-        self.run_passes(&mut module, &argotc_passes::PTX)?;
+        self.run_passes(&mut module, if self.settings.fast { &argotc_passes::FAST_PTX } else { &argotc_passes::PTX })?;
         let asked = self.target.profile.version("cuda_sm").map(|(major, minor)| major * 10 + minor);
         let asked = asked.map(|asked| asked.clamp(argotc_ptx::OLDEST, argotc_ptx::NEWEST));
         // The ptxas of CUDA 13 makes nothing older than `sm_75`.
         let oldest = if self.target.format == Format::Cubin { 75 } else { argotc_ptx::OLDEST };
         let architecture = asked.unwrap_or_else(|| argotc_ptx::suitable_architecture(&module).max(oldest));
-        let bytes = argotc_ptx::write(&mut module, architecture)?.into();
+        let bytes = argotc_ptx::write(&mut module, architecture, self.settings.fast)?.into();
         Ok(Artifact { bytes, options: vec![format!("-arch=sm_{architecture}")] })
     }
 

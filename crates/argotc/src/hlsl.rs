@@ -5,7 +5,7 @@ use crate::backend::Job;
 use crate::shading::{NO_EFFECT, lost_point_size, lost_printf};
 use crate::toolchain::Artifact;
 use argotc_base::{Diagnostic, Span, Stage};
-use argotc_ir::Module;
+use argotc_ir::{Mode, Module, Scalar};
 use argotc_text::hlsl::{self, Settings, ShaderModel};
 
 /// The start of the profile for one entry point. `None` for a stage that only a library holds.
@@ -60,7 +60,8 @@ impl Job<'_> {
             None => {}
         }
 
-        let model = model.unwrap_or(printed.needed.max(ShaderModel(6, 0)));
+        let denormals = module.denormal_mode(Scalar::F32).filter(|_| !is_dxbc);
+        let model = model.unwrap_or(printed.needed.max(ShaderModel(6, if denormals.is_some() { 2 } else { 0 })));
         let only = if let [entry] = &module.entry_points[..] { profile_of(entry.stage).zip(Some(entry)) } else { None };
         let mut options: Vec<String> = match only {
             Some((stage, entry)) => {
@@ -82,6 +83,10 @@ impl Job<'_> {
             (self.settings.debug_level > 0 && !is_dxbc, "-Qembed_debug"),
         ];
         options.extend(switches.into_iter().filter(|&(is_on, _)| is_on).map(|(_, option)| option.into()));
+        if let Some(mode) = denormals {
+            options
+                .extend(["-denorm", if mode == Mode::DenormPreserve { "preserve" } else { "ftz" }].map(String::from));
+        }
         Ok(Artifact { bytes: printed.source.into(), options })
     }
 }

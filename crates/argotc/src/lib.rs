@@ -28,6 +28,7 @@ mod backend;
 #[doc(hidden)]
 pub mod cli;
 mod compilation;
+mod denormals;
 mod flags;
 mod format;
 mod frontend;

@@ -143,6 +143,8 @@ pub struct CodeSettings {
     pub optimize: bool,
     pub debug_level: u8,
     pub precise: bool,
+    /// `-fp-mode fast`
+    pub fast: bool,
     pub row_major: bool,
     pub invert_y: bool,
     pub dx_position_w: bool,
@@ -177,6 +179,7 @@ impl Default for CodeSettings {
             optimize: true,
             debug_level: 0,
             precise: false,
+            fast: false,
             row_major: false,
             invert_y: false,
             dx_position_w: false,

@@ -32,6 +32,7 @@ impl Lowerer<'_> {
     pub(crate) fn operate(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Value {
         if operands.iter().all(|operand| operand.is_constant())
             && let Some(folded) = self.builder.module.fold(op, ty, operands)
+            && !self.builder.module.has_underflowed(op, folded)
         {
             return folded;
         }

@@ -56,7 +56,7 @@ pub use opencl::opencl;
 pub use optimize::{OPTIMIZE, TIDY};
 pub use parameters::gather_parameters;
 pub use pipeline::{Context, Options, Pass, Profile, run};
-pub use ptx::PTX;
+pub use ptx::{FAST_PTX, PTX};
 pub use samplers::SEPARATE_SAMPLERS;
 pub use storage::STORAGE;
 pub use views::VIEWS;

@@ -1,16 +1,29 @@
 //! The passes for PTX, whose writer takes any jump, any type in memory, and handles as plain values.
 
 use crate::division::CONSTANT_DIVISORS;
+use crate::expand::{EXPAND_FAST, EXPAND_FUSED};
 use crate::matrices::MATRICES_FOR_PTX;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::SUBGROUPS;
-use crate::{EXPAND, OPTIMIZE, Profile, TIDY};
+use crate::{OPTIMIZE, Profile, TIDY};
 use argotc_ir::{Arith, Math, Op, Scalar, Type};
 
 pub const PTX: Profile = Profile {
-    passes: &[OPTIMIZE, COMPUTE_SPECIALIZED, MATRICES_FOR_PTX, SUBGROUPS, EXPAND, TIDY, CONSTANT_DIVISORS],
+    passes: &[OPTIMIZE, COMPUTE_SPECIALIZED, MATRICES_FOR_PTX, SUBGROUPS, EXPAND_FUSED, TIDY, CONSTANT_DIVISORS],
     lacks,
     has_matrix: |_| true,
+};
+
+/// For `-fp-mode fast`, which allows the approximations that hold only in a narrow range.
+pub const FAST_PTX: Profile = Profile {
+    passes: &[OPTIMIZE, COMPUTE_SPECIALIZED, MATRICES_FOR_PTX, SUBGROUPS, EXPAND_FAST, TIDY, CONSTANT_DIVISORS],
+    lacks: |op, ty| match (op, ty) {
+        (Op::Math(Math::Log2 | Math::Sin | Math::Cos), Type::Scalar(element) | Type::Vector { element, .. }) => {
+            element == Scalar::F64
+        }
+        _ => lacks(op, ty),
+    },
+    ..PTX
 };
 
 fn lacks(op: Op, ty: Type) -> bool {
@@ -23,7 +36,7 @@ fn lacks(op: Op, ty: Type) -> bool {
         Op::Arith(Arith::Rem) => element.is_float(),
         Op::Bits(_) => element.bits() < 32,
         Op::Math(Abs | Min | Max | Floor | Ceil | Trunc | Round | RoundEven | Sqrt | Fma) => false,
-        Op::Math(Rsqrt | Exp2 | Log2 | Sin | Cos) => element == Scalar::F64,
+        Op::Math(Rsqrt | Exp2) => element == Scalar::F64,
         Op::Math(_) => true,
         _ => false,
     }

@@ -23,6 +23,9 @@ fn lacks(op: Op, ty: Type) -> bool {
         {
             true
         }
+        Op::Math(Log10) => true,
+        // Vulkan asks no more of these than of their formulas in `float`, or leaves large exponents undefined.
+        Op::Arith(Arith::Rem | Arith::Mod) | Op::Math(Ldexp | FrexpMantissa | FrexpExponent) => element == Scalar::F64,
         Op::Math(Exp | Exp2 | Log | Log2 | Pow | Sin | Cos | Tan | Asin | Acos | Atan | Atan2)
         | Op::Math(Sinh | Cosh | Tanh | Asinh | Acosh | Atanh) => element == Scalar::F64,
         _ => false,

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::operand::{Class, Operand, suffix};
 use crate::writer::Writer;
-use argotc_ir::{Arith, Bits, Compare, InstFlags, Math, Scalar};
+use argotc_ir::{Arith, Bits, Compare, InstFlags, Math, Mode, Scalar};
 
 fn is_small_float(scalar: Scalar) -> bool {
     scalar.is_float() && scalar.bits() < 32
@@ -32,7 +32,12 @@ impl Writer<'_> {
     }
 
     fn typed(&mut self, name: &str, scalar: Scalar, operands: &[Operand]) -> Operand {
-        self.compute(Class::of(scalar), format_args!("{name}.{}", suffix(scalar)), operands)
+        self.compute(Class::of(scalar), format_args!("{name}{}.{}", self.flushing(scalar), suffix(scalar)), operands)
+    }
+
+    /// The modifier that makes an operation on this type take and give zero for a denormal, if that was asked for.
+    pub fn flushing(&self, scalar: Scalar) -> &'static str {
+        if scalar == Scalar::F32 && self.denormals == Some(Mode::DenormFlushToZero) { ".ftz" } else { "" }
     }
 
     pub fn negate(&mut self, scalar: Scalar, value: Operand) -> Operand {
@@ -79,7 +84,7 @@ impl Writer<'_> {
             (Arith::Sub, true) if is_precise => "sub.rn",
             (Arith::Mul, true) if is_precise => "mul.rn",
             (Arith::Mul, false) => "mul.lo",
-            (Arith::Div, true) if is_precise || scalar == Scalar::F64 => "div.rn",
+            (Arith::Div, true) if is_precise || !self.is_fast || scalar == Scalar::F64 => "div.rn",
             (Arith::Div, true) => "div.full",
             (Arith::Mod, _) | (Arith::Rem, true) => {
                 return self.unsupported(format_args!("`{}` of this type", op.name()));
@@ -106,15 +111,19 @@ impl Writer<'_> {
             Compare::Ne if scalar.is_float() => "setp.neu".to_owned(),
             _ => format!("setp.{}", op.name()),
         };
-        Ok(self.test(format_args!("{name}.{}", suffix(scalar)), operands))
+        let flushing = if is_classification { "" } else { self.flushing(scalar) };
+        Ok(self.test(format_args!("{name}{flushing}.{}", suffix(scalar)), operands))
     }
 
     pub fn math(&mut self, op: Math, scalar: Scalar, operands: &[Operand]) -> Result<Operand> {
         if is_small_float(scalar) && (scalar != Scalar::F16 || op != Math::Fma) {
             return self.through_f32(scalar, operands, |this, wide| this.math(op, Scalar::F32, wide));
         }
-        let is_exact = scalar == Scalar::F64 || self.body.flags.contains(InstFlags::PRECISE);
-        let mut round = |mode: &str| Ok(self.typed(&format!("cvt.{mode}.{}", suffix(scalar)), scalar, operands));
+        let is_exact = scalar == Scalar::F64 || !self.is_fast || self.body.flags.contains(InstFlags::PRECISE);
+        let (class, flushing) = (Class::of(scalar), self.flushing(scalar));
+        let mut round = |mode: &str| {
+            Ok(self.compute(class, format_args!("cvt.{mode}{flushing}.{0}.{0}", suffix(scalar)), operands))
+        };
         let name = match op {
             Math::Floor => return round("rmi"),
             Math::Ceil => return round("rpi"),
@@ -125,16 +134,20 @@ impl Writer<'_> {
             Math::Fma => "fma.rn",
             Math::Sqrt if is_exact => "sqrt.rn",
             _ if scalar != Scalar::F32 => "",
-            Math::Sqrt => "sqrt.approx.ftz",
-            Math::Rsqrt => "rsqrt.approx.ftz",
-            Math::Exp2 => "ex2.approx.ftz",
-            Math::Log2 => "lg2.approx.ftz",
-            Math::Sin => "sin.approx.ftz",
-            Math::Cos => "cos.approx.ftz",
+            Math::Sqrt => "sqrt.approx",
+            Math::Rsqrt => "rsqrt.approx",
+            Math::Exp2 => "ex2.approx",
+            Math::Log2 => "lg2.approx",
+            Math::Sin => "sin.approx",
+            Math::Cos => "cos.approx",
             _ => "",
         };
         if name.is_empty() {
             return self.unsupported(format_args!("`{}` of this type", op.name()));
+        }
+        // An approximation that minds denormals takes three instructions more.
+        if self.is_fast && self.denormals.is_none() && name.ends_with(".approx") {
+            return Ok(self.word(format_args!("{name}.ftz.f32"), operands));
         }
         let result = self.typed(name, scalar, operands);
         Ok(if op == Math::Abs { self.narrow(scalar, result) } else { result })

@@ -34,7 +34,13 @@ impl Writer<'_> {
             }
             _ if to.is_float() => {
                 let is_exact = from.is_float() && from.bits() < to.bits();
-                self.compute(class, format_args!("cvt{}.{names}", if is_exact { "" } else { ".rn" }), &[value])
+                let flushing =
+                    if from.is_float() { self.flushing(if to == Scalar::F32 { to } else { from }) } else { "" };
+                self.compute(
+                    class,
+                    format_args!("cvt{}{flushing}.{names}", if is_exact { "" } else { ".rn" }),
+                    &[value],
+                )
             }
             _ => {
                 let converted = match from.is_float() {

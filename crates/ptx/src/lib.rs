@@ -44,6 +44,7 @@ pub fn suitable_architecture(module: &Module) -> Architecture {
     if uses_matrices { 80 } else { OLDEST }
 }
 
-pub fn write(module: &mut Module, architecture: Architecture) -> Result<String> {
-    writer::Writer::new(module, architecture).module()
+/// `is_fast` allows approximate division and roots.
+pub fn write(module: &mut Module, architecture: Architecture, is_fast: bool) -> Result<String> {
+    writer::Writer::new(module, architecture, is_fast).module()
 }

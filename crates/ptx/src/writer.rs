@@ -5,7 +5,7 @@ use crate::flow::Construct;
 use crate::operand::{Class, Operand, Parts};
 use crate::{Architecture, Result};
 use argotc_base::{Diagnostic, FxHashMap, IdVec, Span, Stage};
-use argotc_ir::{Function, FunctionId, GlobalId, InstFlags, InstId, Module, TypeId, Value};
+use argotc_ir::{Function, FunctionId, GlobalId, InstFlags, InstId, Mode, Module, TypeId, Value};
 use std::fmt::{Arguments, Display, Write};
 
 /// What an instruction of the IR became.
@@ -22,6 +22,10 @@ pub enum Held {
 pub struct Writer<'m> {
     pub module: &'m mut Module,
     pub architecture: Architecture,
+    /// Whether `float` division and roots may be approximate.
+    pub is_fast: bool,
+    /// What was asked for `float`.
+    pub denormals: Option<Mode>,
     /// Variables and prototypes outside functions.
     pub declarations: String,
     pub globals: FxHashMap<GlobalId, Address>,
@@ -56,12 +60,14 @@ pub struct Body {
 }
 
 impl<'m> Writer<'m> {
-    pub fn new(module: &'m mut Module, architecture: Architecture) -> Writer<'m> {
+    pub fn new(module: &'m mut Module, architecture: Architecture, is_fast: bool) -> Writer<'m> {
         let uses_warp = vec![false; module.functions.len()].into();
         let (declarations, globals, tables, privates, body) = Default::default();
         Writer {
+            denormals: module.denormal_mode(argotc_ir::Scalar::F32),
             module,
             architecture,
+            is_fast,
             declarations,
             globals,
             tables,

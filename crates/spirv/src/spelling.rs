@@ -91,6 +91,7 @@ pub fn math(operation: Math) -> ByClass {
         Math::Exp2 => float(glsl::EXP2),
         Math::Log => float(glsl::LOG),
         Math::Log2 => float(glsl::LOG2),
+        Math::Log10 => float(ABSENT),
         Math::Pow => float(glsl::POW),
         Math::Sin => float(glsl::SIN),
         Math::Cos => float(glsl::COS),

@@ -102,14 +102,14 @@ options! {
         "-g0" | "-gnone" ("") "Write no debug information. This is the default." => r.settings.code.debug_level = 0;
         "-g1" | "-gminimal" ("") "Write source lines." => r.settings.code.debug_level = 1;
         "-g" | "-g2" | "-g3" | "-gstandard" | "-gmaximal" ("") "Write full debug information." => r.settings.code.debug_level = 2;
-        "-fp-mode" | "-floating-point-mode" ("<mode>") "`precise` forbids reordering and fusing float arithmetic; `fast` and `default` allow it." => r.settings.code.precise = r.choice("precise, fast or default", |mode| matches!(mode, "precise" | "fast" | "default").then_some(mode == "precise"))?;
+        "-fp-mode" | "-floating-point-mode" ("<mode>") "`precise` forbids reordering and fusing float arithmetic, which `default` allows. `fast` also allows approximate functions in PTX." => (r.settings.code.precise, r.settings.code.fast) = r.choice("precise, fast or default", |mode| matches!(mode, "precise" | "fast" | "default").then_some((mode == "precise", mode == "fast")))?;
         "-debug-info-include-source" ("") "Embed the source in SPIR-V with `-g1` too." => r.settings.code.embed_source = true;
         "-fspv-reflect" ("") "Decorate SPIR-V with semantics, resource types and counter buffers." => r.settings.code.spirv_reflect = true;
         "-spirv-resource-heap-stride" ("<bytes>") "With `spvDescriptorHeapEXT`, how far apart resources lie. By default the device decides." => r.settings.code.heap_strides.resource = r.number()?;
         "-spirv-sampler-heap-stride" ("<bytes>") "The same for samplers." => r.settings.code.heap_strides.sampler = r.number()?;
         "-spirv-unified-descriptor-heap-stride" ("") "Give images and buffers in the heap the larger of their two sizes." => r.settings.code.heap_strides.unified = true;
         "-spec-constant" ("<id>=<value>") "Fix a specialisation constant of SPIR-V input." => r.choice("`ID=VALUE`", |text| text.split_once('=').and_then(|(id, value)| Some((id.parse().ok()?, value.into())))).map(|fixed| r.settings.code.specializations.push(fixed))?;
-        "-denorm-mode-fp16" ("<mode>") "`any`, `preserve` or `ftz`, for 16-bit denormals." => r.denormals(16)?;
+        "-denorm-mode-fp16" ("<mode>") "`any`, `preserve` or `ftz`, for 16-bit denormals. A mode that the target cannot give is an error." => r.denormals(16)?;
         "-denorm-mode-fp32" ("<mode>") "The same for 32 bits." => r.denormals(32)?;
         "-denorm-mode-fp64" ("<mode>") "The same for 64 bits." => r.denormals(64)?;
         "-fvk-invert-y" ("") "In SPIR-V and GLSL, negate the y of the position that a stage writes." => r.settings.code.invert_y = true;

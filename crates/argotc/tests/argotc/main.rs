@@ -17,6 +17,7 @@ mod limits;
 #[cfg(unix)]
 mod manual;
 mod metal;
+mod numbers;
 mod opencl;
 mod ptx;
 mod run;

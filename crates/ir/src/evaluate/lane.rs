@@ -139,6 +139,7 @@ fn float(op: Op, scalar: Scalar, bits: [u64; 4]) -> Option<u64> {
             Math::Exp2 => libm::exp2(a),
             Math::Log => libm::log(a),
             Math::Log2 => libm::log2(a),
+            Math::Log10 => libm::log10(a),
             Math::Pow => libm::pow(a, b),
             Math::Sin => libm::sin(a),
             Math::Cos => libm::cos(a),
@@ -151,6 +152,8 @@ fn float(op: Op, scalar: Scalar, bits: [u64; 4]) -> Option<u64> {
             Math::Cosh => libm::cosh(a),
             Math::Tanh => libm::tanh(a),
             Math::Asinh => libm::asinh(a),
+            // `libm` gives numbers for some negative operands.
+            Math::Acosh if a < 1.0 => f64::NAN,
             Math::Acosh => libm::acosh(a),
             Math::Atanh => libm::atanh(a),
             Math::Fma if scalar == Scalar::F32 => (a as f32).mul_add(b as f32, c as f32).into(),

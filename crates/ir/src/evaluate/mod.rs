@@ -6,15 +6,48 @@ mod whole;
 pub use lane::evaluate;
 pub use whole::{Numbers, evaluate_whole};
 
-use crate::{Module, Op, TypeId, Value};
+use crate::{Arith, Data, Family, Module, Op, Scalar, TypeId, Value};
 use smallvec::SmallVec;
+
+#[inline]
+fn flush(scalar: Scalar, bits: u64) -> u64 {
+    let (exponent, sign) = match scalar {
+        Scalar::F16 => (0x7c00, 1 << 15),
+        Scalar::F32 => (f32::INFINITY.to_bits().into(), 1 << 31),
+        Scalar::F64 => (f64::INFINITY.to_bits(), 1 << 63),
+        _ => return bits,
+    };
+    if bits & exponent == 0 { bits & sign } else { bits }
+}
 
 impl Module {
     /// The constant that [`evaluate_whole`] gives, if all operands are numbers that are known now.
     pub fn fold(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Option<Value> {
-        let operands: SmallVec<[Numbers; 2]> =
+        let mut operands: SmallVec<[Numbers; 2]> =
             operands.iter().map(|&operand| Numbers::of_constant(self, operand)).collect::<Option<_>>()?;
-        Some(evaluate_whole(op, &operands, Numbers::zero(self, ty)?)?.to_constant(self, ty))
+        operands.iter_mut().for_each(|operand| self.flush_each(op, operand));
+        let mut result = evaluate_whole(op, &operands, Numbers::zero(self, ty)?)?;
+        self.flush_each(op, &mut result);
+        Some(result.to_constant(self, ty))
+    }
+
+    /// Whether a product or a quotient was folded to a denormal, which the entry point's mode may yet flush.
+    pub fn has_underflowed(&self, op: Op, folded: Value) -> bool {
+        let has_denormal = |it: Numbers| it.lanes().iter().any(|&bits| flush(it.element, bits) != bits);
+        matches!(op, Op::Arith(Arith::Mul | Arith::Div)) && Numbers::of_constant(self, folded).is_some_and(has_denormal)
+    }
+
+    /// An operand or the result of `op`, with a zero for a denormal if the program asks for that.
+    #[inline]
+    pub fn flushed(&self, op: Op, scalar: Scalar, bits: u64) -> u64 {
+        let (flushed, computes) = (flush(scalar, bits), op != Data::Bitcast.into() && op.family() != Family::Pack);
+        if flushed != bits && computes && self.flushes_denormals(scalar) { flushed } else { bits }
+    }
+
+    pub fn flush_each(&self, op: Op, numbers: &mut Numbers) {
+        for bits in &mut numbers.bits[..numbers.rows * numbers.columns] {
+            *bits = self.flushed(op, numbers.element, *bits);
+        }
     }
 }
 

@@ -86,6 +86,7 @@ family! {
         Exp2 "exp2" Same(Float, 1), PURE;
         Log "log" Same(Float, 1), PURE;
         Log2 "log2" Same(Float, 1), PURE;
+        Log10 "log10" Same(Float, 1), PURE;
         Pow "pow" Same(Float, 2), PURE;
         Sin "sin" Same(Float, 1), PURE;
         Cos "cos" Same(Float, 1), PURE;

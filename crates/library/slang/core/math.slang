@@ -2,7 +2,7 @@
 
 // Fields: the function; its op.
 @list UNARY_MATH = floor; floor | ceil; ceil | trunc; trunc | round; round | rint; round_even | frac; fract | fract; fract
-    | sqrt; sqrt | rsqrt; rsqrt | exp; exp | exp2; exp2 | log; log | log2; log2 | fabs; abs
+    | sqrt; sqrt | rsqrt; rsqrt | exp; exp | exp2; exp2 | log; log | log2; log2 | log10; log10 | fabs; abs
     | sin; sin | cos; cos | tan; tan | asin; asin | acos; acos | atan; atan
     | sinh; sinh | cosh; cosh | tanh; tanh | asinh; asinh | acosh; acosh | atanh; atanh
 @list BINARY_MATH = pow; pow | powr; pow | atan2; atan2 | fmod; rem | step; step | fmin; min | fmax; max | divide; div
@@ -39,14 +39,32 @@ $I sign<T : __BuiltinSignedArithmeticType$sizes>($X x) { return $I(__op<$X>(sign
 [Differentiable] $X rcp$real($X x) { return T(1) / x; }
 [Differentiable] $X radians$real($X x) { return x * T(0.017453292519943295l); }
 [Differentiable] $X degrees$real($X x) { return x * T(57.29577951308232l); }
-[Differentiable] $X log10$real($X x) { return log(x) * T(0.4342944819032518l); }
-[Differentiable] $X exp10$real($X x) { return exp(x * T(2.302585092994046l)); }
+[Differentiable] $X exp10$real($X x) { return pow($X(T(10)), x); }
 [Differentiable] $X fdim$real($X x, $X y) { return max(x - y, $X(T(0))); }
-[Differentiable] $X ldexp$real($X x, $X exponent) { return x * exp2(exponent); }
 [Differentiable] void sincos$real($X x, out $X s, out $X c) { s = sin(x); c = cos(x); }
-@for name in sin | cos | tan
-[Differentiable] $X ${name}pi$real($X x) { return $name(x * T.getPi()); }
-@end
+
+// The whole power of two may be out of range where the product is not.
+[Differentiable] $X ldexp$real($X x, $X exponent)
+{
+    if (sizeof(T) < 8) return x * exp2(exponent);
+    let whole = $I(clamp(exponent, $X(T(-2200)), $X(T(2200))));
+    return __op<$X>(ldexp, x, whole) * exp2(exponent - $X(whole));
+}
+
+// Whole turns are taken off exactly, before the product with pi rounds.
+[Differentiable] $X sinpi$real($X x)
+{
+    let rest = x - T(2) * rint(x * T(0.5));
+    return sin(select(abs(rest) > T(0.5), rint(rest) - rest, rest) * T.getPi());
+}
+
+[Differentiable] $X cospi$real($X x)
+{
+    let rest = x - T(2) * rint(x * T(0.5));
+    return select(abs(rest) < T(0.25), cos(rest * T.getPi()), sin((T(0.5) - abs(rest)) * T.getPi()));
+}
+
+[Differentiable] $X tanpi$real($X x) { return sinpi(x) / cospi(x); }
 
 $B isnan$real($X x) { return __op(is_nan, x); }
 $B isinf$real($X x) { return __op(is_inf, x); }

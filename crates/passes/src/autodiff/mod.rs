@@ -72,8 +72,7 @@ struct Differentiator<'a> {
 
 /// The ops that are differentiated as their formulas.
 fn lacks_rule(op: Op, _: Type) -> bool {
-    matches!(op, Op::Math(Math::Lerp | Math::Smoothstep | Math::Ldexp))
-        || matches!(op, Op::Linear(op) if op != Linear::Dot)
+    matches!(op, Op::Math(Math::Lerp | Math::Smoothstep)) || matches!(op, Op::Linear(op) if op != Linear::Dot)
 }
 
 impl Differentiator<'_> {

@@ -2,7 +2,7 @@
 
 use argotc_ir::Arith::{Add, Div, Mul, Neg, Sub};
 use argotc_ir::{Arith, Builder, Compare, InstFlags, Math, Op, Type, Value};
-use std::f64::consts::LN_2;
+use std::f64::consts::{LN_2, LN_10};
 
 /// Below this a square root's slope stops growing, which keeps it finite at zero.
 const SMALLEST_RADICAND: f64 = 1e-7;
@@ -106,6 +106,7 @@ impl Formula<'_, '_> {
         let x = operands[0];
         let factor = match op {
             Fract => return Some(self.seed),
+            Ldexp => return (position == 0).then(|| self.builder.apply(Ldexp, &[self.seed, operands[1]])),
             Fma if position == 2 => return Some(self.seed),
             Fma => operands[1 - position],
             Min | Max => return Some(self.extremum(op, operands[position], operands[1 - position])),
@@ -146,6 +147,7 @@ impl Formula<'_, '_> {
         let (radicand, scale) = match op {
             Log => return Some(x),
             Log2 => return Some(self.with(Mul, x, LN_2)),
+            Log10 => return Some(self.with(Mul, x, LN_10)),
             Atan => return Some(self.square(1.0, x, 1.0)),
             Atanh => return Some(self.square(-1.0, x, 1.0)),
             Sqrt => (self.with(Max, x, SMALLEST_RADICAND), 2.0),

@@ -1,15 +1,17 @@
 //! Formulas for arithmetic, comparisons and the mathematical functions.
 
 use super::Expander;
-use argotc_ir::Arith::{Add, And, Div, Mul, Neg, Or, Rem, Shr, Sub, Xor};
-use argotc_ir::{Arith, Compare, Math, Scalar, Value};
+use argotc_ir::Arith::{Add, And, Div, Mul, Neg, Or, Rem, Sub, Xor};
+use argotc_ir::{Arith, Compare, Math, Scalar, Type, Value};
 
 impl Expander<'_, '_> {
     pub(super) fn arithmetic(&mut self, op: Arith, element: Scalar, operands: &[Value]) -> Option<Value> {
         Some(match (op, operands) {
-            (Rem | Arith::Mod, &[x, y]) if element.is_float() => {
+            (Rem, _) if element.is_float() => return None,
+            // As GLSL defines it.
+            (Arith::Mod, &[x, y]) if element == Scalar::F32 => {
                 let quotient = self.apply(Div, &[x, y]);
-                let whole = self.apply(if op == Rem { Math::Trunc } else { Math::Floor }, &[quotient]);
+                let whole = self.apply(Math::Floor, &[quotient]);
                 let multiple = self.apply(Mul, &[whole, y]);
                 self.apply(Sub, &[x, multiple])
             }
@@ -21,9 +23,8 @@ impl Expander<'_, '_> {
             (Arith::Mod, _) if element.is_unsigned() => self.apply(Rem, operands),
             (Arith::Mod, &[_, y]) => {
                 let remainder = self.apply(Rem, operands);
-                let signs = self.apply(Xor, &[remainder, y]);
-                let tests =
-                    [self.compare_with(Compare::Lt, signs, 0.0), self.compare_with(Compare::Ne, remainder, 0.0)];
+                let [own, wanted] = [remainder, y].map(|it| self.compare_with(Compare::Lt, it, 0.0));
+                let tests = [self.compare(Compare::Ne, own, wanted), self.compare_with(Compare::Ne, remainder, 0.0)];
                 let (is_wrong, moved) = (self.apply(And, &tests), self.apply(Add, &[remainder, y]));
                 self.select(is_wrong, moved, remainder)
             }
@@ -42,6 +43,22 @@ impl Expander<'_, '_> {
             Compare::Any | Compare::All => {
                 let lanes = self.parts(x);
                 self.reduce(if op == Compare::Any { Or } else { And }, &lanes)
+            }
+            // A target may have `double` and no integer of that width.
+            Compare::IsNan | Compare::IsInf if element == Scalar::F64 => {
+                let words = self.builder.module.vector_type(Scalar::U32, 2);
+                let lanes = self.parts(x).into_iter().map(|lane| {
+                    let words = self.builder.bitcast(lane, words);
+                    let words = self.parts(words);
+                    let sticky = self.with_number(Math::Min, words[0], 1.0);
+                    let high = self.with_number(And, words[1], i32::MAX.into());
+                    let magnitude = self.apply(Or, &[high, sticky]);
+                    let test = if op == Compare::IsNan { Compare::Gt } else { Compare::Eq };
+                    self.compare_with(test, magnitude, (f64::INFINITY.to_bits() >> 32) as f64)
+                });
+                let lanes: Vec<Value> = lanes.collect();
+                let ty = self.builder.module.with_scalar(self.builder.type_of(x), Scalar::Bool);
+                self.whole(ty, &lanes)
             }
             // By the bits, because a target without these may also assume that there is no NaN.
             Compare::IsNan | Compare::IsInf => {
@@ -109,53 +126,15 @@ impl Expander<'_, '_> {
                 let factor = self.with_number(Add, falling, 3.0);
                 self.reduce(Mul, &[t, t, factor])
             }
-            (Math::Asinh | Math::Acosh, _) if element != Scalar::F64 => {
-                let square = self.apply(Mul, &[x, x]);
-                let radicand = self.with_number(Add, square, if op == Math::Asinh { 1.0 } else { -1.0 });
-                let magnitude = if op == Math::Asinh { self.apply(Math::Abs, &[x]) } else { x };
-                let terms = [magnitude, self.apply(Math::Sqrt, &[radicand])];
-                let sum = self.apply(Add, &terms);
-                let factors = [self.apply(Math::Sign, &[x]), self.apply(Math::Log, &[sum])];
-                self.apply(Mul, &factors)
-            }
-            (Math::Atanh, _) if element != Scalar::F64 => {
+            (Math::Atan, _) => {
                 let one = self.number(x, 1.0);
-                let ratio = [self.apply(Add, &[one, x]), self.apply(Sub, &[one, x])];
-                let ratio = self.apply(Div, &ratio);
-                let logarithm = self.apply(Math::Log, &[ratio]);
-                self.with_number(Mul, logarithm, 0.5)
+                self.apply(Math::Atan2, &[x, one])
             }
-            (Math::Ldexp, &[_, exponent]) => {
-                // In two steps, because the whole power may overflow where the result does not.
-                let half = self.with_number(Shr, exponent, 1.0);
-                let halves = [half, self.apply(Sub, &[exponent, half])].map(|part| self.convert(part, element));
-                let [first, second] = halves.map(|part| self.apply(Math::Exp2, &[part]));
-                self.reduce(Mul, &[x, first, second])
+            (Math::Log10, _) if !(self.lacks)(Math::Log2.into(), Type::Scalar(element)) => {
+                let natural = self.apply(Math::Log, operands);
+                self.with_number(Mul, natural, std::f64::consts::LOG10_E)
             }
-            (Math::FrexpMantissa | Math::FrexpExponent, _) => self.split_float(op, element, x)?,
             _ => return None,
         })
-    }
-
-    /// Takes a normal number or zero apart by its bits.
-    fn split_float(&mut self, op: Math, element: Scalar, x: Value) -> Option<Value> {
-        let mantissa_bits = if element == Scalar::F64 { f64::MANTISSA_DIGITS } else { f32::MANTISSA_DIGITS } - 1;
-        let [exponent_mask, half] = [f64::INFINITY, 0.5].map(|number| argotc_ir::float_to_bits(element, number));
-        let bits = self.reinterpret(x, Scalar::integer(element.bits(), false)?);
-        let is_zero = self.compare_with(Compare::Eq, x, 0.0);
-        if op == Math::FrexpMantissa {
-            let (others, half) = (self.bit_pattern(bits, !exponent_mask), self.bit_pattern(bits, half));
-            let kept = self.apply(And, &[bits, others]);
-            let mantissa = self.apply(Or, &[kept, half]);
-            let mantissa = self.reinterpret(mantissa, element);
-            return Some(self.select(is_zero, x, mantissa));
-        }
-        let mask = self.bit_pattern(bits, exponent_mask);
-        let field = self.apply(And, &[bits, mask]);
-        let biased = self.with_number(Shr, field, mantissa_bits.into());
-        let biased = self.convert(biased, Scalar::I32);
-        let (exponent, zero) =
-            (self.with_number(Sub, biased, (half >> mantissa_bits) as f64), self.number(biased, 0.0));
-        Some(self.select(is_zero, zero, exponent))
     }
 }

@@ -2,10 +2,11 @@
 //!
 //! An expansion may use any op: one that is lacking too is expanded in turn. An op with no expansion is refused.
 
+mod approximate;
 mod bits;
 mod linear;
 mod math;
-mod transcendental;
+mod routines;
 
 use crate::kinds::is_aggregate;
 use crate::{Context, Pass};
@@ -15,22 +16,55 @@ use argotc_ir::{
     Math, Module, Op, Operands, Rewriter, Scalar, Type, TypeId, Value,
 };
 
-pub const EXPAND: Pass = Pass { name: "expand", run };
+pub const EXPAND: Pass = Pass { name: "expand", run: |module, context| run(module, context, Style::Portable) };
+pub const EXPAND_FUSED: Pass = Pass { run: |module, context| run(module, context, Style::Fused), ..EXPAND };
+pub const EXPAND_FAST: Pass = Pass { run: |module, context| run(module, context, Style::Fast), ..EXPAND };
+
+/// How the mathematical functions are written.
+#[derive(Clone, Copy, PartialEq, Default)]
+enum Style {
+    #[default]
+    Portable,
+    /// For a target whose `fma` is sure to round once.
+    Fused,
+    /// As `Fused`, but the common functions of `float` are approximate.
+    Fast,
+}
+
+/// What the expansions in one module have in common.
+#[derive(Default)]
+struct Shared {
+    style: Style,
+    /// The functions that were written, by their name and their first parameter's type.
+    routines: Vec<(&'static str, TypeId, FunctionId)>,
+    refused: Option<Diagnostic>,
+}
 
 /// The position of `image_gather`'s offset.
 const GATHER_OFFSET: usize = 4;
 
-fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+fn run(module: &mut Module, context: &mut Context, style: Style) -> Result<(), Diagnostic> {
+    let mut shared = Shared { style, ..Shared::default() };
     for id in module.live_functions() {
-        if expand_function(module, id, context.profile.lacks)? {
+        if expand_with(module, id, context.profile.lacks, &mut shared)? {
             context.untidy.push(id);
         }
     }
+    context.untidy.extend(shared.routines.iter().map(|&(.., id)| id));
     Ok(())
 }
 
 /// Tells whether anything changed.
 pub fn expand_function(module: &mut Module, id: FunctionId, lacks: fn(Op, Type) -> bool) -> Result<bool, Diagnostic> {
+    expand_with(module, id, lacks, &mut Shared::default())
+}
+
+fn expand_with(
+    module: &mut Module,
+    id: FunctionId,
+    lacks: fn(Op, Type) -> bool,
+    shared: &mut Shared,
+) -> Result<bool, Diagnostic> {
     let function = &module.functions[id];
     let is_lacking = |&inst: &InstId| {
         needs_expanding(module, lacks, function[inst].op, function.operands(inst), &|value| {
@@ -41,14 +75,13 @@ pub fn expand_function(module: &mut Module, id: FunctionId, lacks: fn(Op, Type) 
     if lacking.peek().is_none() {
         return Ok(false);
     }
-    let mut refused = None;
     Rewriter::run(module, id, &mut |rewriter, inst| {
         lacking.next_if_eq(&inst)?;
         let (old, operands) = (rewriter.old[inst], rewriter.operands(inst));
-        let mut expander = Expander { builder: rewriter, lacks, flags: old.flags, refused: &mut refused };
+        let mut expander = Expander { builder: rewriter, lacks, flags: old.flags, shared };
         Some(expander.emit(old.op, old.ty, &operands))
     });
-    refused.map_or(Ok(true), Err)
+    shared.refused.take().map_or(Ok(true), Err)
 }
 
 fn needs_expanding(
@@ -75,11 +108,11 @@ fn needs_expanding(
     lacks(op, module[type_of(subject)])
 }
 
-struct Expander<'a, 'm> {
+pub struct Expander<'a, 'm> {
     builder: &'a mut Builder<'m>,
     lacks: fn(Op, Type) -> bool,
     flags: InstFlags,
-    refused: &'a mut Option<Diagnostic>,
+    shared: &'a mut Shared,
 }
 
 impl Expander<'_, '_> {
@@ -92,10 +125,11 @@ impl Expander<'_, '_> {
             let subject = operands.first().map_or(ty, |&operand| self.builder.type_of(operand));
             let what =
                 format!("`{}` of `{}` on this target", op.name(), argotc_ir::type_name(self.builder.module, subject));
-            self.refused.get_or_insert(Diagnostic::unsupported(self.builder.span, what));
+            self.shared.refused.get_or_insert(Diagnostic::unsupported(self.builder.span, what));
         }
         let value = self.builder.emit(op, ty, operands);
-        self.builder.flag(value, self.flags);
+        let is_float = self.builder.module.scalar_of(ty).is_some_and(Scalar::is_float) && op.family() != Family::Data;
+        self.builder.flag(value, if is_float { self.flags } else { self.flags - InstFlags::PRECISE });
         value
     }
 
@@ -110,7 +144,6 @@ impl Expander<'_, '_> {
             _ => {}
         }
         let element = self.builder.module.scalar_of(first)?;
-        let lanes = self.builder.module.lanes(first);
         let is_by_lane = match op {
             Op::Compare(Compare::Any | Compare::All) => false,
             Op::Data(op) => matches!(op, Data::Convert | Data::Select),
@@ -128,17 +161,23 @@ impl Expander<'_, '_> {
         let formula = match op {
             Op::Arith(op) => self.arithmetic(op, element, operands),
             Op::Compare(op) => self.comparison(op, element, operands),
-            Op::Math(op) => self
-                .math(op, element, operands)
-                .or_else(|| (element == Scalar::F32).then(|| self.transcendental(op, operands))?),
+            Op::Math(op) if element == Scalar::F32 && self.shared.style == Style::Fast => {
+                self.approximate(op, operands).or_else(|| self.math(op, element, operands))
+            }
+            Op::Math(op) => self.math(op, element, operands),
             Op::Bits(op) => self.bits(op, element, operands),
             Op::Pack(op) => Some(self.pack(op, ty, operands[0])),
             Op::Linear(op) => self.linear(op, ty, operands),
             Op::Derivative(op) => self.width(op, operands[0]),
             _ => None,
         };
-        let is_double = op.family() == Family::Math && lanes.is_some() && element == Scalar::F64;
-        formula.or_else(|| is_double.then(|| self.through(Scalar::F32, op, ty, operands)))
+        if formula.is_some() || !element.is_float() || !routines::has_routine(op) {
+            return formula;
+        }
+        match self.builder.module[first] {
+            Type::Scalar(_) => Some(self.routine(op, element, operands)),
+            _ => self.by_lane(op, ty, operands),
+        }
     }
 
     /// Appends an op whose result has the type of its first operand.

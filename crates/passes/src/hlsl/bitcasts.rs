@@ -1,4 +1,4 @@
-//! Reduces `bitcast` to the forms that HLSL has: lane for lane, and of one `double` at a time.
+//! Reduces `bitcast` to the forms that HLSL has: lane for lane, and of one `double` at a time, also as two words.
 //!
 //! It comes last, since the optimiser may put the pieces together again.
 
@@ -14,6 +14,9 @@ fn lacking(module: &Module, function: &Function, id: InstId) -> Option<(Lanes, L
     (function[id].op == Data::Bitcast.into()).then_some(())?;
     let lanes = |ty| module.lanes(ty).or(module.pointee(ty).map(|_| (Scalar::U64, 1)));
     let (from, to) = (lanes(module.type_of(function, function.operand(id, 0)))?, lanes(function[id].ty)?);
+    if matches!([from, to], [(Scalar::F64, 1), (Scalar::U32, 2)] | [(Scalar::U32, 2), (Scalar::F64, 1)]) {
+        return None;
+    }
     (from.1 != to.1 || (from.1 > 1 && [from.0, to.0].contains(&Scalar::F64))).then_some((from, to))
 }
 

@@ -81,7 +81,6 @@ fn lacks(op: Op, ty: Type) -> bool {
         Op::Math(Abs) => element.is_unsigned(),
         Op::Math(Sign) => !matches!(element, Scalar::F32 | Scalar::I32),
         Op::Math(Min | Max | Clamp | Fma) => false,
-        Op::Math(Floor | Ceil | Trunc | Round | RoundEven) => is_double && !is_scalar,
         Op::Math(_) => is_double,
         Op::Linear(_) => is_scalar || !matches!(element, Scalar::F16 | Scalar::F32),
         Op::Pack(op) => !matches!(op, Pack::PackHalf2x16 | Pack::UnpackHalf2x16),

@@ -167,7 +167,7 @@ impl Simplifier<'_> {
                 Mul | Div => 1.0,
                 _ => return None,
             };
-            return (bits == float_to_bits(scalar, identity)).then_some(left);
+            return (bits == float_to_bits(scalar, identity) && !self.module.flushes_denormals(scalar)).then_some(left);
         }
         let ones = if scalar == Scalar::Bool { 1 } else { scalar.truncate(u64::MAX) };
         match (op, bits) {

@@ -88,6 +88,10 @@ fn has_matrix(ty: Type) -> bool {
 fn lacks(op: Op, ty: Type) -> bool {
     match (op, ty) {
         (Op::Arith(Arith::Mod) | Op::Bits(Bits::MulHigh) | Op::Linear(Linear::Inverse), _) => true,
+        (Op::Math(argotc_ir::Math::Log10), _) => true,
+        (Op::Math(_) | Op::Arith(_), Type::Scalar(Scalar::F64) | Type::Vector { element: Scalar::F64, .. }) => {
+            (crate::VULKAN.lacks)(op, ty)
+        }
         (Op::Compare(Compare::IsNan | Compare::IsInf), _) | (Op::Image(Image::Gather), Type::Array { .. }) => true,
         (Op::Data(Data::Select), _) => !matches!(ty, Type::Scalar(_) | Type::Vector { .. }),
         (Op::Derivative(_), Type::Scalar(element) | Type::Vector { element, .. }) => element != Scalar::F32,

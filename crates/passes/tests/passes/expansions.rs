@@ -19,10 +19,9 @@ const CASES: &str = "\
     dot: I Ix3 Ix3
     any all: bool boolx3
     is_nan is_inf: boolx2 f32x2
-    sign fract rsqrt asinh acosh atanh frexp_mantissa normalize: f32x2 f32x2
-    frexp_exponent: i32 f64
-    ldexp: f32 f32 n'
-    rem mod step cross reflect: f32x3 f32x3 f32x3
+    is_nan is_inf: boolx2 f64x2
+    sign fract rsqrt log10 normalize: f32x2 f32x2
+    mod step cross reflect: f32x3 f32x3 f32x3
     fma lerp smoothstep face_forward: f32x2 f32x2 f32x2 f32x2
     length normalize: f32 f32
     distance dot: f32 f32x4 f32x4
@@ -41,7 +40,7 @@ const CASES: &str = "\
 fn lacks(op: Op, ty: Type) -> bool {
     let is_float = matches!(ty, Type::Scalar(element) | Type::Vector { element, .. } if element.is_float());
     match op {
-        Op::Math(Math::Floor | Math::Trunc | Math::RoundEven | Math::Sqrt | Math::Log | Math::Exp2) => false,
+        Op::Math(Math::Floor | Math::Trunc | Math::RoundEven | Math::Sqrt | Math::Log | Math::Log2) => false,
         Op::Math(Math::Abs | Math::Min | Math::Max) => !is_float,
         Op::Math(_) | Op::Bits(_) | Op::Linear(_) | Op::Pack(_) | Op::Arith(Arith::Rem | Arith::Mod) => true,
         _ => matches!(op, Op::Compare(Compare::IsNan | Compare::IsInf | Compare::Any | Compare::All)),
@@ -59,10 +58,8 @@ fn type_named(module: &mut Module, name: &str) -> argotc_ir::TypeId {
 }
 
 fn operand(module: &mut Module, random: &mut Random, name: &str, width: u32) -> Value {
-    match name {
-        "n" => return Value::index(random.below(width as usize / 2 + 1) as u32),
-        "n'" => return module.i32(random.below(20) as i32 - 10),
-        _ => {}
+    if name == "n" {
+        return Value::index(random.below(width as usize / 2 + 1) as u32);
     }
     let ty = type_named(module, name);
     let mut numbers = Numbers::zero(module, ty).unwrap();

@@ -47,11 +47,12 @@ impl Machine<'_> {
             let (mut bits, mut taint) = ([0; 4], Taint::NONE);
             for (position, &operand) in step.operands.iter().enumerate() {
                 let word = self.element(operand, lane, index);
-                (bits[position], taint) = (word.bits, taint.or(word.taint));
+                (bits[position], taint) =
+                    (self.program.module.flushed(op, operand.scalar, word.bits), taint.or(word.taint));
             }
             self.registers[step.result.at(lane) + index] =
                 match evaluate(op, step.operands[0].scalar, step.result.scalar, &bits) {
-                    Some(bits) => Word { bits, taint },
+                    Some(bits) => Word { bits: self.program.module.flushed(op, step.result.scalar, bits), taint },
                     None => Word { bits: 0, taint: taint.or(self.undefined().taint) },
                 };
         }
@@ -109,8 +110,10 @@ impl Machine<'_> {
             for (bits, word) in numbers.bits.iter_mut().zip(&self.registers[operand.range(lane)]) {
                 (*bits, taint) = (word.bits, taint.or(word.taint));
             }
+            self.program.module.flush_each(step.op, numbers);
         }
-        let numbers = evaluate_whole(step.op, &operands[..step.operands.len()], result);
+        let mut numbers = evaluate_whole(step.op, &operands[..step.operands.len()], result);
+        numbers.iter_mut().for_each(|numbers| self.program.module.flush_each(step.op, numbers));
         let keeps_lanes = step.op == Data::Bitcast.into() && step.operands[0].len == step.result.len;
         for (index, to) in step.result.range(lane).enumerate() {
             let taint = if keeps_lanes { self.element(step.operands[0], lane, index).taint } else { taint };

@@ -24,14 +24,11 @@ double @(uint64_t bits) {
 }
 ";
 
-/// HLSL rounds a `double` as a `float`. Adding 2^52 leaves no room for a fraction.
-const ROUND_DOUBLE: &str = "\
-double @(double value) {
-    double shift = value < 0.0L ? -4503599627370496.0L : 4503599627370496.0L;
-    precise double sum = value + shift;
-    precise double rounded = sum - shift;
-    double nearest = abs(value) < abs(shift) ? rounded : value;
-    return RESULT;
+const DOUBLE_WORDS: &str = "\
+uint2 @(double value) {
+    uint low, high;
+    asuint(value, low, high);
+    return uint2(low, high);
 }
 ";
 
@@ -124,20 +121,6 @@ impl Hlsl<'_> {
                 printer.call("select", operands)
             }
             Op::Data(Data::Bitcast) => self.bitcast(printer, element, operation),
-            Op::Math(op @ (Math::Floor | Math::Ceil | Math::Trunc | Math::Round | Math::RoundEven))
-                if element == Scalar::F64 =>
-            {
-                let (name, result) = match op {
-                    Math::Floor => ("floor_double", "nearest > value ? nearest - 1.0L : nearest"),
-                    Math::Ceil => ("ceil_double", "nearest < value ? nearest + 1.0L : nearest"),
-                    Math::Trunc => {
-                        ("trunc_double", "abs(nearest) > abs(value) ? nearest - shift / abs(shift) : nearest")
-                    }
-                    _ => ("round_double", "nearest"),
-                };
-                printer.helper(name, &ROUND_DOUBLE.replace("RESULT", result));
-                printer.call("", operands)
-            }
             _ => printer.spelled(spelling(op, element, count), operation),
         }
     }
@@ -154,6 +137,11 @@ impl Hlsl<'_> {
             self.require(printer, (6, 2), "the bits of a 16-bit number");
         }
         let pattern = match (from, to) {
+            (Scalar::F64, Scalar::U32) => {
+                printer.helper("double_words", DOUBLE_WORDS);
+                "($0)"
+            }
+            (Scalar::U32, Scalar::F64) => "asdouble(#0.x, #0.y)",
             (Scalar::F64, _) => {
                 printer.template("$T(", operation);
                 printer.helper("double_bits", DOUBLE_BITS);

@@ -110,7 +110,7 @@ fn math(op: Math, element: Scalar) -> &'static str {
         Tanh if element == Scalar::F32 => "precise::tanh",
         Atan2 if element == Scalar::F32 => "precise::atan2",
         Abs | Sign | Min | Max | Clamp | Floor | Ceil | Trunc | Fract | Sqrt | Rsqrt | Exp | Exp2 | Log | Log2
-        | Pow => op.name(),
+        | Log10 | Pow => op.name(),
         Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => op.name(),
         Fma | Step | Smoothstep | Ldexp => op.name(),
         FrexpMantissa | FrexpExponent => "",

@@ -62,6 +62,7 @@ impl Writer<'_> {
             Exp2 => opencl::EXP2,
             Log => opencl::LOG,
             Log2 => opencl::LOG2,
+            Log10 => opencl::LOG10,
             Pow => opencl::POW,
             Sin => opencl::SIN,
             Cos => opencl::COS,

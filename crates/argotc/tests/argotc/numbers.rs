@@ -1,0 +1,72 @@
+//! `-fp-mode` and `-denorm-mode-*`: each target honours them or refuses them.
+
+use argotc::{Format, Module, Options, Request};
+use std::process::Command;
+
+const SOURCE: &str = "RWStructuredBuffer<float> values;
+[shader(\"compute\")] [numthreads(1, 1, 1)] void main() {
+    float known = 1e-20;
+    values[0] *= values[1];
+    values[1] = known * known;
+    values[2] *= 1.0;
+    values[3] = sin(sqrt(values[3]) / values[4]);
+}";
+
+fn compile(format: Format, flags: &str) -> Result<String, String> {
+    let module = Module::from_source("a.slang", SOURCE.as_bytes(), &Options::new()).unwrap();
+    let output = module.compile(&Request::new(format).flags(flags.split_whitespace()));
+    output.map(|output| String::from_utf8_lossy(output.bytes()).into()).map_err(|error| error.to_string())
+}
+
+#[test]
+fn ptx_is_approximate_only_when_fast_and_flushes_only_when_asked() {
+    for (flags, wanted, unwanted) in [
+        ("", "div.rn.f32 sqrt.rn.f32", "approx .ftz"),
+        ("-fp-mode fast", "div.full.f32 sqrt.approx.ftz sin.approx.ftz", ".func"),
+        ("-fp-mode fast -denorm-mode-fp32 preserve", "sqrt.approx.f32 sin.approx.f32", ".ftz"),
+        ("-denorm-mode-fp32 ftz", "mul.ftz.f32 div.rn.ftz.f32 sqrt.rn.ftz.f32", "mul.f32 mul.rn.f32 fma.rn.f32"),
+    ] {
+        let code = compile(Format::Ptx, flags).unwrap();
+        wanted.split(' ').for_each(|text| assert!(code.contains(text), "no `{text}` with `{flags}`"));
+        unwanted.split(' ').for_each(|text| assert!(!code.contains(text), "`{text}` with `{flags}`"));
+    }
+}
+
+#[test]
+fn a_mode_for_denormals_that_the_target_lacks_is_refused() {
+    use Format::*;
+    for (flags, honouring) in [
+        ("-denorm-mode-fp32 ftz", &[Spirv, Ptx][..]),
+        ("-denorm-mode-fp32 preserve", &[Spirv, Ptx, Cuda, Cpp]),
+        ("-denorm-mode-fp16 ftz", &[Spirv]),
+        ("-denorm-mode-fp64 preserve", &[Spirv, Ptx, Cuda, Cpp, Hlsl, OpenClSpirv]),
+    ] {
+        for format in [Spirv, Ptx, Cuda, Cpp, Hlsl, OpenClSpirv, Glsl, Wgsl, Metal] {
+            match compile(format, flags) {
+                Ok(_) => assert!(honouring.contains(&format), "{format:?} {flags}"),
+                Err(message) => assert!(!honouring.contains(&format) && message.contains("denormals"), "{message}"),
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs DXC"]
+fn dxc_is_told_the_mode_for_denormals() {
+    for mode in ["ftz", "preserve"] {
+        let code = compile(Format::DxilAsm, &format!("-denorm-mode-fp32 {mode}")).unwrap();
+        assert!(code.contains(&format!("\"fp32-denorm-mode\"=\"{mode}\"")), "{code}");
+    }
+}
+
+#[test]
+fn the_interpreter_and_the_optimiser_flush_when_asked() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("a.slang");
+    std::fs::write(&file, SOURCE).unwrap();
+    for (mode, wanted) in [("ftz", "0 0 -0 0 1"), ("preserve", "1e-40 1e-40 -1e-40 0 1")] {
+        let flags = ["-denorm-mode-fp32", mode, "--set", "values=1e-20,1e-20,-1e-40,0,1", "--print", "values"];
+        let output = Command::new(env!("CARGO_BIN_EXE_argotc")).arg("run").arg(&file).args(flags).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), wanted);
+    }
+}
