@@ -2,9 +2,10 @@
 
 use crate::backend::Job;
 use crate::flags::glsl_extension;
+use crate::shading::{DRAW_BASES, without_bases};
 use crate::toolchain::{Artifact, GLSLANG};
 use argotc_base::{Code, Diagnostic, Stage};
-use argotc_ir::{Mode, Module};
+use argotc_ir::{Builtin, Mode, Module};
 use argotc_spirv::Binary;
 use argotc_text::glsl::Flavor;
 
@@ -38,6 +39,12 @@ impl Job<'_> {
         }
         let profile = argotc_passes::glsl(&module, flavor != Flavor::Vulkan, matches!(flavor, Flavor::Es(_)));
         self.legalize(&mut module, &profile, &|module| argotc_text::glsl::misplaced(module, flavor))?;
+        // OpenGL ES has no draw with a first instance, and 3.0 none with a first vertex.
+        match flavor {
+            Flavor::OpenGl(..440) => without_bases(&mut module, DRAW_BASES, "use `-profile gl_440` or later")?,
+            Flavor::Es(310..) => without_bases(&mut module, &[Builtin::BaseVertex], "pass it in a buffer")?,
+            _ => {}
+        }
         Ok(argotc_text::glsl::print(&module, flavor, self.text_options())?)
     }
 

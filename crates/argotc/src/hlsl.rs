@@ -2,7 +2,7 @@
 
 use crate::Format;
 use crate::backend::Job;
-use crate::shading::{NO_EFFECT, lost_point_size, lost_printf};
+use crate::shading::{DRAW_BASES, NO_EFFECT, lost_printf, without_bases};
 use crate::toolchain::Artifact;
 use argotc_base::{Diagnostic, Span, Stage};
 use argotc_ir::{Mode, Module, Scalar};
@@ -33,7 +33,6 @@ impl Job<'_> {
             _ => asked.map(|asked| asked.max(ShaderModel::OLDEST)),
         };
         let is_source = self.target.format == Format::Hlsl;
-        warnings.extend(lost_point_size(&module, "Direct3D"));
         warnings.extend(lost_printf(&module, "Direct3D").filter(|_| !is_source));
         self.legalize(&mut module, &argotc_passes::HLSL, &hlsl::misplaced)?;
         let for_fxc = match model {
@@ -44,6 +43,9 @@ impl Job<'_> {
         };
         for_fxc.iter().try_for_each(|profile| self.run_passes(&mut module, profile))?;
         let is_imported = self.environment.is_some();
+        if is_imported && model < Some(ShaderModel(6, 8)) {
+            without_bases(&mut module, DRAW_BASES, "use `-profile sm_6_8` or later")?;
+        }
         let settings = Settings {
             model,
             may_meet_fxc: for_fxc.is_some(),

@@ -2,13 +2,11 @@
 
 use crate::backend::Job;
 use argotc_base::{Code, Diagnostic};
-use argotc_ir::{Builtin, GlobalId, Memory, Module, Space};
+use argotc_ir::{Builtin, GlobalId, Memory, Module};
 use argotc_passes::Profile;
 
 /// For code that has no effect on the target, or that only one of its compilers takes.
 pub const NO_EFFECT: Code = Code(90412);
-
-const DIVERGENT_BARRIER: Code = Code(90414);
 
 impl Job<'_> {
     /// Runs a language's passes, and again if buffers that it cannot declare had to become arrays of words.
@@ -28,26 +26,21 @@ impl Job<'_> {
     }
 
     pub fn wgsl(&self, mut module: Module, warnings: &mut Vec<Diagnostic>) -> Result<String, Box<Diagnostic>> {
-        warnings.extend(lost_point_size(&module, "WebGPU").into_iter().chain(lost_printf(&module, "WebGPU")));
+        warnings.extend(lost_printf(&module, "WebGPU"));
         self.legalize(&mut module, &argotc_passes::WGSL, &argotc_text::wgsl::misplaced)?;
-        if let Some(span) = argotc_passes::make_barriers_uniform(&mut module)? {
-            let message = "WebGPU may refuse this branch: it decides about a barrier, and may differ between threads";
-            let help = "let every thread reach the barrier, and branch around the work instead";
-            warnings.push(Diagnostic::warning(DIVERGENT_BARRIER, span, message).with_help(help));
-        }
+        without_bases(&mut module, DRAW_BASES, "WGSL does not tell it; pass it in a buffer")?;
+        argotc_passes::make_barriers_uniform(&mut module)?;
         Ok(argotc_text::wgsl::print(&module)?)
     }
 }
 
-pub fn lost_point_size(module: &Module, api: &str) -> Option<Diagnostic> {
-    let is_size = |&id: &GlobalId| {
-        (module.globals[id].builtin, module.globals[id].space) == (Some(Builtin::PointSize), Space::Output)
-    };
-    let size = module.globals.ids().find(is_size)?;
-    let functions = module.live_functions().into_iter().map(|id| &module.functions[id]);
-    let mut operands = functions.flat_map(|function| function.ids().flat_map(|id| function.operands(id)));
-    let message = format!("the size of a point has no effect: {api} draws each as one pixel");
-    operands.any(|&it| it == size.into()).then(|| Diagnostic::warning(NO_EFFECT, module.globals[size].span, message))
+pub const DRAW_BASES: &[Builtin] = &[Builtin::BaseVertex, Builtin::BaseInstance];
+
+/// Refuses code that reads one of these `bases`, but to subtract it from its index.
+pub fn without_bases(module: &mut Module, bases: &[Builtin], help: &str) -> Result<(), Diagnostic> {
+    argotc_passes::drop_draw_bases(module, bases).map_or(Ok(()), |span| {
+        Err(Diagnostic::unsupported(span, "on this target, reading a draw's first vertex or instance").with_help(help))
+    })
 }
 
 pub fn lost_printf(module: &Module, api: &str) -> Option<Diagnostic> {

@@ -1,6 +1,6 @@
 //! Turns the built-ins that a target lacks, and that follow from others, into private variables.
 //!
-//! It goes before [`OPTIMIZE`](crate::OPTIMIZE). Its targets draw each point as one pixel.
+//! It goes before [`OPTIMIZE`](crate::OPTIMIZE).
 
 use crate::kinds::globals_reached;
 use crate::subgroups::{first_of_128, input};
@@ -22,8 +22,7 @@ pub fn derive_builtins(module: &mut Module, has_subgroup_index: bool) {
     use Builtin::*;
     let is_lacking = |builtin: &Builtin| match builtin {
         SubgroupId | NumSubgroups => !has_subgroup_index,
-        SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => true,
-        _ => matches!(builtin, PointSize | PointCoord),
+        _ => matches!(builtin, SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask),
     };
     let lacking: Vec<(GlobalId, Builtin)> =
         module.globals.iter().filter_map(|(id, global)| Some((id, global.builtin.filter(is_lacking)?))).collect();
@@ -48,7 +47,7 @@ pub fn derive_builtins(module: &mut Module, has_subgroup_index: bool) {
             for &(id, builtin) in pending.drain(..) {
                 let ty = rewriter.module.globals[id].ty;
                 if let Some(element) = rewriter.module.scalar_of(ty) {
-                    let value = derived(rewriter, builtin, ty, size);
+                    let value = derived(rewriter, builtin, size);
                     let value = rewriter.convert(value, element);
                     rewriter.store(id.into(), value);
                 }
@@ -66,13 +65,8 @@ fn move_addresses(module: &mut Module, id: argotc_ir::FunctionId) {
     });
 }
 
-fn derived(builder: &mut Builder, builtin: Builtin, ty: TypeId, workgroup_size: [Value; 3]) -> Value {
+fn derived(builder: &mut Builder, builtin: Builtin, workgroup_size: [Value; 3]) -> Value {
     use Builtin::*;
-    match builtin {
-        PointSize => return builder.module.number(ty, 1.0),
-        PointCoord => return builder.module.number(ty, 0.5),
-        _ => {}
-    }
     let size = input(builder, SubgroupSize);
     if builtin == SubgroupId {
         let thread = input(builder, LocalInvocationIndex);

@@ -2,12 +2,12 @@
 
 use crate::aliases::INLINE_ALIASES;
 use crate::elementwise::split_transfers;
-use crate::indices::BOUND_INDICES;
+use crate::indices::{BOUND_INDICES, GLSL_INDICES};
 use crate::planar::make_planar;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::switches::NARROW_SWITCHES;
 use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Pass, Profile, STORAGE, TIDY, VIEWS, VULKAN};
-use argotc_ir::{Arith, Bits, Data, Derivative, Dim, Image, Math, Module, Op, Pack, Scalar, Space, Type};
+use argotc_ir::{Arith, Bits, Data, Dim, Image, Math, Module, Op, Pack, Scalar, Space, Type};
 
 /// Moves arrays to and from a stage's inputs and outputs by the element. GLSL gives many of them sizes of its own.
 const VARYINGS: Pass = Pass {
@@ -45,6 +45,7 @@ const PASSES: &[Pass] = &[
     EXITS,
     TIDY,
     BOUND_INDICES,
+    GLSL_INDICES,
 ];
 
 /// `is_portable` keeps to what OpenGL 4.3 and OpenGL ES 3.0 have.
@@ -87,7 +88,6 @@ fn lacks(op: Op, ty: Type) -> bool {
 fn portable_lacks(op: Op, ty: Type) -> bool {
     match (op, ty) {
         (Op::Math(Math::Fma), _) => true,
-        (Op::Derivative(op), _) => !matches!(op, Derivative::Ddx | Derivative::Ddy | Derivative::Fwidth),
         (Op::Pack(Pack::PackUnorm4x8 | Pack::PackSnorm4x8 | Pack::UnpackUnorm4x8 | Pack::UnpackSnorm4x8), _) => true,
         (Op::Data(Data::Select), Type::Vector { element, .. }) => !element.is_float(),
         (Op::Data(Data::Select), Type::Array { .. } | Type::Struct(_)) => true,

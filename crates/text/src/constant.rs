@@ -87,7 +87,16 @@ impl Printer<'_> {
                 self.push(".0");
             }
             Scalar::F64 => emit!(self, "{:?}", float_from_bits(scalar, bits)),
-            _ if scalar.is_float() => emit!(self, "{:?}", float_from_bits(scalar, bits) as f32),
+            _ if scalar.is_float() => {
+                let number = float_from_bits(scalar, bits) as f32;
+                emit!(self, "{number:?}");
+                // A compiler that reads it as a `double` first may find it too large, or round it to a neighbour.
+                let read: f64 = self.text[start..].parse().unwrap_or_default();
+                if read as f32 != number || read.abs() > f32::MAX.into() {
+                    self.text.truncate(start);
+                    emit!(self, "{:?}", f64::from(number));
+                }
+            }
             // The magnitude of the lowest value does not fit its type.
             Scalar::I32 | Scalar::I64 if bits == lowest => {
                 emit!(self, "-{}{suffix} - 1", lowest - 1);

@@ -346,6 +346,14 @@ impl<'m> Printer<'m> {
         Precedence::Unary
     }
 
+    /// A shift whose distance is given as `u32`.
+    pub fn shift_by_word(&mut self, operation: Operation) -> Precedence {
+        self.value(operation.operands[0], Precedence::Unary);
+        self.push(if operation.op == Arith::Shl.into() { " << " } else { " >> " });
+        self.bound(Precedence::Unary, |printer| printer.converted(operation.operands[1], Scalar::U32));
+        Precedence::Logical
+    }
+
     /// Whether C would let this overflow as a signed integer, perhaps after promoting it.
     fn wraps_by_hand(&self, operation: Operation) -> bool {
         matches!(operation.op, Op::Arith(Arith::Add | Arith::Sub | Arith::Mul | Arith::Neg | Arith::Shl))

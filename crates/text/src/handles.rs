@@ -35,8 +35,9 @@ pub(crate) fn compared(function: &Function) -> impl Iterator<Item = GlobalId> {
     function.ids().filter(compares).flat_map(handles).filter_map(|handle| global_of(function, handle?))
 }
 
-/// The images that a texel is loaded from.
-pub(crate) fn loaded(function: &Function) -> impl Iterator<Item = GlobalId> {
-    let loads = function.ids().filter(|&id| function[id].op == Image::Load.into());
-    loads.filter_map(|id| global_of(function, function.operand(id, 0)))
+/// The images that `op` is applied to.
+pub(crate) fn used_by(function: &Function, op: Image) -> impl Iterator<Item = GlobalId> {
+    let uses = function.ids().filter(move |&id| function[id].op == op.into());
+    // The image of a texel's address may be an address too.
+    uses.map(|id| function.operand(id, 0)).filter_map(|it| global_of(function, it).or(root_global(function, it)))
 }

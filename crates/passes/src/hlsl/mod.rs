@@ -12,6 +12,8 @@ use crate::aliases::INLINE_ALIASES;
 use crate::indices::BOUND_INDICES;
 use crate::matrices::MATRICES_IN_ARRAYS;
 use crate::narrow::{Narrow, WIDEN_8_BITS};
+use crate::offsets::LOAD_OFFSETS;
+use crate::points::UNIT_POINTS;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::SUBGROUPS_OF_128;
 use crate::words::address_by_words;
@@ -24,6 +26,7 @@ pub const HLSL: Profile = Profile {
         INLINE_ALIASES,
         OPTIMIZE,
         COMPUTE_SPECIALIZED,
+        UNIT_POINTS,
         MATRICES_IN_ARRAYS,
         HANDLES,
         VIEWS,
@@ -32,6 +35,7 @@ pub const HLSL: Profile = Profile {
         stages::STAGE_OPS,
         SUBGROUPS_OF_128,
         EXPAND,
+        LOAD_OFFSETS,
         STORAGE,
         WORDS,
         WIDEN_8_BITS,

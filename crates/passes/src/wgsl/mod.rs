@@ -4,7 +4,9 @@ mod arrays;
 mod bindings;
 mod buffers;
 mod constants;
+mod immediates;
 mod operations;
+mod stages;
 mod uniformity;
 
 pub use bindings::{ELEMENT_DISTANCE, bind_for_webgpu};
@@ -16,7 +18,9 @@ use crate::indices::BOUND_INDICES;
 use crate::matrices::MATRICES_IN_ARRAYS;
 use crate::metal::endings::{ENDINGS, INLINE_ENDINGS};
 use crate::narrow::WIDEN_16_BITS;
+use crate::offsets::SMALL_OFFSETS;
 use crate::planar::make_planar;
+use crate::points::UNIT_POINTS;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::SUBGROUPS_OF_128;
 use crate::switches::{FALLTHROUGH, NARROW_SWITCHES};
@@ -30,6 +34,7 @@ pub const WGSL: Profile = Profile {
         INLINE_ALIASES,
         OPTIMIZE,
         COMPUTE_SPECIALIZED,
+        UNIT_POINTS,
         MATRICES_IN_ARRAYS,
         HANDLES,
         VIEWS,
@@ -42,10 +47,16 @@ pub const WGSL: Profile = Profile {
         ENDINGS,
         SUBGROUPS_OF_128,
         EXPAND,
+        SMALL_OFFSETS,
         STORAGE,
         TIDY,
         buffers::WORDS,
         WIDEN_16_BITS,
+        immediates::IMMEDIATES,
+        // What an index selects there may be a struct or a matrix.
+        EXPAND,
+        TIDY,
+        stages::STAGES,
         buffers::ATOMICS,
         TIDY,
         FALLTHROUGH,

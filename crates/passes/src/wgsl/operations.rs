@@ -7,8 +7,8 @@ use crate::subgroups::input;
 use crate::{Context, Pass};
 use argotc_base::Diagnostic;
 use argotc_ir::{
-    Arith, Builder, Builtin, Compare, Data, Derivative, Dim, Family, Image, InstId, Linear, Math, Memory, Module, Op,
-    Operands, Rewriter, Scalar, Subgroup, Type, TypeId, Value, sample,
+    Arith, Builder, Builtin, Compare, Data, Derivative, Dim, Family, Function, Image, InstId, Linear, Math, Memory,
+    Module, Op, Operands, Rewriter, Scalar, Subgroup, Type, TypeId, Value, sample,
 };
 
 pub const OPERATIONS: Pass = Pass { name: "operations", run };
@@ -22,11 +22,19 @@ fn residency_position(op: Op) -> Option<usize> {
     }
 }
 
+/// Whether a sample has a lowest level, or is of a 1D texture and has a bias or gradients.
+fn needs_level(module: &Module, function: &Function, id: InstId) -> bool {
+    let has = |position| !function.operand(id, position).is_none();
+    let image = module[module.type_of(function, function.operand(id, sample::IMAGE))];
+    let is_line = matches!(image, Type::Image(image) if image.dim == Dim::D1);
+    has(sample::MIN_LEVEL) || (is_line && (has(sample::BIAS) || has(sample::GRADIENT_X)))
+}
+
 fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
     for id in module.live_functions() {
         let function = &module.functions[id];
         let is_lacking = |inst: InstId| match function[inst].op {
-            Op::Image(Image::Sample) if !function.operand(inst, sample::MIN_LEVEL).is_none() => true,
+            Op::Image(Image::Sample) if needs_level(module, function, inst) => true,
             Op::Image(Image::IsResident) | Op::Memory(Memory::Printf) => true,
             op => {
                 op.family() == Family::Subgroup
@@ -71,7 +79,7 @@ fn replace(rewriter: &mut Rewriter, inst: InstId) -> Option<Value> {
                 rewriter.store(code, zero);
             }
             operands.resize(position, Value::NONE);
-            if op == Image::Sample.into() && !operands[sample::MIN_LEVEL].is_none() {
+            if op == Image::Sample.into() && needs_level(rewriter.module, rewriter.old, inst) {
                 apply_lowest_level(rewriter, &mut operands);
             }
             rewriter.copy_with(inst, &operands)

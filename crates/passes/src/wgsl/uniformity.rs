@@ -3,11 +3,12 @@
 //! It trusts nothing read from memory that can be written. So a branch that decides about a barrier, and whose
 //! condition the threads share through such memory, takes the condition from `workgroupUniformLoad`.
 
+use crate::places::accesses;
 use crate::subgroups::input;
-use argotc_base::{Diagnostic, FxHashMap, FxHashSet, IdVec, Span};
+use argotc_base::{Diagnostic, FxHashMap, FxHashSet, IdVec};
 use argotc_ir::{
-    Asm, Builder, Builtin, Compare, Control, Family, Function, FunctionId, Global, GlobalFlags, GlobalId, Image,
-    InstId, Memory, MemoryClasses, Module, Op, Rewriter, Scalar, Scope, Space, Structure, TypeId, Value,
+    Asm, Atomic, Builder, Builtin, Compare, Control, Family, Function, FunctionId, Global, GlobalFlags, GlobalId,
+    Image, InstId, Memory, MemoryClasses, Module, Op, Rewriter, Scalar, Scope, Space, Structure, TypeId, Value,
 };
 
 /// How a value may differ within a workgroup.
@@ -26,13 +27,13 @@ struct Branch {
     spread: Spread,
 }
 
-/// Goes after all passes, and turns fences into barriers, as WGSL has only those. Gives the place of a branch that
-/// may part the threads before a barrier of the source.
-pub fn make_barriers_uniform(module: &mut Module) -> Result<Option<Span>, Diagnostic> {
+/// Goes after all passes, and turns fences into barriers, as WGSL has only those. It refuses a branch that may part
+/// the threads before either, as WebGPU would.
+pub fn make_barriers_uniform(module: &mut Module) -> Result<(), Diagnostic> {
     let functions = module.live_functions();
     let has = |module: &Module, id: FunctionId, op: Memory| module.functions[id].ops().contains(op);
     if !functions.iter().any(|&id| has(module, id, Memory::Barrier) || has(module, id, Memory::Fence)) {
-        return Ok(None);
+        return Ok(());
     }
     let varying = |module: &Module, branches: &[Branch]| {
         branches.iter().find(|it| it.spread == Spread::Varying).map(|it| module.functions[it.function][it.id].span)
@@ -48,7 +49,8 @@ pub fn make_barriers_uniform(module: &mut Module) -> Result<Option<Span>, Diagno
     }
     let mut branches = branches(module, &functions, Memory::Barrier);
     if let Some(span) = varying(module, &branches) {
-        return Ok(Some(span));
+        let error = Diagnostic::unsupported(span, "on WGSL, a branch by which only some threads may reach a barrier");
+        return Err(error.with_help("let every thread reach the barrier, and branch around the work instead"));
     }
     branches.retain(|branch| branch.spread == Spread::Shared);
     let mut slot = None;
@@ -60,7 +62,7 @@ pub fn make_barriers_uniform(module: &mut Module) -> Result<Option<Span>, Diagno
             Some(rewriter.copy_with(inst, &operands))
         });
     }
-    Ok(None)
+    Ok(())
 }
 
 /// A run of fences and barriers becomes one of them, which is a barrier if any was.
@@ -208,12 +210,25 @@ fn spreads(
         let (op, operands) = (function[id].op, function.operands(id));
         let own = match op {
             Op::Control(Control::Call) => operands[0].as_function().map_or(Spread::Varying, |callee| results[&callee]),
-            Op::Control(Control::Asm) | Op::Memory(Memory::Variable) => Spread::Varying,
-            Op::Image(Image::Load) => Spread::Shared,
+            Op::Control(Control::Asm) => Spread::Varying,
+            Op::Image(Image::Load) | Op::Atomic(Atomic::Load) | Op::Memory(Memory::Variable) => Spread::Shared,
             _ if matches!(op.family(), Family::Atomic | Family::Subgroup | Family::Reduce) => Spread::Varying,
             _ => Spread::Uniform,
         };
         pending.push((id, own));
+        // What a variable holds depends on all that is stored in it, and on whether it is.
+        for (position, &operand) in operands.iter().enumerate() {
+            let is_local = matches!(module.pointee(module.type_of(function, operand)), Some((_, Space::Function)));
+            let Some(variable) = is_local.then(|| accesses(function, operand).0.as_inst()).flatten() else { continue };
+            match op {
+                Op::Memory(Memory::Load | Memory::Access) => {}
+                Op::Memory(Memory::Store) if position == 0 => {
+                    let around = open[1..].iter().map(|&(end, _)| end);
+                    around.chain([id]).for_each(|cause| users[cause].push(variable));
+                }
+                _ => pending.push((variable, Spread::Varying)),
+            }
+        }
         let mut flow = |from: Value, to: InstId| match from.as_inst() {
             Some(from) => users[from].push(to),
             None => pending.push((to, of_global(module, from))),

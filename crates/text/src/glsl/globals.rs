@@ -4,7 +4,7 @@ use super::{Flavor, Glsl, NEVER};
 use crate::names::Scope;
 use crate::printer::{Printer, emit};
 use argotc_base::{Code, Diagnostic, Stage};
-use argotc_ir::{Dim, Global, GlobalFlags, GlobalId, ImageFormat, ImageType, ImageUsage, Space, Type};
+use argotc_ir::{Dim, Global, GlobalFlags, GlobalId, Image, ImageFormat, ImageType, ImageUsage, Space, Type};
 
 /// OpenGL has no descriptor sets, so each set takes a run of its bindings.
 const BINDINGS_PER_SET: u32 = 8;
@@ -133,10 +133,15 @@ impl Glsl<'_> {
             _ => GlobalFlags::empty(),
         };
         let name = image.format.name();
+        let is_unknown = image.format == ImageFormat::Unknown;
+        // An image that is only written needs no format.
+        if is_unknown && !flags.contains(GlobalFlags::READ_ONLY) && !self.is_read(global) {
+            flags |= GlobalFlags::WRITE_ONLY;
+        }
         if let Flavor::Es(_) = self.flavor {
             let is_word = name.starts_with("r32");
             // Other formats are only read or only written.
-            if !is_word && !self.ops.contains(argotc_ir::Image::Store) {
+            if !is_word && !flags.contains(GlobalFlags::WRITE_ONLY) && !self.is_used_by(global, Image::Store) {
                 flags |= GlobalFlags::READ_ONLY;
             } else if !is_word && !flags.contains(GlobalFlags::READ_ONLY) && !self.is_read(global) {
                 flags |= GlobalFlags::WRITE_ONLY;
@@ -147,7 +152,6 @@ impl Glsl<'_> {
                 printer.unsupported(format_args!("this use of a storage image of the format `{name}`"));
             }
         }
-        let is_unknown = image.format == ImageFormat::Unknown;
         if is_unknown && !flags.contains(GlobalFlags::WRITE_ONLY) {
             self.extension(printer, "EXT_shader_image_load_formatted");
         }
@@ -155,9 +159,14 @@ impl Glsl<'_> {
         self.memory_qualifiers(printer, flags);
     }
 
-    fn is_read(&self, global: &Global) -> bool {
+    fn is_used_by(&self, global: &Global, op: Image) -> bool {
         let functions = self.module.live_functions().into_iter().map(|id| &self.module.functions[id]);
-        functions.flat_map(crate::handles::loaded).any(|id| std::ptr::eq(&self.module.globals[id], global))
+        let mut images = functions.flat_map(|function| crate::handles::used_by(function, op));
+        images.any(|id| std::ptr::eq(&self.module.globals[id], global))
+    }
+
+    fn is_read(&self, global: &Global) -> bool {
+        self.is_used_by(global, Image::Load) || self.is_used_by(global, Image::TexelPointer)
     }
 
     fn block(&self, printer: &mut Printer, id: GlobalId) {

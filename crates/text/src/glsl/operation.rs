@@ -1,6 +1,6 @@
 //! The spelling of each operation.
 
-use super::Glsl;
+use super::{Glsl, NEVER};
 use crate::dialect::Dialect;
 use crate::expression::{Operation, Precedence};
 use crate::printer::{Printer, emit};
@@ -91,6 +91,13 @@ impl Glsl<'_> {
             Op::Arith(Arith::Rem | Arith::Mod) if self.module.lanes(ty).is_none() => {
                 printer.unsupported("the remainder of a cooperative matrix");
                 Precedence::Postfix
+            }
+            // Mesa takes no wider distance.
+            Op::Arith(Arith::Shl | Arith::Shr) if element.bits() == 64 => printer.shift_by_word(operation),
+            Op::Derivative(op) if !matches!(op, Derivative::Ddx | Derivative::Ddy | Derivative::Fwidth) => {
+                self.require(printer, 400, NEVER, "a fine or coarse derivative");
+                self.extension(printer, if self.has_version(450, 0) { "" } else { "ARB_derivative_control" });
+                printer.spelled(spelling(op.into(), element, count > 1), operation)
             }
             Op::Coop(op) => self.cooperative(printer, op, operation),
             Op::Ray(op) => self.ray(printer, op, operation),

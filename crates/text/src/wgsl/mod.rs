@@ -15,8 +15,8 @@ use crate::handles;
 use crate::printer::{self, Printer, emit};
 use argotc_base::{Diagnostic, Symbol};
 use argotc_ir::{
-    Atomic, Binding, Builtin, Control, Data, EntryPoint, Function, FunctionId, GlobalId, InstId, Memory, Module, Op,
-    Scalar, Struct, StructId, Type, TypeId, Value,
+    Atomic, Binding, Builtin, Control, Data, EntryPoint, Function, FunctionId, GlobalId, Image, InstId, Memory, Module,
+    Op, Scalar, Struct, StructId, Type, TypeId, Value,
 };
 use rustc_hash::FxHashSet;
 use std::cell::RefCell;
@@ -25,8 +25,9 @@ struct Wgsl<'m> {
     module: &'m Module,
     /// The images and the samplers that some operation compares with.
     compared: FxHashSet<GlobalId>,
-    /// The images that some operation loads a texel from.
+    /// The images that some operation loads a texel from, and those that one stores to.
     loaded: FxHashSet<GlobalId>,
+    stored: FxHashSet<GlobalId>,
     state: RefCell<State>,
 }
 
@@ -41,7 +42,8 @@ pub fn print(module: &Module) -> Result<String, Diagnostic> {
     let wgsl = Wgsl {
         module,
         compared: functions.iter().flat_map(|function| handles::compared(function)).collect(),
-        loaded: functions.iter().flat_map(|function| handles::loaded(function)).collect(),
+        loaded: functions.iter().flat_map(|function| handles::used_by(function, Image::Load)).collect(),
+        stored: functions.iter().flat_map(|function| handles::used_by(function, Image::Store)).collect(),
         state: RefCell::default(),
     };
     let body = printer::print(module, &wgsl, crate::Options::default(), "")?;

@@ -108,12 +108,7 @@ impl Wgsl<'_> {
                 operands: &[operands[1], operands[0]],
                 ..operation
             }),
-            Op::Arith(op @ (Arith::Shl | Arith::Shr)) => {
-                printer.value(operands[0], Precedence::Unary);
-                printer.push(if op == Arith::Shl { " << " } else { " >> " });
-                printer.bound(Precedence::Unary, |printer| printer.converted(operands[1], Scalar::U32));
-                Precedence::Logical
-            }
+            Op::Arith(Arith::Shl | Arith::Shr) => printer.shift_by_word(operation),
             Op::Data(Data::Bitcast) => {
                 // naga has no `bitcast` that changes the count of lanes.
                 let pattern = match (count, self.module.lanes(ty).map_or(count, |(_, count)| count)) {

@@ -4,7 +4,7 @@ use super::Wgsl;
 use crate::expression::{Operation, Precedence};
 use crate::handles::global_of;
 use crate::printer::{Printer, emit};
-use argotc_ir::{Dim, GlobalId, Image, ImageFormat, ImageType, ImageUsage, Scalar, Type, Value, sample};
+use argotc_ir::{Dim, GlobalFlags, GlobalId, Image, ImageFormat, ImageType, ImageUsage, Scalar, Type, Value, sample};
 
 fn texel_scalar(element: Scalar) -> Scalar {
     if element.is_float() { Scalar::F32 } else { element }
@@ -64,12 +64,21 @@ impl Wgsl<'_> {
             _ => return printer.unsupported(format_args!("this kind of `{}` texture", image.dim.name())),
         };
         if !is_sampled {
+            let format = format_name(image);
+            let is_two_way = (format.starts_with("rgba") || !format.starts_with("rg"))
+                && !["snorm", "16unorm"].iter().any(|end| format.ends_with(end));
+            let is_fixed = self.module.globals[id].flags.contains(GlobalFlags::READ_ONLY);
             let access = match image.usage {
-                ImageUsage::Read => "read",
-                _ if self.loaded.contains(&id) => "read_write",
-                _ => "write",
+                usage if usage == ImageUsage::Read || is_fixed => "read",
+                _ if !self.loaded.contains(&id) => "write",
+                _ if is_two_way => "read_write",
+                _ if !self.stored.contains(&id) => "read",
+                _ => return printer.unsupported(format_args!("both reading and writing a texture of `{format}`")),
             };
-            emit!(printer, "texture_storage_{shape}<{}, {access}>", format_name(image));
+            if format.contains("64") {
+                printer.unsupported(format_args!("a texture of `{format}`"));
+            }
+            emit!(printer, "texture_storage_{shape}<{format}, {access}>");
         } else if self.is_depth(id, image) {
             if matches!(image.dim, Dim::D1 | Dim::D3) {
                 printer.unsupported("a depth texture of one or three dimensions");
@@ -162,18 +171,10 @@ impl Wgsl<'_> {
     }
 
     fn fetch(&self, printer: &mut Printer, image: ImageType, operation: Operation, has_levels: bool) {
-        if image.dim == Dim::Cube || (image.arrayed && operation.optional(4).is_some()) {
-            printer.unsupported("loading from a cube texture, or from an array with an offset");
+        if image.dim == Dim::Cube {
+            printer.unsupported("loading from a cube texture");
         }
-        match operation.optional(4) {
-            Some(offset) => {
-                printer.push(", ");
-                printer.bound(Precedence::Additive, |printer| printer.converted(operation.operands[1], Scalar::I32));
-                printer.push(" + ");
-                printer.bound(Precedence::Multiplicative, |printer| printer.converted(offset, Scalar::I32));
-            }
-            None => self.coordinates(printer, image, operation.operands[1], Scalar::I32),
-        }
+        self.coordinates(printer, image, operation.operands[1], Scalar::I32);
         if has_levels || image.multisampled {
             printer.further(operation.optional(if has_levels { 2 } else { 3 }).or(Some(Value::index(0))), Scalar::I32);
         }
@@ -197,7 +198,7 @@ impl Wgsl<'_> {
             (None, ..) if !is_depth => "SampleGrad",
             _ => "",
         };
-        let varies = |at| operation.optional(at).is_some_and(|value| !value.is_constant());
+        let varies = |at| operation.optional(at).is_some_and(|value| !value.is_constant() || self.is_overridden(value));
         let has_varying_choice = varies(OFFSET) || (is_gather && varies(5));
         if name.is_empty()
             || has_varying_choice

@@ -216,6 +216,10 @@ impl Wgsl<'_> {
         }
     }
 
+    pub fn is_overridden(&self, constant: Value) -> bool {
+        self.peculiarities(constant)[0]
+    }
+
     pub fn constant_declaration(&self, printer: &mut Printer, constant: Value, name: &str) {
         let (ty, [is_overridden, is_special]) = (self.module.type_of_constant(constant), self.peculiarities(constant));
         if is_special {
