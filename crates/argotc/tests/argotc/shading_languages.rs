@@ -64,18 +64,21 @@ fn wgsl_shows_that_barriers_are_uniform_or_says_where_they_are_not() {
             .replace("main()", "main(uint thread : SV_GroupIndex, uint3 group : SV_GroupID)");
         Module::from_source("test.slang", source, &Options::new()).unwrap().compile(&Request::new(Format::Wgsl))
     };
-    for (body, broadcasts, warnings) in [
-        ("if (group.x > 1) return; SYNC; if (thread > 1) return; data[0] = 1;", 0, 0),
-        ("for (int i = 0; i < 4; i++) { if (thread < i) data[i] = 1; SYNC; }", 0, 0),
-        ("for (int i = 0; i < count; i++) SYNC; if (count > 1) data[0] = 1;", 1, 0),
-        ("for (int i = 0; i < 4; i++) { SYNC; if (data[i] > 0) break; }", 2, 0),
-        ("if (thread > 1) return; if (count > 1) SYNC;", 0, 1),
-        ("uint n = 0; while (data[n] > thread) n++; if (n > 1) SYNC;", 0, 1),
-        ("for (int i = 0; i < 4; i++) { if (thread == i) break; if (count > i) return; } SYNC;", 0, 1),
+    for (body, broadcasts) in [
+        ("if (group.x > 1) return; SYNC; if (thread > 1) return; data[0] = 1;", Some(0)),
+        ("for (int i = 0; i < 4; i++) { if (thread < i) data[i] = 1; SYNC; }", Some(0)),
+        ("for (int i = 0; i < count; i++) SYNC; if (count > 1) data[0] = 1;", Some(1)),
+        ("for (int i = 0; i < 4; i++) { SYNC; if (data[i] > 0) break; }", Some(2)),
+        ("uint a[40]; for (uint i = 0; i < 40; i++) a[i] = i; if (a[group.x] > 1) SYNC;", Some(1)),
+        ("uint a[40]; a[group.x] = 0; if (thread > 1) a[group.y] = 2; if (a[group.x] > 1) SYNC;", None),
+        ("if (thread > 1) return; if (count > 1) SYNC;", None),
+        ("uint n = 0; while (data[n] > thread) n++; if (n > 1) SYNC;", None),
+        ("for (int i = 0; i < 4; i++) { if (thread == i) break; if (count > i) return; } SYNC;", None),
     ] {
-        let output = compiled(&body.replace("SYNC", "GroupMemoryBarrierWithGroupSync()")).unwrap();
-        let found = String::from_utf8_lossy(output.bytes()).matches("workgroupUniformLoad").count();
-        assert_eq!((found, output.warnings().len()), (broadcasts, warnings), "{body}");
+        let output = compiled(&body.replace("SYNC", "GroupMemoryBarrierWithGroupSync()"));
+        let output = output.map_err(|error| assert!(error.to_string().contains("may reach a barrier"), "{error}"));
+        let found = output.map(|it| String::from_utf8_lossy(it.bytes()).matches("workgroupUniformLoad").count());
+        assert_eq!(found.ok(), broadcasts, "{body}");
     }
     let error = compiled("if (thread > 1) GroupMemoryBarrier();").map(drop).unwrap_err();
     assert!(error.to_string().contains("only some threads reach a fence"), "{error}");
