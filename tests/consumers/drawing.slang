@@ -1,6 +1,6 @@
 // Vertex and fragment shaders whose plain translation one of the consumers refuses.
 
-struct Light { float3 colour; float2 range[2]; };
+struct Light { float2 colour; float range[2]; };
 struct Object { float2x2 turn; Light lights[2]; };
 [[vk::push_constant]] ConstantBuffer<Object> object;
 
@@ -22,7 +22,7 @@ float4 onlyReads(uint i : SV_VertexID) : SV_Position { return corner(i) + corner
 float4 pushed(float2 place : POSITION, uint i : SV_InstanceID) : SV_Position
 {
     Light light = object.lights[i];
-    return float4(mul(object.turn, place) + object.turn[i], light.colour[i], object.lights[1].range[i].y);
+    return float4(mul(object.turn, place) + object.turn[i], light.colour[i], object.lights[1].range[i]);
 }
 
 [shader("fragment")]

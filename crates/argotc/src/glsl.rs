@@ -5,7 +5,7 @@ use crate::flags::glsl_extension;
 use crate::shading::{DRAW_BASES, without_bases};
 use crate::toolchain::{Artifact, GLSLANG};
 use argotc_base::{Code, Diagnostic, Stage};
-use argotc_ir::{Builtin, Mode, Module};
+use argotc_ir::{Builtin, GlobalFlags, Mode, Module, Space};
 use argotc_spirv::Binary;
 use argotc_text::glsl::Flavor;
 
@@ -17,6 +17,24 @@ pub fn flavor_named(profile: &str) -> Option<Flavor> {
         ("gl", version @ (430 | 440 | 450 | 460)) => Some(Flavor::OpenGl(version)),
         ("gles", version @ (300 | 310 | 320)) => Some(Flavor::Es(version)),
         _ => None,
+    }
+}
+
+/// OpenGL links uniforms by name, and wants those of one name to be alike. So after the vertex stage, what a stage
+/// declares for itself ends in the stage's name: its parameters, and in a file of its own its buffers.
+fn name_after_stage(module: &mut Module, is_imported: bool) {
+    let [entry] = &module.entry_points[..] else { return };
+    if matches!(entry.stage, Stage::Vertex | Stage::Compute) {
+        return;
+    }
+    let has_own_file = is_imported || &module.names[module.functions[entry.function].name] == "main";
+    for global in module.globals.values_mut() {
+        let is_buffer = global.space.has_explicit_layout();
+        let is_parameter = global.flags.contains(GlobalFlags::OF_ENTRY_POINT);
+        if (is_buffer && has_own_file) || (is_parameter && (is_buffer || global.space == Space::Handle)) {
+            let name = Some(&module.names[global.name]).filter(|name| !name.is_empty()).unwrap_or(global.space.name());
+            global.name = module.names.intern(&format!("{name}_{}", entry.stage.name()));
+        }
     }
 }
 
@@ -36,6 +54,9 @@ impl Job<'_> {
                 warnings
                     .push(warning.with_help("give the domain shader the same `[partitioning]` and `[outputtopology]`"));
             }
+        }
+        if flavor != Flavor::Vulkan {
+            name_after_stage(&mut module, self.environment.is_some());
         }
         let profile = argotc_passes::glsl(&module, flavor != Flavor::Vulkan, matches!(flavor, Flavor::Es(_)));
         self.legalize(&mut module, &profile, &|module| argotc_text::glsl::misplaced(module, flavor))?;

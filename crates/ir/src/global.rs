@@ -101,5 +101,7 @@ bitflags::bitflags! {
         const KEEP = 1 << 16;
         /// An array that descriptor handles index.
         const HEAP = 1 << 17;
+        /// For GLSL: an entry point's parameter, whose name another stage may use for something else.
+        const OF_ENTRY_POINT = 1 << 24;
     }
 }

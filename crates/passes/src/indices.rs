@@ -4,7 +4,8 @@
 use crate::{Context, Pass};
 use argotc_base::Diagnostic;
 use argotc_ir::{
-    Arith, ConstantKind, Data, Function, InstId, Memory, Module, Op, Rewriter, Scalar, Type, TypeId, Value,
+    Arith, Constant, ConstantKind, Data, Function, FunctionId, InstId, Math, Memory, Module, Op, Rewriter, Scalar,
+    Type, TypeId, Value,
 };
 
 pub const BOUND_INDICES: Pass = Pass { name: "bound-indices", run };
@@ -50,8 +51,35 @@ fn adapt_for_glsl(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic
     Ok(())
 }
 
+/// An index that follows from specialisation constants is a constant to the compiler too.
+fn bound_specialized(module: &mut Module, id: FunctionId) {
+    let mut is_fixed: Vec<bool> = Vec::new();
+    Rewriter::run(module, id, &mut |rewriter, inst| {
+        let old = rewriter.old;
+        let fixed = |value: &Value| value.is_constant() || value.as_inst().is_some_and(|it| is_fixed[it.0 as usize]);
+        let (index, operands) = (old.operand(inst, 1), old.operands(inst));
+        let is_open = fixed(&index) && rewriter.module.as_bits(index).is_none();
+        is_fixed.push(old[inst].op.effects().is_empty() && !operands.is_empty() && operands.iter().all(fixed));
+        is_open.then(|| clamp_index(rewriter, inst))?
+    });
+}
+
+/// `None` unless the instruction indexes something of a known length.
+pub fn clamp_index(rewriter: &mut Rewriter, inst: InstId) -> Option<Value> {
+    let last = rewriter.module.part_count(indexed(rewriter.module, rewriter.old, inst)?)?.checked_sub(1)?;
+    let mut operands = rewriter.operands(inst);
+    let (index, last) = (rewriter.convert(operands[1], Scalar::U32), rewriter.module.u32(last));
+    operands[1] = rewriter.apply(Math::Min, &[index, last]);
+    Some(rewriter.copy_with(inst, &operands))
+}
+
 fn run(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
+    let is_specialized = |it: &Constant| matches!(it.kind, ConstantKind::Specialization { .. });
+    let has_specialized = module.constants.items().values().iter().any(is_specialized);
     for id in module.live_functions() {
+        if has_specialized {
+            bound_specialized(module, id);
+        }
         for inst in module.functions[id].ids() {
             let function = &module.functions[id];
             if let Some(whole) = indexed(module, function, inst)

@@ -55,6 +55,16 @@ impl Printer<'_> {
         Precedence::Postfix
     }
 
+    /// Declares a specialisation constant that the host sets by defining a macro.
+    pub fn macro_constant(&mut self, qualifiers: &str, constant: Value, id: u32, name: &str) {
+        let label = format!("SPECIALIZATION_CONSTANT_{id}");
+        emit!(self, "#ifndef {label}\n#define {label} ");
+        self.constant_definition(constant);
+        emit!(self, "\n#endif\n{qualifiers} ");
+        self.type_id(self.type_of(constant));
+        emit!(self, " {name} = {label};\n");
+    }
+
     /// A hoisted composite. Its parts are spelled out, since an initialiser may not copy another variable.
     fn table(&mut self, ty: TypeId, parts: &[Value]) {
         let [open, close] = self.dialect.brackets(self.module[ty]);

@@ -2,9 +2,40 @@
 
 use super::tools::{TOO_SLOW, Tool};
 
-/// The tool, a part of its first error, and what that shows.
-const EXCUSES: &[(Tool, &str, &str)] = &[(Tool::Fxc, TOO_SLOW, "no verdict: FXC takes too long")];
+pub struct Excuse {
+    tool: Tool,
+    /// The parts that one line of the complaint must have.
+    signs: &'static [&'static str],
+    pub reason: &'static str,
+    /// It blames the source, so it does not hold if FXC takes slangc's HLSL for that.
+    pub blames_source: bool,
+}
 
-pub fn find(tool: Tool, _name: &str, complaint: &str) -> Option<&'static str> {
-    EXCUSES.iter().find(|(own, part, _)| *own == tool && complaint.contains(part)).map(|&(.., excuse)| excuse)
+const fn device(tool: Tool, signs: &'static [&'static str], reason: &'static str) -> Excuse {
+    Excuse { tool, signs, reason, blames_source: false }
+}
+
+const fn source(signs: &'static [&'static str], reason: &'static str) -> Excuse {
+    Excuse { tool: Tool::Fxc, signs, reason, blames_source: true }
+}
+
+const LIMIT: &str = "a limit of the device";
+const RACE: &str = "a race in the source";
+
+const EXCUSES: &[Excuse] = &[
+    device(Tool::Tint, &["pipeline: The number of", "exceeds the maximum per-stage limit"], LIMIT),
+    device(Tool::Tint, &["immediate", "exceeds"], LIMIT),
+    device(Tool::Mesa, &["error: extension `GL_", "unsupported in"], "an extension that the driver lacks"),
+    device(Tool::Fxc, &[TOO_SLOW], "no verdict, as FXC takes too long"),
+    source(&["error X3694: race condition"], RACE),
+    source(&["error X3695: race condition"], RACE),
+    source(&["error X4026: thread sync operation"], RACE),
+    source(&["error X3663: thread sync operation"], RACE),
+    source(&["is read at", "and written at"], "the source's stages declare different signatures"),
+];
+
+/// Only the first error counts, as later ones may follow from it.
+pub fn find(tool: Tool, complaint: &str) -> Option<&'static Excuse> {
+    let first = complaint.lines().find(|line| line.contains("error")).unwrap_or(complaint);
+    EXCUSES.iter().find(|excuse| excuse.tool == tool && excuse.signs.iter().all(|sign| first.contains(sign)))
 }

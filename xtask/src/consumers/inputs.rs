@@ -10,7 +10,9 @@ use std::rc::Rc;
 /// The files of one program.
 pub struct Source {
     pub name: String,
-    files: Vec<File>,
+    files: Vec<Rc<File>>,
+    /// False where a stage from another file may come between its vertex and its fragment stage.
+    pub is_whole: bool,
 }
 
 struct File {
@@ -21,22 +23,40 @@ struct File {
     flags: Vec<String>,
 }
 
-pub struct Program {
-    pub name: String,
-    pub shaders: Vec<Shader>,
-}
-
+#[derive(Clone)]
 pub struct Shader {
-    pub module: Rc<Module>,
+    file: Rc<File>,
     pub stage: Stage,
     /// Those that choose it from its module.
     pub flags: Vec<String>,
 }
 
+impl Shader {
+    pub fn is_imported(&self) -> bool {
+        self.file.path.extension().is_some_and(|extension| extension == "spv")
+    }
+
+    /// `None` if slangc refuses it.
+    pub fn hlsl_by_slangc(&self, profile: &str) -> Result<Option<String>> {
+        let File { path, text, flags } = &*self.file;
+        let text = text.clone().map_or_else(|| std::fs::read_to_string(path), Ok)?;
+        let folder = std::path::absolute(path)?.with_file_name("").display().to_string();
+        let own = flags.iter().chain(&self.flags).map(String::as_str);
+        let flags: Vec<&str> = own.chain(["-I", &folder, "-target", "hlsl", "-profile", profile]).collect();
+        let name = if flags.contains(&"-lang") { "shader.hlsl" } else { "shader.slang" };
+        Ok(crate::slangc::compile(name, &text, &flags)?.code.map(|code| String::from_utf8_lossy(&code).into()))
+    }
+}
+
 impl Source {
-    pub fn load(&self, further_flags: &str) -> Result<Program> {
+    fn of(name: String, file: File) -> Source {
+        Source { name, files: vec![Rc::new(file)], is_whole: true }
+    }
+
+    pub fn load(&self, further_flags: &str) -> Result<Vec<(Rc<Module>, Shader)>> {
         let mut shaders = Vec::new();
-        for File { path, text, flags } in &self.files {
+        for file in &self.files {
+            let File { path, text, flags } = &**file;
             let options = Options::new().flags(flags).flags(further_flags.split_whitespace());
             let module = Rc::new(match text {
                 Some(text) => Module::from_source(path, text, &options)?,
@@ -46,10 +66,10 @@ impl Source {
             for entry in module.reflect(&Request::new(Format::Spirv))?.entry_points() {
                 let stage = Stage::from_name(entry.stage().name()).ok_or("an unknown stage")?;
                 let flags = if is_chosen { Vec::new() } else { vec!["-entry".into(), entry.name().into()] };
-                shaders.push(Shader { module: module.clone(), stage, flags });
+                shaders.push((module.clone(), Shader { file: file.clone(), stage, flags }));
             }
         }
-        Ok(Program { name: self.name.clone(), shaders })
+        Ok(shaders)
     }
 }
 
@@ -62,7 +82,7 @@ pub fn cases(folder: &Path) -> Result<Vec<Source>> {
         let text = |value: &serde_json::Value| value.as_str().unwrap_or_default().to_owned();
         let flags = case["args"].as_array().into_iter().flatten().map(text).collect();
         let file = File { path: folder.join(text(&case["source"])), text: None, flags };
-        Ok(Source { name: text(&case["id"]), files: vec![file] })
+        Ok(Source::of(text(&case["id"]), file))
     };
     manifest.lines().map(source).collect()
 }
@@ -73,7 +93,7 @@ pub fn random(count: u64) -> Vec<Source> {
         let narrowed = [("int64_t", "int"), ("int16_t", "int8_t")];
         let text = narrowed.iter().fold(crate::fuzz::source(seed), |text, (from, to)| text.replace(from, to));
         let file = File { path: "random.slang".into(), text: Some(text), flags: Vec::new() };
-        Source { name: format!("random {seed}"), files: vec![file] }
+        Source::of(format!("random {seed}"), file)
     };
     (0..count).map(source).collect()
 }
@@ -88,7 +108,7 @@ pub fn in_folder(folder: &Path, is_spirv: bool) -> Result<Vec<Source>> {
             stages.map(|stage| (argotc::cli::glsl_extension(stage), Some(stage))).chain([("slang", None)]).collect()
         }
     };
-    let mut programs: BTreeMap<PathBuf, Vec<File>> = BTreeMap::new();
+    let mut programs: BTreeMap<PathBuf, Vec<Rc<File>>> = BTreeMap::new();
     for (extension, stage) in kinds {
         let mut paths = Vec::new();
         crate::check_spirv::find(folder, extension, &mut paths)?;
@@ -100,8 +120,17 @@ pub fn in_folder(folder: &Path, is_spirv: bool) -> Result<Vec<Source>> {
             }
             let flags = stage.iter().flat_map(|stage| ["-lang", "hlsl", "-entry", "main", "-stage", stage.name()]);
             let program = programs.entry(path.with_extension("").with_extension("")).or_default();
-            program.push(File { path, text: None, flags: flags.map(String::from).collect() });
+            program.push(Rc::new(File { path, text: None, flags: flags.map(String::from).collect() }));
         }
     }
-    Ok(programs.into_iter().map(|(stem, files)| Source { name: stem.display().to_string(), files }).collect())
+    let has = |files: &[Rc<File>], part: &str| files.iter().any(|file| file.path.to_string_lossy().contains(part));
+    let is_loose = |files: &[Rc<File>]| (has(files, ".geom") || has(files, ".tese")) && !has(files, ".vert");
+    let with_loose_stages: Vec<PathBuf> =
+        programs.iter().filter(|(_, files)| is_loose(files)).map(|(stem, _)| stem.with_file_name("")).collect();
+    let source = |(stem, files): (PathBuf, _)| Source {
+        name: stem.display().to_string(),
+        files,
+        is_whole: !with_loose_stages.contains(&stem.with_file_name("")),
+    };
+    Ok(programs.into_iter().map(source).collect())
 }

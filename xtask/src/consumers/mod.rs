@@ -6,11 +6,12 @@ mod tools;
 
 use crate::options::Options;
 use crate::{Result, root};
-use argotc::{Format, Request};
+use argotc::{Format, Module, Request};
 use argotc_base::Stage;
-use inputs::Program;
+use inputs::{Shader, Source};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::rc::Rc;
 use tools::{Cache, Job, Tool};
 
 pub const USAGE: &str = "[--profile NAME]... [--cases FOLDER] [--random COUNT] [--spirv] [--flags FLAGS] [--every N] [--filter TEXT] [--cache FOLDER] [--verbose] [FOLDER]...";
@@ -27,7 +28,7 @@ struct Sweep {
     profile: String,
     tool: Tool,
     /// Each entry point that was written, under its name.
-    shaders: Vec<(String, Job)>,
+    shaders: Vec<(String, Shader, Job)>,
     /// The positions in `shaders` of the stages that make a pipeline.
     pipelines: Vec<(String, Vec<usize>)>,
     not_written: Messages,
@@ -44,49 +45,73 @@ impl Sweep {
         Ok(Sweep { profile, tool, shaders: Vec::new(), pipelines: Vec::new(), not_written: Messages::new() })
     }
 
-    fn write(&mut self, program: &Program) {
+    fn write(&mut self, source: &Source, shaders: &[(Rc<Module>, Shader)]) {
         let mut written = Vec::new();
-        for shader in &program.shaders {
+        for (module, shader) in shaders {
             let request = match self.tool {
                 Tool::Tint => Request::new(Format::Wgsl),
                 Tool::Mesa => Request::new(Format::Glsl).flags(["-profile", &self.profile]),
                 Tool::Fxc => Request::new(Format::Hlsl).flags(["-profile", &self.profile]),
             };
-            let name = format!("{} {}", program.name, shader.stage.name());
-            match shader.module.compile(&request.flags(&shader.flags)) {
+            let name = format!("{} {}", source.name, shader.stage.name());
+            match module.compile(&request.flags(&shader.flags)) {
                 Ok(output) => {
                     let text = String::from_utf8_lossy(output.bytes()).into_owned();
                     written.push((PIPELINE.iter().position(|&it| it == shader.stage), self.shaders.len()));
-                    self.shaders.push((name, Job { profile: self.profile.clone(), texts: vec![(shader.stage, text)] }));
+                    self.shaders.push((
+                        name,
+                        shader.clone(),
+                        Job { profile: self.profile.clone(), texts: vec![(shader.stage, text)] },
+                    ));
                 }
                 Err(error) => self.not_written.entry(headline(&error.to_string())).or_default().push(name),
             }
         }
         written.sort_unstable();
         let places: Vec<Option<usize>> = written.iter().map(|&(place, _)| place).collect();
-        let is_pipeline = places.len() == program.shaders.len()
+        let is_pipeline = source.is_whole
+            && places.len() == shaders.len()
             && places.is_sorted_by(|earlier, later| earlier < later)
             && (places.first(), places.last()) == (Some(&Some(0)), Some(&Some(PIPELINE.len() - 1)));
         if is_pipeline && self.tool != Tool::Tint {
-            self.pipelines.push((format!("{} linked", program.name), written.iter().map(|&(_, at)| at).collect()));
+            self.pipelines.push((format!("{} linked", source.name), written.iter().map(|&(_, at)| at).collect()));
         }
+    }
+
+    /// Whether slangc does no better with these stages. SPIR-V may have a race, and its stages should link.
+    fn is_source_at_fault(&self, cache: &Cache, stages: &[usize]) -> Result<bool> {
+        let mut jobs = Vec::new();
+        for shader in stages.iter().map(|&at| &self.shaders[at].1) {
+            if shader.is_imported() {
+                return Ok(stages.len() == 1);
+            }
+            let Some(text) = shader.hlsl_by_slangc("sm_5_0")? else { return Ok(true) };
+            jobs.push(Job { profile: self.profile.clone(), texts: vec![(shader.stage, text)] });
+        }
+        let jobs: Vec<&Job> = jobs.iter().collect();
+        let is_refused = |verdicts: Vec<tools::Verdict>| verdicts.iter().any(|it| it.complaint.is_some());
+        Ok(is_refused(cache.verdicts(self.tool, &jobs)?)
+            || (jobs.len() > 1 && is_refused(cache.link(self.tool, &[jobs])?)))
     }
 
     /// Prints the verdicts, and gives the count of faults.
     fn judge(mut self, cache: &Cache, is_verbose: bool) -> Result<usize> {
-        let jobs: Vec<&Job> = self.shaders.iter().map(|(_, job)| job).collect();
+        let jobs: Vec<&Job> = self.shaders.iter().map(|(.., job)| job).collect();
         let mut verdicts = cache.verdicts(self.tool, &jobs)?;
         self.pipelines.retain(|(_, stages)| stages.iter().all(|&at| verdicts[at].complaint.is_none()));
         let stages = |(_, stages): &(String, Vec<usize>)| stages.iter().map(|&at| jobs[at]).collect();
         verdicts.extend(cache.link(self.tool, &self.pipelines.iter().map(stages).collect::<Vec<Vec<&Job>>>())?);
 
-        let names = self.shaders.iter().map(|it| &it.0).chain(self.pipelines.iter().map(|it| &it.0));
+        let alone = self.shaders.iter().enumerate().map(|(at, (name, ..))| (name, vec![at]));
+        let linked = self.pipelines.iter().map(|(name, stages)| (name, stages.clone()));
         let (mut refused, mut excused) = (Messages::new(), Messages::new());
-        for (name, verdict) in names.zip(&verdicts) {
+        for ((name, stages), verdict) in alone.chain(linked).zip(&verdicts) {
             let Some(complaint) = &verdict.complaint else { continue };
-            let (list, key) = match excuses::find(self.tool, name, complaint) {
-                Some(excuse) => (&mut excused, excuse.to_owned()),
-                None => (&mut refused, headline(complaint)),
+            let (list, key) = match excuses::find(self.tool, complaint) {
+                Some(it) if !it.blames_source || self.is_source_at_fault(cache, &stages)? => {
+                    (&mut excused, it.reason.into())
+                }
+                _ => (&mut refused, headline(complaint)),
             };
             list.entry(key).or_default().push(format!("{name} ({})", verdict.files));
         }
@@ -153,11 +178,44 @@ pub fn run(arguments: &[String]) -> Result {
     let mut unread = Messages::new();
     for source in sources.iter().step_by(every.max(1)) {
         match source.load(&flags) {
-            Ok(program) => sweeps.iter_mut().for_each(|sweep| sweep.write(&program)),
+            Ok(shaders) => sweeps.iter_mut().for_each(|sweep| sweep.write(source, &shaders)),
             Err(error) => unread.entry(headline(&error.to_string())).or_default().push(source.name.clone()),
         }
     }
     list("not read", &unread, 1);
     let faults = sweeps.into_iter().map(|sweep| sweep.judge(&cache, is_verbose)).sum::<Result<usize>>()?;
     if faults == 0 { Ok(()) } else { Err(format!("{faults} outputs were refused").into()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs Tint, Mesa's OpenGL and FXC"]
+    fn the_consumers_take_our_hard_cases() {
+        let [folder, cache] = ["tests/consumers", "target/consumers"].map(|it| root().join(it).display().to_string());
+        for level in ["-O0", "-O1"] {
+            run(&[&folder, "--cache", &cache, "--flags", level].map(String::from)).unwrap();
+        }
+    }
+
+    #[test]
+    #[ignore = "needs Tint, Mesa's OpenGL and FXC"]
+    fn each_consumer_tells_a_wrong_text_from_a_right_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::open(folder.path().into()).unwrap();
+        for (tool, profile, text) in [
+            (Tool::Tint, "wgsl", "@compute @workgroup_size(1) fn main() { _ = NUMBER; }"),
+            (Tool::Mesa, "gl_430", "#version 430\nlayout(local_size_x = 1) in; void main() { NUMBER; }"),
+            (Tool::Fxc, "sm_5_0", "[numthreads(1, 1, 1)]\nvoid main() { NUMBER; }"),
+        ] {
+            let job =
+                |number| Job { profile: profile.into(), texts: vec![(Stage::Compute, text.replace("NUMBER", number))] };
+            let verdicts = cache.verdicts(tool, &[&job("1"), &job("unknown"), &job("2")]).unwrap();
+            let complaints: Vec<Option<String>> = verdicts.into_iter().map(|verdict| verdict.complaint).collect();
+            let [None, Some(complaint), None] = &complaints[..] else { panic!("{profile}: {complaints:?}") };
+            assert!(complaint.contains("unknown") && excuses::find(tool, complaint).is_none(), "{complaint}");
+        }
+    }
 }

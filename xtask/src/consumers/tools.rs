@@ -63,8 +63,8 @@ impl Job {
         let letter = if *stage == Stage::Fragment { "p" } else { &stage.name()[..1] };
         let profile = format!("{letter}s{}", &self.profile[2..]);
         // The entry point is the last function.
-        let head = text.lines().rfind(|line| line.ends_with(") {") && !line.starts_with(' '));
-        let entry = head.and_then(|head| head.split([' ', '(']).nth(1)).unwrap_or("main");
+        let head = text.lines().rfind(|line| line.starts_with(char::is_alphabetic) || line.starts_with('_'));
+        let entry = head.and_then(|head| head.split('(').next()?.rsplit(' ').next()).unwrap_or("main");
         ["-T", &profile, "-E", entry, "-Fo", &self.dxbc(), &self.files(Tool::Fxc)[0]].map(String::from)
     }
 }

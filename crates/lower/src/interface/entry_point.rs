@@ -123,6 +123,7 @@ impl Lowerer<'_> {
         // All globals exist before any code, because a later semantic can lengthen an array of clip distances.
         let mut arguments = Vec::with_capacity(function.parameters.len());
         let mut payloads = self.payloads(function, layout);
+        let earlier = self.builder.module.globals.len();
         for (position, (param, parameter)) in function.parameters.iter().zip(&layout.scope.parameters).enumerate() {
             arguments.push(match parameter.is_uniform {
                 true => Argument::Uniform(self.uniform(&layout.scope, position, param.def, param.ty)),
@@ -139,6 +140,11 @@ impl Lowerer<'_> {
             let types: Vec<Ty> = function.parameters.iter().map(|param| param.ty).collect();
             self.scope_block(&layout.scope, &types, "$entry")
         });
+
+        if self.interface.options().layout.target == Target::Glsl {
+            let own = self.builder.module.globals.values_mut()[earlier..].iter_mut();
+            own.for_each(|global| global.flags |= GlobalFlags::OF_ENTRY_POINT);
+        }
 
         let mut places = Vec::with_capacity(arguments.len());
         for (position, argument) in arguments.iter().enumerate() {

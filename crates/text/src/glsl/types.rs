@@ -238,9 +238,10 @@ impl Glsl<'_> {
     }
 
     pub fn constant_declaration(&self, printer: &mut Printer, constant: Value, name: &str) {
-        if let Some(ConstantKind::Specialization { id, .. }) = self.module.constant(constant)
-            && self.flavor == Flavor::Vulkan
-        {
+        if let Some(&ConstantKind::Specialization { id, .. }) = self.module.constant(constant) {
+            if self.flavor != Flavor::Vulkan {
+                return printer.macro_constant("const", constant, id, name);
+            }
             emit!(printer, "layout(constant_id = {id}) ");
         }
         let start = printer.text.len();

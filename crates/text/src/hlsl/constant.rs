@@ -36,18 +36,12 @@ impl Hlsl<'_> {
     }
 
     pub fn constant_declaration(&self, printer: &mut Printer, constant: Value, name: &str) {
+        if let Some(&ConstantKind::Specialization { id, .. }) = self.module.constant(constant) {
+            return printer.macro_constant("static const", constant, id, name);
+        }
         let ty = printer.capture(&mut |printer| printer.type_id(printer.type_of(constant)));
         let value = printer.capture(&mut |printer| self.initializer(printer, constant));
-        match self.module.constant(constant) {
-            Some(ConstantKind::Specialization { id, .. }) => {
-                let label = format_args!("SPECIALIZATION_CONSTANT_{id}");
-                emit!(
-                    printer,
-                    "#ifndef {label}\n#define {label} {value}\n#endif\nstatic const {ty} {name} = {label};\n"
-                );
-            }
-            _ => emit!(printer, "static const {ty} {name} = {value};\n"),
-        }
+        emit!(printer, "static const {ty} {name} = {value};\n");
     }
 
     /// A constant's value, where braces may stand.

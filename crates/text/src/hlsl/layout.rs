@@ -16,6 +16,9 @@ const REGISTER: u32 = 16;
 /// More padding than a constant buffer has bytes.
 const MAX_PADDING: u32 = 1 << 16;
 
+/// That of a structured buffer in Direct3D.
+const MAX_STRIDE: u32 = 2048;
+
 #[derive(Clone, Copy)]
 struct Extent {
     size: u32,
@@ -122,6 +125,9 @@ impl Hlsl<'_> {
     /// Checks the stride of a structured buffer's array.
     pub fn check_elements(&self, printer: &mut Printer, array: TypeId) {
         self.checked_extent(printer, array, false);
+        if self.is_for_fxc() && matches!(self.module[array], Type::Array { stride, .. } if stride > MAX_STRIDE) {
+            printer.unsupported(format_args!("a structured buffer whose elements have more than {MAX_STRIDE} bytes"));
+        }
     }
 
     pub fn laid_out_members(&self, printer: &mut Printer, ty: TypeId, id: StructId) {

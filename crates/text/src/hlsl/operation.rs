@@ -179,12 +179,17 @@ impl Hlsl<'_> {
                 let number = |index: usize| self.module.as_u32(operands[index]).unwrap_or(0);
                 let classes = MemoryClasses::from_bits_truncate(number(operands.len() - 1));
                 let is_device = classes.intersects(MemoryClasses::BUFFER | MemoryClasses::IMAGE);
+                let has_groups = self.module.entry_points.iter().any(|entry| entry.stage.has_workgroups());
                 let memory = match (is_device, classes.contains(MemoryClasses::WORKGROUP)) {
+                    _ if !has_groups => "Device",
                     (true, true) => "All",
                     (true, false) => "Device",
                     _ => "Group",
                 };
                 let waits = op == Memory::Barrier && number(0) != Scope::Subgroup as u32;
+                if waits && !has_groups {
+                    printer.unsupported("waiting for other threads in a stage without workgroups");
+                }
                 emit!(printer, "{memory}MemoryBarrier{}()", if waits { "WithGroupSync" } else { "" });
                 Precedence::Postfix
             }

@@ -166,6 +166,9 @@ impl Hlsl<'_> {
             BindingClass::Unordered => ('u', true),
             _ => ('t', false),
         };
+        if letter == 'u' && self.settings.model == Some(super::ShaderModel::OLDEST) {
+            self.check_after_targets(printer, binding);
+        }
         let mut register = format!(" : register({letter}{}", binding.index);
         if binding.set > 0 && !is_heap {
             self.require(printer, (5, 1), "a register space");
@@ -225,6 +228,22 @@ impl Hlsl<'_> {
             ty = element;
         }
         emit!(printer, "{register});\n");
+    }
+
+    /// Direct3D 11 counts a fragment shader's targets and its `u` registers together.
+    fn check_after_targets(&self, printer: &mut Printer, binding: Binding) {
+        let (module, mut targets) = (self.module, 0);
+        if module.entry_points.iter().all(|entry| entry.stage == Stage::Fragment) {
+            for output in self.globals.live.iter().map(|&id| &module.globals[id]) {
+                let count =
+                    if let Type::Array { .. } = module[output.ty] { module.part_count(output.ty) } else { None };
+                let first = output.location.filter(|_| output.space == Space::Output);
+                targets = targets.max(first.map_or(0, |it| it + output.index.unwrap_or(0) + count.unwrap_or(1)));
+            }
+        }
+        if binding.index < targets {
+            self.require(printer, (5, 1), &format!("using both the register `u{0}` and the target {0}", binding.index));
+        }
     }
 
     /// Direct3D orders the accesses to a resource, rather than a part of the code.

@@ -47,9 +47,8 @@ impl Metal<'_> {
         let ty = printer.capture(&mut |printer| printer.type_id(printer.type_of(constant)));
         let value = printer.capture(&mut |printer| _ = printer.constant_definition(constant));
         match self.module.constant(constant) {
-            Some(ConstantKind::Specialization { id, .. }) if self.sizing_constants.contains(&constant) => {
-                let label = format_args!("SPECIALIZATION_CONSTANT_{id}");
-                emit!(printer, "#ifndef {label}\n#define {label} {value}\n#endif\nconstant {ty} {name} = {label};\n");
+            Some(&ConstantKind::Specialization { id, .. }) if self.sizing_constants.contains(&constant) => {
+                printer.macro_constant("constant", constant, id, name);
             }
             // The host may set the constant by this name, so the user's name goes to it.
             Some(ConstantKind::Specialization { id, .. }) => {

@@ -3,11 +3,12 @@
 //! A divisor or an index that it may work out is kept in range, since it refuses a wrong one even where that never
 //! runs. A loop with derivatives is marked to stay one. It goes after the last [`TIDY`](crate::TIDY).
 
+use crate::indices::clamp_index;
 use crate::{Context, Pass};
 use argotc_base::{Diagnostic, FxHashSet, IdVec};
 use argotc_ir::{
-    Arith, Compare, Control, Data, Effects, Function, FunctionId, Image, InstFlags, InstId, Math, Memory, Module, Op,
-    Rewriter, Scalar, Space, Structure, Value, sample,
+    Arith, Compare, Control, Data, Effects, Function, FunctionId, Image, InstFlags, InstId, Memory, Module, Op,
+    Rewriter, Space, Structure, Value, sample,
 };
 
 pub const SURVIVE_FOLDING: Pass = Pass { name: "survive-folding", run };
@@ -31,9 +32,7 @@ fn run(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
             let second = known[rewriter.old.operand(inst, 1).as_inst().unwrap_or(InstId(rewriter.old.len() as u32))];
             match rewriter.old[inst].op {
                 Op::Arith(Arith::Div | Arith::Rem) => guard_divisor(rewriter, inst, &known),
-                Op::Memory(Memory::Access) | Op::Data(Data::Extract | Data::Insert) if second == Known::ByInlining => {
-                    guard_index(rewriter, inst)
-                }
+                _ if second == Known::ByInlining => clamp_index(rewriter, inst),
                 _ => None,
             }
         });
@@ -117,13 +116,4 @@ fn guard_divisor(rewriter: &mut Rewriter, inst: InstId, known: &IdVec<InstId, Kn
     let divisor = rewriter.select(is_zero, one, operands[1]);
     let result = rewriter.copy_with(inst, &[operands[0], divisor]);
     Some(rewriter.select(is_zero, ones, result))
-}
-
-fn guard_index(rewriter: &mut Rewriter, inst: InstId) -> Option<Value> {
-    let mut operands = rewriter.operands(inst);
-    let whole = rewriter.type_of(operands[0]);
-    let count = rewriter.module.part_count(rewriter.module.pointee(whole).map_or(whole, |(pointee, _)| pointee))?;
-    let (index, last) = (rewriter.convert(operands[1], Scalar::U32), rewriter.module.u32(count.checked_sub(1)?));
-    operands[1] = rewriter.apply(Math::Min, &[index, last]);
-    Some(rewriter.copy_with(inst, &operands))
 }
