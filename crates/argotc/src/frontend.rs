@@ -186,7 +186,16 @@ impl Compilation {
         entries: &[Entry],
     ) -> Result<Layout> {
         let requests = match entries {
-            [] => self.marked_entry_points(source, target.is_some())?,
+            [] => {
+                let mut marked = self.marked_entry_points(source, target.is_some())?;
+                let states_stage = |it: &EntryRequest| {
+                    [sym::SHADER, sym::SHADER_CAPITALISED]
+                        .into_iter()
+                        .any(|name| self.program.attribute(it.function.def, name).is_some())
+                };
+                marked.retain(|it| !code.needs_shader_attribute || states_stage(it));
+                marked
+            }
             _ => entries.iter().map(|entry| self.named_entry_point(source, entry)).collect::<Result<_>>()?,
         };
         if let Some(target) = target {

@@ -146,6 +146,8 @@ pub struct CodeSettings {
     /// `-fp-mode fast`
     pub fast: bool,
     pub row_major: bool,
+    /// Without `-entry`, only functions with `[shader]` are entry points.
+    pub needs_shader_attribute: bool,
     pub invert_y: bool,
     pub dx_position_w: bool,
     pub use_entry_point_name: bool,
@@ -181,6 +183,7 @@ impl Default for CodeSettings {
             precise: false,
             fast: false,
             row_major: false,
+            needs_shader_attribute: false,
             invert_y: false,
             dx_position_w: false,
             use_entry_point_name: false,

@@ -102,6 +102,8 @@ named_enum! {
         MaximallyReconverges = "maximally_reconverges",
         QuadDerivatives = "quad_derivatives",
         RequireFullQuads = "require_full_quads",
+        /// Buffers may be indexed past 4 GiB.
+        WideIndices = "wide_indices",
         /// Takes a count.
         SubgroupSize = "subgroup_size",
         /// Takes a float's width in bits.

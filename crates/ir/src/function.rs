@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const DONT_UNROLL = 1 << 5;
         const FLATTEN = 1 << 6;
         const DONT_FLATTEN = 1 << 7;
+        /// A load of memory that other threads change, so that a loop around it may be waiting for them.
+        const POLLS = 1 << 8;
         /// A loop whose rounds may overlap in time, as those over the threads of a workgroup do.
         const INDEPENDENT = 1 << 13;
         /// A call through which no derivative passes.

@@ -189,6 +189,8 @@ pub enum Type {
     Interface {
         name: String,
         payload: u32,
+        /// As generated code has it, where the ids are pairs of words. Reflection counts single words.
+        has_paired_ids: bool,
     },
     /// A struct whose fields are private and laid out as in C on every target.
     Sealed(Arc<Type>),

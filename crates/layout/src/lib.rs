@@ -25,4 +25,4 @@ pub use options::{BufferLayout, Model, Options, Shift};
 pub use result::*;
 pub use rules::Rules;
 pub use system_value::SystemValue;
-pub use type_layout::Layouter;
+pub use type_layout::{INTERFACE_HEADER, Layouter};

@@ -11,7 +11,7 @@ const POINTER: Extent = Extent { size: 8, align: 8 };
 /// A pointer and a length.
 const SLICE: Extent = Extent { size: 16, align: 8 };
 /// Two ids of 8 bytes precede the payload of an interface value.
-const INTERFACE_HEADER: u32 = 16;
+pub const INTERFACE_HEADER: u32 = 16;
 
 /// Lays out types for one target, each once.
 pub struct Layouter {
@@ -137,8 +137,14 @@ impl Layouter {
                 let number = if is_wide { Type::Scalar(Scalar::U64) } else { Type::Vector(Scalar::U32, 2) };
                 *layout = TypeLayout::clone(&self.layout_in(&Arc::new(number), rules, model));
             }
-            Type::Interface { payload, .. } => {
-                let words = Extent { size: u64::from(*payload) + u64::from(INTERFACE_HEADER), align: 4 };
+            &Type::Interface { payload, has_paired_ids, .. } => {
+                let align = match model {
+                    _ if !has_paired_ids => 4,
+                    // There an id is one 64-bit number.
+                    Model::Metal | Model::MetalArguments => 8,
+                    _ => rules.vector(Scalar::U32, 2).align,
+                };
+                let words = Extent { size: u64::from(payload) + u64::from(INTERFACE_HEADER), align };
                 self.set_bytes(layout, rules.finish_struct(words));
                 layout.usage.add(Kind::ExistentialType, 1);
                 layout.usage.add(Kind::ExistentialObject, 1);

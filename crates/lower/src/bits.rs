@@ -20,7 +20,7 @@ pub struct Piece {
 }
 
 /// How the matrices in a value are laid out.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Order {
     Rows,
     Columns,
@@ -36,7 +36,7 @@ pub struct Position {
     pub packing: Packing,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Packing {
     order: Order,
     is_std430: bool,
@@ -89,6 +89,12 @@ impl Lowerer<'_> {
     /// For a value whose type states no order for its matrices.
     pub(crate) fn declared_packing(&self, is_std430: bool) -> Packing {
         Packing { order: if self.options.interface.layout.row_major { Order::Rows } else { Order::Columns }, is_std430 }
+    }
+
+    /// For a value of a type of the body, whose generic arguments may state an order.
+    pub(crate) fn packing_of(&mut self, ty: Ty, is_std430: bool) -> Packing {
+        let (ty, declared) = (self.program.substitute(ty, self.frame.args), self.declared_packing(is_std430));
+        Packing { order: self.stated_order(ty).unwrap_or(declared.order), ..declared }
     }
 
     /// Where each part of a composite lies.
@@ -221,20 +227,20 @@ impl Lowerer<'_> {
 
     /// The same bytes as another type, cut or padded with zeros.
     pub(crate) fn reinterpret(&mut self, value: Value, to: TypeId) -> Value {
-        self.reinterpret_in(value, to, self.declared_packing(false))
+        self.reinterpret_in(value, to, [self.declared_packing(false); 2])
     }
 
-    fn reinterpret_in(&mut self, value: Value, to: TypeId, packing: Packing) -> Value {
+    pub(crate) fn reinterpret_in(&mut self, value: Value, to: TypeId, [source, packing]: [Packing; 2]) -> Value {
         let value = self.as_part(value);
         let from = self.builder.type_of(value);
         let bits = |ty| match self.builder.module[ty] {
             Type::Pointer { space: Space::Device, .. } => Some(64),
             _ => self.builder.module.lanes(ty).filter(|it| it.0 != Scalar::Bool).map(|(it, count)| it.bits() * count),
         };
-        if from == to || bits(from).is_some() && bits(from) == bits(to) {
+        if from == to && source == packing || bits(from).is_some() && bits(from) == bits(to) {
             return self.bitcast(value, to);
         }
-        let pieces = self.pieces(value, packing);
+        let pieces = self.pieces(value, source);
         self.assemble(to, Position { offset: 0, packing }, &mut |lowerer, offset, scalar| {
             lowerer.read_pieces(&pieces, offset, scalar)
         })
@@ -246,7 +252,7 @@ impl Lowerer<'_> {
         if have.0 != want.0 && aligned(have.0, have.1) != aligned(want.0, want.1) {
             self.fail(Code(41202), format!("`bit_cast` cannot turn {} bytes into {}", have.0, want.0));
         }
-        self.reinterpret_in(value, to, Packing { order: Order::AlwaysRows, is_std430: false })
+        self.reinterpret_in(value, to, [Packing { order: Order::AlwaysRows, is_std430: false }; 2])
     }
 }
 

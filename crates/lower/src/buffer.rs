@@ -1,6 +1,6 @@
 //! Structured and byte-address buffers. Either is a pointer to a block whose one field is the array.
 
-use crate::bits::Position;
+use crate::bits::{Packing, Position};
 use crate::{Lowerer, Place};
 use argotc_base::{Code, Scalar};
 use argotc_ir::{Arith, Atomic, Memory, Space, Type, TypeId, Value};
@@ -81,41 +81,44 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(crate) fn byte_load(&mut self, buffer: Value, start: Value, alignment: Value, ty: TypeId) -> Value {
+    pub(crate) fn byte_load(
+        &mut self,
+        buffer: Value,
+        start: Value,
+        alignment: Value,
+        ty: TypeId,
+        packing: Packing,
+    ) -> Value {
         self.check_alignment(ty, alignment);
         let (words, start) = (self.buffer_array(buffer), self.cast(start, TypeId::U32));
-        self.assemble(
-            ty,
-            Position { offset: 0, packing: self.declared_packing(self.options.std430_bytes) },
-            &mut |lowerer, offset, scalar| {
-                let mut load = |offset| {
-                    let word = lowerer.word_at(words, start, offset);
-                    lowerer.load(&Place::at(word))
-                };
-                let low = load(offset);
-                match scalar {
-                    Scalar::U32 => low,
-                    Scalar::U64 => {
-                        let halves = [low, load(offset + 4)];
-                        let pair = lowerer.builder.module.vector_type(Scalar::U32, 2);
-                        let pair = lowerer.builder.construct(pair, &halves);
-                        lowerer.builder.bitcast(pair, TypeId::U64)
-                    }
-                    _ => {
-                        let shift = lowerer.shift_at(start, offset);
-                        let bits = lowerer.arithmetic(Arith::Shr, &[low, shift]);
-                        lowerer.convert(bits, scalar)
-                    }
+        self.assemble(ty, Position { offset: 0, packing }, &mut |lowerer, offset, scalar| {
+            let mut load = |offset| {
+                let word = lowerer.word_at(words, start, offset);
+                lowerer.load(&Place::at(word))
+            };
+            let low = load(offset);
+            match scalar {
+                Scalar::U32 => low,
+                Scalar::U64 => {
+                    let halves = [low, load(offset + 4)];
+                    let pair = lowerer.builder.module.vector_type(Scalar::U32, 2);
+                    let pair = lowerer.builder.construct(pair, &halves);
+                    lowerer.builder.bitcast(pair, TypeId::U64)
                 }
-            },
-        )
+                _ => {
+                    let shift = lowerer.shift_at(start, offset);
+                    let bits = lowerer.arithmetic(Arith::Shr, &[low, shift]);
+                    lowerer.convert(bits, scalar)
+                }
+            }
+        })
     }
 
-    pub(crate) fn byte_store(&mut self, buffer: Value, start: Value, value: Value, alignment: Value) {
+    pub(crate) fn byte_store(&mut self, buffer: Value, start: Value, value: Value, alignment: Value, packing: Packing) {
         let value = self.as_part(value);
         self.check_alignment(self.builder.type_of(value), alignment);
         let (words, start) = (self.buffer_array(buffer), self.cast(start, TypeId::U32));
-        for piece in self.pieces(value, self.declared_packing(self.options.std430_bytes)) {
+        for piece in self.pieces(value, packing) {
             let bytes = self.scalar_of(piece.bits).bytes();
             for offset in (piece.offset..piece.offset + bytes).step_by(4) {
                 let (word, bits) =

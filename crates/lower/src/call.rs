@@ -228,7 +228,9 @@ impl Lowerer<'_> {
         }
         let function = self.instance(callee, passing);
         let result = self.builder.call(function, &operands);
-        Place::Value(if self.builder.type_of(result) == TypeId::VOID { Value::NONE } else { result })
+        let result = Place::Value(if self.builder.type_of(result) == TypeId::VOID { Value::NONE } else { result });
+        self.qualify_declared(&result, callee);
+        result
     }
 
     /// Lowers a function or an initialiser in place. Its parameters are these very places, so an `in` argument
@@ -260,7 +262,9 @@ impl Lowerer<'_> {
         self.bind_parameters(callee, &body, args);
         self.statements(&body.statements);
         self.builder.span = span;
-        self.leave(outer).unwrap_or_else(|| self.no_result(callee))
+        let result = self.leave(outer).unwrap_or_else(|| self.no_result(callee));
+        self.qualify_declared(&result, callee);
+        result
     }
 
     pub(crate) fn body_of(&mut self, callee: DefRef) -> Option<std::sync::Arc<Body>> {
@@ -298,6 +302,7 @@ impl Lowerer<'_> {
                 let value = self.load(&place);
                 self.declare(id, value);
             } else {
+                self.qualify(&place, param.ty, body.locals[id].modifiers);
                 *self.local_mut(id) = place;
             }
         }

@@ -6,7 +6,6 @@ use crate::{Lowerer, Place};
 use argotc_ir::{Control, TypeId, Value};
 use argotc_sema::tree::{Body, Expr, Local, LocalId, Stmt};
 use argotc_sema::{DefId, DefRef, Mentions, Ty, Tys};
-use argotc_syntax::ast::Modifiers;
 use argotc_syntax::sym;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -22,7 +21,6 @@ pub struct Frame {
     pub base: Marks,
     /// Library code takes the span of the user's call.
     pub is_library: bool,
-    pub is_precise: bool,
     /// Whether the body looks inside interface values.
     pub opens: bool,
     pub inlined: Option<Inlined>,
@@ -79,8 +77,10 @@ impl Stacks {
 impl Lowerer<'_> {
     /// Makes `function` the current frame, and gives the one to put back with `leave`.
     pub(crate) fn enter(&mut self, function: DefRef, body: &Arc<Body>, inlined: bool) -> Frame {
-        let def = &self.program.defs[function.def];
-        let is_precise = |modifiers: Modifiers| modifiers.contains(Modifiers::PRECISE);
+        let def = self.program.defs[function.def];
+        if !def.is_library() && !def.attributes.is_empty() {
+            self.note_modes_of(function.def);
+        }
         let frame = Frame {
             function: Some(function.def),
             args: function.args,
@@ -88,11 +88,6 @@ impl Lowerer<'_> {
             body: Some(body.clone()),
             base: self.stacks.marks(),
             is_library: def.is_library(),
-            // Any arithmetic in the function may flow into a precise variable.
-            is_precise: self.frame.is_precise
-                || self.options.precise
-                || is_precise(def.modifiers)
-                || body.locals.values().iter().any(|local| is_precise(local.modifiers)),
             opens: !body.opened.is_empty(),
             inlined: inlined.then_some(Inlined { exit: None, exit_type: TypeId::VOID, result: None }),
             depth: self.frame.depth + 1,

@@ -81,6 +81,7 @@ impl Lowerer<'_> {
                 break;
             }
         }
+        self.add_noted_modes();
         let initializers = self.initializers_in_order();
         self.run_first(function, &initializers);
     }

@@ -25,6 +25,7 @@ mod place;
 mod place_expr;
 mod pointer;
 mod printf;
+mod qualifiers;
 mod stmt;
 mod target_switch;
 mod types;
@@ -84,6 +85,7 @@ fn lower_module(program: &mut Program, layout: &Layout, options: &Options) -> Mo
             lowerer.lower_entry_point(index, function);
         }
         lowerer.check_shared_memory();
+        lowerer.spread_qualifiers();
         generic_rounds += usize::from(shared.unions.has_new_instance);
         match shared.unions.into_grown_world() {
             Some(grown) => world = grown,
@@ -106,6 +108,7 @@ struct Shared {
     instances: instance::Instances,
     unions: union::Unions,
     autodiff: autodiff::Autodiff,
+    qualified: qualifiers::Qualified,
     capabilities: Option<Box<target_switch::Available>>,
     /// Held back until it is clear that this round is the last.
     diagnostics: Vec<Diagnostic>,

@@ -42,10 +42,7 @@ impl Lowerer<'_> {
             return operands[if condition != 0 { 1 } else { 2 }];
         }
         let value = self.builder.emit(op, ty, operands);
-        if self.frame.is_precise
-            && matches!(op, Op::Arith(_) | Op::Math(_) | Op::Linear(_))
-            && self.builder.module.scalar_of(ty).is_some_and(Scalar::is_float)
-        {
+        if self.options.precise && crate::qualifiers::can_be_precise(self.builder.module, op, ty) {
             self.builder.flag(value, InstFlags::PRECISE);
         }
         value

@@ -59,10 +59,10 @@ impl Lowerer<'_> {
             });
             types.resize(places.len(), ty);
         }
-        let result = self.concrete(result);
+        let (declared, result) = (result, self.concrete(result));
         let text = self.program.text(name);
         if let Some(own) = Own::from_name(text) {
-            return self.own_op(own, &places, result);
+            return self.own_op(own, &places, &types, declared);
         }
         let ty = match Op::from_name(text) {
             Some(op) => {
@@ -81,6 +81,7 @@ impl Lowerer<'_> {
                         }
                     });
                 }
+                self.note_modes_for(op);
                 return self.ir_op(op, &mut values, result);
             }
             None => {
@@ -114,7 +115,9 @@ impl Lowerer<'_> {
         self.instance(function, passing).into()
     }
 
-    fn own_op(&mut self, op: Own, places: &[Place], result: Ty) -> Place {
+    /// The types are those of the body.
+    fn own_op(&mut self, op: Own, places: &[Place], types: &[Ty], declared: Ty) -> Place {
+        let result = self.concrete(declared);
         if let (Own::Retype, [place @ Place::Pointer(..)]) = (op, places)
             && self.is_pointer(result)
         {
@@ -135,7 +138,10 @@ impl Lowerer<'_> {
             Own::Retype | Own::DynamicObject | Own::ArrayCount => first,
             Own::Detach => self.detach(first),
             Own::BitCast => self.bit_cast(first, ty),
-            Own::Reinterpret => self.reinterpret(first, ty),
+            Own::Reinterpret => {
+                let packings = [types[0], declared].map(|ty| self.packing_of(ty, false));
+                self.reinterpret_in(first, ty, packings)
+            }
             Own::Zero => self.zero(ty),
             Own::BufferArray => return Place::at(self.buffer_array(first)),
             Own::BufferElement => {
@@ -144,9 +150,13 @@ impl Lowerer<'_> {
             }
             Own::BufferCount => self.buffer_count(first),
             Own::BufferStride => self.buffer_stride(first),
-            Own::ByteLoad => self.byte_load(first, second, third, ty),
+            Own::ByteLoad => {
+                let packing = self.packing_of(declared, self.options.std430_bytes);
+                self.byte_load(first, second, third, ty, packing)
+            }
             Own::ByteStore => {
-                self.byte_store(first, second, third, fourth);
+                let packing = self.packing_of(types[2], self.options.std430_bytes);
+                self.byte_store(first, second, third, fourth, packing);
                 Value::NONE
             }
             Own::ArrayFill => self.construct(ty, Operands::from_slice(&[first])),

@@ -27,7 +27,9 @@ impl Lowerer<'_> {
             &ExprKind::Local(id) => self.local_place(id),
             &ExprKind::Global(named) => {
                 let named = self.concrete_ref(named);
-                self.global(named)
+                let place = self.global(named);
+                self.qualify_declared(&place, named);
+                place
             }
             ExprKind::Field(base, index) => {
                 let place = self.place(base);

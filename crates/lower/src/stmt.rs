@@ -146,6 +146,7 @@ impl Lowerer<'_> {
         if let Place::Pointer(_, flags) = &mut place {
             flags.set(InstFlags::VOLATILE, local.modifiers.contains(Modifiers::VOLATILE));
         }
+        self.qualify(&place, local.ty, local.modifiers);
         *self.local_mut(id) = place;
     }
 

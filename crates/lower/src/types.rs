@@ -200,6 +200,9 @@ impl Lowerer<'_> {
             if let Some(order) = self.stated_order(field.ty) {
                 self.shared.types.field_orders.insert((lowered, index as u32), order);
             }
+            if let Some(def) = field.def {
+                self.shared.qualified.note_field(lowered, index as u32, field.ty, self.program.defs[def].modifiers);
+            }
         }
         let lower =
             |field: &StoredField| ir::Field { name: self.name(field.name), ty: self.part_type(field.ty), offset: 0 };

@@ -2,7 +2,9 @@
 
 use crate::aliases::INLINE_ALIASES;
 use crate::elementwise::split_transfers;
+use crate::expand::PRECISE_PRODUCTS;
 use crate::indices::{BOUND_INDICES, GLSL_INDICES};
+use crate::interlock::INTERLOCK;
 use crate::planar::make_planar;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::switches::NARROW_SWITCHES;
@@ -32,11 +34,13 @@ const PLANAR: Pass = Pass {
 /// The first pass is for OpenGL ES alone.
 const PASSES: &[Pass] = &[
     PLANAR,
+    INTERLOCK,
     INLINE_ALIASES,
     OPTIMIZE,
     COMPUTE_SPECIALIZED,
     HANDLES,
     VIEWS,
+    PRECISE_PRODUCTS,
     EXPAND,
     STORAGE,
     VARYINGS,

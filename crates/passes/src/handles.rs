@@ -2,16 +2,18 @@
 //!
 //! It needs [`OPTIMIZE`](crate::OPTIMIZE), which leaves handles only in selects and in the parameters of constructs.
 //! Each such choice becomes an array of numbers: which chain it stands for, and the chain's array indices. The chain
-//! is built again at each use, in a `switch` if there can be several.
+//! is built again at each use, in a `switch` if there can be several. An index that may then differ between lanes
+//! is marked `non_uniform`.
 
-use crate::jumps::{dividers, receiver};
 use crate::kinds::{Contents, Kinds, is_handle};
+use crate::non_uniform::{divergent, mark_indices};
 use crate::{Context, Pass};
 use argotc_base::{Code, Diagnostic, FxHashMap, Span};
 use argotc_ir::{
-    Control, Data, Function, Image, InstId, Memory, Module, Op, Operands, Rewriter, Scalar, Structure, Type, TypeId,
-    Value,
+    Control, Data, Flow, Function, Image, InstId, Memory, Module, Op, Operands, Rewriter, Scalar, Structure, Type,
+    TypeId, Value,
 };
+use argotc_ir::{dividers, holds_descriptors, receiver};
 
 pub const HANDLES: Pass = Pass { name: "handles", run };
 
@@ -20,6 +22,7 @@ const MAX_INDICES: u32 = 4;
 
 fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
     let mut kinds = Kinds::default();
+    let mut choosers = Vec::new();
     for id in module.live_functions() {
         let function = &module.functions[id];
         let mut has_choice = false;
@@ -45,13 +48,20 @@ fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
                 _ => {}
             }
         }
-        if has_choice {
+        choosers.extend(has_choice.then_some(id));
+    }
+    if !choosers.is_empty() {
+        let flow = Flow::of(module);
+        let divergent = divergent(module, &flow);
+        for id in choosers {
             let old = std::mem::take(&mut module.functions[id]);
-            let choices = Choices::of(module, &old, &mut kinds)?;
+            let is_divergent = |choice: InstId| divergent.contains(id, choice.into());
+            let choices = Choices::of(module, &old, &mut kinds, &is_divergent)?;
             module.functions[id] = choices.rewrite(Rewriter::new(module, &old));
             context.untidy.push(id);
         }
     }
+    mark_indices(module);
     Ok(())
 }
 
@@ -75,7 +85,6 @@ struct Link {
 struct Chain {
     root: Value,
     links: Vec<Link>,
-    is_non_uniform: bool,
 }
 
 struct Choices<'a> {
@@ -86,6 +95,7 @@ struct Choices<'a> {
     /// For each fixed handle that a choice can take, its chain and its indices.
     origins: FxHashMap<Value, (u32, Operands)>,
     structure: Structure,
+    is_divergent: &'a dyn Fn(InstId) -> bool,
 }
 
 /// Whether an instruction makes a handle out of its first operand.
@@ -104,9 +114,15 @@ fn is_link(module: &Module, function: &Function, id: InstId) -> bool {
 }
 
 impl<'a> Choices<'a> {
-    fn of(module: &Module, function: &'a Function, kinds: &mut Kinds) -> Result<Choices<'a>, Diagnostic> {
+    fn of(
+        module: &Module,
+        function: &'a Function,
+        kinds: &mut Kinds,
+        is_divergent: &'a dyn Fn(InstId) -> bool,
+    ) -> Result<Choices<'a>, Diagnostic> {
         let (candidates, chains, origins) = Default::default();
-        let mut choices = Choices { function, candidates, chains, origins, structure: Structure::of(function) };
+        let mut choices =
+            Choices { function, candidates, chains, origins, structure: Structure::of(function), is_divergent };
         for id in function.ids().skip(function.parameters().len()) {
             if matches!(function[id].op, Op::Control(Control::Param) | Op::Data(Data::Select))
                 && kinds.holds_handle(module, function[id].ty)
@@ -154,7 +170,7 @@ impl<'a> Choices<'a> {
 
     fn add_origin(&mut self, module: &Module, handle: Value, span: Span) -> Result<(), Diagnostic> {
         let function = self.function;
-        let mut chain = Chain { root: handle, links: Vec::new(), is_non_uniform: false };
+        let mut chain = Chain { root: handle, links: Vec::new() };
         let mut indices = Operands::new();
         while let Some(id) = chain.root.as_inst().filter(|&id| is_link(module, function, id)) {
             let (op, base, mut index) = (function[id].op, function.operand(id, 0), function.operand(id, 1));
@@ -165,7 +181,6 @@ impl<'a> Choices<'a> {
             let is_struct = module.struct_of(module.pointee(whole).map_or(whole, |(pointee, _)| pointee)).is_some();
             let is_indexed = matches!(op, Op::Memory(Memory::Access) | Op::Data(Data::Extract)) && !is_struct;
             if is_indexed {
-                chain.is_non_uniform |= function.defined_by(index, Memory::NonUniform).is_some();
                 indices.insert(0, std::mem::replace(&mut index, Value::NONE));
             }
             chain.links.insert(0, Link { op, ty: function[id].ty, field: index, is_indexed });
@@ -316,7 +331,7 @@ impl<'a> Choices<'a> {
             if link.is_indexed {
                 indices += 1;
                 index = rewriter.extract(code, Value::index(indices));
-                if chain.is_non_uniform {
+                if (self.is_divergent)(id) && holds_descriptors(rewriter.module, rewriter.type_of(handle)) {
                     index = rewriter.apply(Memory::NonUniform, &[index]);
                 }
             }

@@ -1,11 +1,12 @@
 //! The passes for Vulkan's SPIR-V.
 
 use crate::empty_parameters::EMPTY_PARAMETERS;
+use crate::interlock::INTERLOCK;
 use crate::{ATOMIC_FORMATS, EXITS, EXPAND, HANDLES, OPTIMIZE, Profile, TIDY, VIEWS};
 use argotc_ir::{Arith, Bits, Linear, Math, Op, Scalar, Type};
 
 pub const VULKAN: Profile = Profile {
-    passes: &[EMPTY_PARAMETERS, OPTIMIZE, HANDLES, VIEWS, ATOMIC_FORMATS, EXPAND, EXITS, TIDY],
+    passes: &[EMPTY_PARAMETERS, INTERLOCK, OPTIMIZE, HANDLES, VIEWS, ATOMIC_FORMATS, EXPAND, EXITS, TIDY],
     lacks,
     has_matrix: |_| true,
 };

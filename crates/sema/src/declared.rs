@@ -60,7 +60,7 @@ impl Program {
             Some(DeclKind::Struct { .. }) => self.linked_type(def),
             _ => Ty::ERROR,
         };
-        self.with_modifiers(declared, modifiers)
+        self.declared_with(def, declared, modifiers, span)
     }
 
     fn type_of_initializer(&mut self, def: DefId, declared: Option<Ty>) -> Ty {
@@ -78,6 +78,16 @@ impl Program {
         };
         self.facts[def].body = Memo::Known(body);
         ty
+    }
+
+    /// The types that were written with `precise`, `globallycoherent` or `volatile`, which make no new type.
+    pub fn qualified_types(&self) -> &[(Ty, Modifiers)] {
+        &self.tables.qualified_types
+    }
+
+    pub(crate) fn note_qualified_type(&mut self, ty: Ty, modifiers: Modifiers) {
+        let qualifiers = modifiers & (Modifiers::PRECISE | Modifiers::COHERENT | Modifiers::VOLATILE);
+        self.tables.qualified_types.extend((!qualifiers.is_empty()).then_some((ty, qualifiers)));
     }
 
     pub(crate) fn with_modifiers(&mut self, ty: Ty, modifiers: Modifiers) -> Ty {

@@ -58,6 +58,7 @@ impl Program {
             Syntax::FuncType { params, result } => Term::Type(self.function_type(params, result)),
             Syntax::Modified { modifiers, ty } => {
                 let ty = self.ty(ty);
+                self.note_qualified_type(ty, modifiers);
                 Term::Type(self.with_modifiers(ty, modifiers))
             }
             Syntax::Each(pack) => self.each_term(pack, span),

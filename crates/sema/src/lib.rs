@@ -35,6 +35,7 @@ mod lambda;
 mod library;
 mod library_call;
 mod linking;
+mod matrix_order;
 mod member_access;
 mod members;
 mod modules;

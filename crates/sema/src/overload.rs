@@ -122,25 +122,26 @@ impl Program {
         let params = signature.explicit_params();
         let args = self.group_arguments(params, Cow::Borrowed(args)).ok_or(Mismatch::Count)?;
         let mut total = 0;
-        let generic_args =
-            if candidate.args.len() == def.param_count() && self.facts[candidate.def].constraints.is_empty() {
-                written.is_none_or(<[Ty]>::is_empty).then_some(candidate.args).ok_or(Mismatch::GenericArguments)?
-            } else {
-                let mut inference = self.begin_inference(candidate.def, candidate.args);
-                if let Some(written) = written {
-                    let own = self.match_written_args(candidate.def, written).ok_or(Mismatch::GenericArguments)?;
-                    self.give_args(&mut inference, &own);
-                }
-                for (param, arg) in params.iter().zip(args.iter()) {
-                    let is_opened = self.is_interface(arg.ty) && self.is_open_and_constrained(&inference, param.ty);
-                    let actual = if is_opened { self.opened_type(arg).unwrap_or(arg.ty) } else { arg.ty };
-                    let firmness = if param.direction.writes() { Firmness::Exact } else { Firmness::Loose };
-                    self.unify(&mut inference, param.ty, actual, firmness);
-                }
-                total += self.unconstrained_params(candidate.def, written.map_or(0, <[Ty]>::len))
-                    * cost::UNCONSTRAINED_PARAM;
-                self.finish_inference(inference).map_err(Mismatch::Inference)?
-            };
+        let generic_args = if candidate.args.len() == def.param_count()
+            && self.facts[candidate.def].constraints.is_empty()
+        {
+            written.is_none_or(<[Ty]>::is_empty).then_some(candidate.args).ok_or(Mismatch::GenericArguments)?
+        } else {
+            let mut inference = self.begin_inference(candidate.def, candidate.args);
+            if let Some(written) = written {
+                let own = self.match_written_args(candidate.def, written).ok_or(Mismatch::GenericArguments)?;
+                self.give_args(&mut inference, &own);
+            }
+            for (param, arg) in params.iter().zip(args.iter()) {
+                let is_opened = self.is_interface(arg.ty) && self.is_open_and_constrained(&inference, param.ty);
+                let actual = if is_opened { self.opened_type(arg).unwrap_or(arg.ty) } else { self.ordered_type(arg) };
+                let firmness = if param.direction.writes() { Firmness::Exact } else { Firmness::Loose };
+                self.unify(&mut inference, param.ty, actual, firmness);
+            }
+            total +=
+                self.unconstrained_params(candidate.def, written.map_or(0, <[Ty]>::len)) * cost::UNCONSTRAINED_PARAM;
+            self.finish_inference(inference).map_err(Mismatch::Inference)?
+        };
         for (position, (param, arg)) in params.iter().zip(args.iter()).enumerate() {
             let wanted = self.substitute(param.ty, generic_args);
             let cost = self.argument_cost(arg, wanted, param.direction);

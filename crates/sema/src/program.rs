@@ -79,6 +79,7 @@ pub(crate) struct Facts {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tables {
+    pub qualified_types: Vec<(Ty, argotc_syntax::ast::Modifiers)>,
     /// What each container declares under each name. The library's containers use its own index.
     pub names: FxHashMap<(DefId, Symbol), SmallVec<[DefId; 2]>>,
     /// Every name that users declare outside bodies.

@@ -399,7 +399,10 @@ impl Program {
             }
         };
         let is_open = |ty: &Ty| matches!(self.types[*ty], Type::Array { length: None, .. }) && value.is_some();
-        let ty = declared.filter(|ty| !is_open(ty)).or(value.as_ref().map(|value| value.ty)).unwrap_or(Ty::ERROR);
+        let ty = declared
+            .filter(|ty| !is_open(ty))
+            .or_else(|| value.as_ref().map(|value| self.ordered_type(value)))
+            .unwrap_or(Ty::ERROR);
         if declared == Some(Ty::VOID) {
             self.error(codes::INVALID_VOID, decl.name_span, "a variable cannot be `void`");
         }

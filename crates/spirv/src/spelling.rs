@@ -398,6 +398,7 @@ pub fn execution_mode(which: Mode) -> u32 {
         Mode::MaximallyReconverges => mode::MAXIMALLY_RECONVERGES_KHR,
         Mode::QuadDerivatives => mode::QUAD_DERIVATIVES_KHR,
         Mode::RequireFullQuads => mode::REQUIRE_FULL_QUADS_KHR,
+        Mode::WideIndices => mode::SHADER64_BIT_INDEXING_EXT,
         Mode::SubgroupSize => mode::SUBGROUP_SIZE,
         Mode::DenormPreserve => mode::DENORM_PRESERVE,
         Mode::DenormFlushToZero => mode::DENORM_FLUSH_TO_ZERO,

@@ -66,6 +66,7 @@ impl<'s> Translator<'s> {
             let (text, next) = (self.tokens.text(at), self.tokens.text(at + 1));
             match text {
                 // Vectors are classes here, and a class cannot be copied from volatile memory.
+                "coherent" if self.tokens.text(at + 1) == "(" => self.tokens.erase(at..at + 4),
                 "volatile" | "coherent" => self.tokens.erase(at..at + 1),
                 "?" => self.conditional(at),
                 "[" if next == "[" => self.tokens.erase(at..self.tokens.closing(at) + 1),

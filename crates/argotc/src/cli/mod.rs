@@ -175,7 +175,11 @@ fn compiled(compilation: &mut Compilation, settings: &Settings) -> Result<Vec<(P
             None => code,
         };
         if settings.mode == Mode::NoCodegen {
-            reflection = reflection.or(compilation.reflect(&settings.code, Some(target), &settings.entries)?);
+            // For CUDA, slangc does not take `[numthreads]` alone for the mark of an entry point.
+            let needs_shader_attribute =
+                matches!(target.format.target(), argotc_base::Target::Cuda | argotc_base::Target::Ptx);
+            let code = crate::settings::CodeSettings { needs_shader_attribute, ..settings.code.clone() };
+            reflection = reflection.or(compilation.reflect(&code, Some(target), &settings.entries)?);
             continue;
         }
         let outputs: Vec<_> = settings.outputs.iter().filter(|output| output.target == index).collect();

@@ -187,9 +187,11 @@ impl Describer {
             }
             sema::Type::Pointer { pointee, .. } => Type::Pointer(short_name(program, pointee)),
             sema::Type::Param(_) | sema::Type::Associated(_) => Type::Parameter(short_name(program, ty)),
-            _ if program.is_interface(ty) => {
-                Type::Interface { name: short_name(program, ty), payload: self.payload(program, ty) }
-            }
+            _ if program.is_interface(ty) => Type::Interface {
+                name: short_name(program, ty),
+                payload: self.payload(program, ty),
+                has_paired_ids: self.payloads.is_some(),
+            },
             sema::Type::Nominal(_) | sema::Type::Optional(_) | sema::Type::Tuple(_) => {
                 match opaque_parts(program, ty) {
                     Some((kind, args)) => {

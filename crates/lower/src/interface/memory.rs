@@ -19,13 +19,14 @@ fn repeats_nothing(layout: &TypeLayout) -> bool {
 }
 
 /// Where the last byte of data ends.
-fn unpadded_size(layout: &TypeLayout) -> u32 {
+pub(super) fn unpadded_size(layout: &TypeLayout) -> u32 {
     let last_start = layout.size().saturating_sub(layout.stride());
     match (&*layout.ty, layout.element()) {
         _ if layout.size() == 0 => 0,
         (&layout::Type::Matrix { scalar, rows, columns, row_major }, _) => {
             last_start + scalar.bytes() * if row_major { columns } else { rows }
         }
+        (&layout::Type::Interface { payload, .. }, _) => layout::INTERFACE_HEADER + payload,
         (layout::Type::Array(..), Some(element)) => last_start + unpadded_size(element),
         _ => {
             let last = layout

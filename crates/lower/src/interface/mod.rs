@@ -9,6 +9,7 @@ mod conversions;
 mod derivative_groups;
 mod describe;
 mod entry_point;
+mod implied_modes;
 mod memory;
 mod modes;
 mod opaque;
@@ -205,6 +206,11 @@ impl State {
 
     fn options(&self) -> &Options {
         &self.layout.sources.options
+    }
+
+    /// Whether some resources are data in a buffer, with no global of their own.
+    pub(crate) fn stores_resources(&self) -> bool {
+        self.model().stores_resources() || self.model() == Model::Metal
     }
 
     fn model(&self) -> Model {

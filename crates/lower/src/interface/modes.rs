@@ -31,7 +31,7 @@ struct Reader<'a> {
     modes: Modes,
 }
 
-fn mode_without_argument(name: &str) -> Option<Mode> {
+pub(super) fn mode_without_argument(name: &str) -> Option<Mode> {
     Some(match name {
         "earlydepthstencil" | "early_fragment_tests" => Mode::EarlyFragmentTests,
         "vk_post_depth_coverage" | "post_depth_coverage" => Mode::PostDepthCoverage,

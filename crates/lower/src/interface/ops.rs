@@ -67,11 +67,10 @@ impl Lowerer<'_> {
                 let mut binding = Binding { class: BindingClass::Descriptor, set, index: binding };
                 let mut flags = GlobalFlags::HEAP;
                 // Its heap has no bindings, and a buffer's kind is part of its descriptor.
-                if self.is_direct3d()
-                    && let argotc_layout::Type::Resource(resource) = &*self.describe_for_code(result)
-                {
-                    flags |= super::uniforms::resource_flags(resource);
-                    binding.index = flags.bits();
+                if let argotc_layout::Type::Resource(resource) = &*self.describe_for_code(result) {
+                    let kept = if self.is_direct3d() { GlobalFlags::all() } else { GlobalFlags::RASTERIZER_ORDERED };
+                    flags |= super::uniforms::resource_flags(resource) & kept;
+                    binding.index = if self.is_direct3d() { flags.bits() } else { binding.index };
                 }
                 self.typed_descriptor(binding, &[Value::NONE], &[index], result, flags)
             }
@@ -137,6 +136,7 @@ impl Lowerer<'_> {
             self.interface.aliases.insert((binding, value), global);
             global
         });
+        self.builder.module.globals[global].flags |= flags;
         if self.builder.module.struct_of(value).is_some() {
             self.unsupported("a descriptor whose type takes more than one binding");
         }

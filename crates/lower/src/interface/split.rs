@@ -120,6 +120,15 @@ impl Split {
         Split { node, indices: [vertex].into_iter().collect(), ..self.clone() }
     }
 
+    pub(crate) fn is_varying(&self) -> bool {
+        matches!(self.node.shape, Shape::Varying(_))
+    }
+
+    /// The address of what it keeps in a buffer, or absent.
+    pub(crate) fn data(&self) -> Value {
+        self.data
+    }
+
     fn at(&self, node: &Rc<Node>, data: Value) -> Split {
         Split { node: node.clone(), data, indices: self.indices.clone(), selectors: SmallVec::new() }
     }

@@ -2,7 +2,7 @@
 
 use super::annotations::{self, image_format};
 use super::describe::{opaque_parts, peel};
-use super::memory::is_stored;
+use super::memory::{is_stored, unpadded_size};
 use super::opaque::{self, group_space};
 use super::split::{Descriptors, Node, Shape};
 use crate::{Lowerer, Place};
@@ -105,7 +105,7 @@ impl Lowerer<'_> {
             let offset = var.offset().filter(|_| parameter.is_uniform);
             positions.push(offset.map(|_| fields.len() as u32));
             let Some(offset) = offset else { continue };
-            if self.layout_of(ty, scope.rules, self.interface.model()).size() > var.layout.size() {
+            if unpadded_size(&self.layout_of(ty, scope.rules, self.interface.model())) > var.layout.size() {
                 let message = format!("a value of `{}` is larger than the room that it is given", var.variable.name);
                 let help = "add `[anyValueSize(N)]` to the interface";
                 self.error(Diagnostic::error(Code(41011), var.variable.span, message).with_help(help));

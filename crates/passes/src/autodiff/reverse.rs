@@ -7,13 +7,13 @@ use super::partials::{is_by_lane, linear, partial};
 use super::tape::{Entry, Outline, Tape};
 use super::{Source, role, temporary};
 use crate::counting::Counting;
-use crate::jumps::{dividers, receiver};
 use crate::kinds::Kinds;
 use argotc_base::{Diagnostic, IdVec};
 use argotc_ir::{
     Arith, Compare, Control, CoopVector, Data, Direction, Function, FunctionId, InstId, Linear, Memory, Module, Op,
     OperandRole, Operands, Scalar, Space, Type, TypeId, Value,
 };
+use argotc_ir::{dividers, receiver};
 
 /// A longer array is added in a loop.
 const MAX_UNROLLED: u32 = 16;

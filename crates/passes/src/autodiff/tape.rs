@@ -5,9 +5,9 @@
 
 use super::bounds::most_repeats;
 use super::{Source, is_local};
-use crate::jumps::dividers;
 use crate::kinds::{Kinds, is_aggregate};
 use argotc_base::{Code, Diagnostic, FxHashMap, IdVec};
+use argotc_ir::dividers;
 use argotc_ir::{
     Arith, Builder, Control, Data, Effects, InstId, Memory, Module, Op, Operands, Space, Structure, TypeId, Value,
 };

@@ -11,6 +11,7 @@ mod waves;
 pub use threads::{INLINE_PER_THREAD, THREADS};
 pub use waves::WAVE_SIZE;
 
+use crate::elementwise::SHARED_SCALARS;
 use crate::matrices;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::{SUBGROUPS, SUBGROUPS_IN_MEMORY};
@@ -29,6 +30,7 @@ pub const CPU: Profile = Profile {
         inputs::THREADS_AND_SINGLES,
         EXPAND,
         STORAGE,
+        SHARED_SCALARS,
         EXPAND,
         TIDY,
         EXITS,
@@ -47,6 +49,7 @@ pub const CUDA: Profile = Profile {
         warps::WARPS,
         EXPAND,
         STORAGE,
+        SHARED_SCALARS,
         EXPAND,
         TIDY,
         EXITS,

@@ -6,7 +6,10 @@ mod approximate;
 mod bits;
 mod linear;
 mod math;
+mod precise;
 mod routines;
+
+pub use precise::PRECISE_PRODUCTS;
 
 use crate::kinds::is_aggregate;
 use crate::{Context, Pass};
@@ -46,7 +49,7 @@ const GATHER_OFFSET: usize = 4;
 fn run(module: &mut Module, context: &mut Context, style: Style) -> Result<(), Diagnostic> {
     let mut shared = Shared { style, ..Shared::default() };
     for id in module.live_functions() {
-        if expand_with(module, id, context.profile.lacks, &mut shared)? {
+        if expand_with(module, id, InstFlags::empty(), context.profile.lacks, &mut shared)? {
             context.untidy.push(id);
         }
     }
@@ -56,20 +59,23 @@ fn run(module: &mut Module, context: &mut Context, style: Style) -> Result<(), D
 
 /// Tells whether anything changed.
 pub fn expand_function(module: &mut Module, id: FunctionId, lacks: fn(Op, Type) -> bool) -> Result<bool, Diagnostic> {
-    expand_with(module, id, lacks, &mut Shared::default())
+    expand_with(module, id, InstFlags::empty(), lacks, &mut Shared::default())
 }
 
+/// Leaves alone the instructions that lack one of the `flags`.
 fn expand_with(
     module: &mut Module,
     id: FunctionId,
+    flags: InstFlags,
     lacks: fn(Op, Type) -> bool,
     shared: &mut Shared,
 ) -> Result<bool, Diagnostic> {
     let function = &module.functions[id];
     let is_lacking = |&inst: &InstId| {
-        needs_expanding(module, lacks, function[inst].op, function.operands(inst), &|value| {
-            module.type_of(function, value)
-        })
+        function[inst].flags.contains(flags)
+            && needs_expanding(module, lacks, function[inst].op, function.operands(inst), &|value| {
+                module.type_of(function, value)
+            })
     };
     let mut lacking = function.ids().filter(is_lacking).collect::<Vec<_>>().into_iter().peekable();
     if lacking.peek().is_none() {

@@ -8,6 +8,8 @@ pub(crate) mod endings;
 
 pub use bindings::{BUFFER_SIZES_SLOT, MetalBindings, MetalSlot, bind_for_metal};
 
+use crate::elementwise::SHARED_TRANSFERS;
+use crate::expand::PRECISE_PRODUCTS;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::SUBGROUPS;
 use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY, VIEWS};
@@ -23,8 +25,10 @@ pub const METAL: Profile = Profile {
         buffer_sizes::BUFFER_SIZES,
         argument_buffers::ARGUMENT_BUFFERS,
         SUBGROUPS,
+        PRECISE_PRODUCTS,
         EXPAND,
         STORAGE,
+        SHARED_TRANSFERS,
         discard::DISCARD,
         TIDY,
         EXITS,

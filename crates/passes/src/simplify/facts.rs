@@ -133,7 +133,10 @@ impl Facts {
             Op::Memory(Memory::Store) => {
                 self.root(first).is_none_or(|root| function[root].op != Memory::Variable.into())
             }
-            op => op.effects().contains(Effects::WRITES) || function[id].flags.contains(InstFlags::VOLATILE),
+            op => {
+                op.effects().contains(Effects::WRITES)
+                    || function[id].flags.intersects(InstFlags::VOLATILE | InstFlags::POLLS)
+            }
         };
     }
 

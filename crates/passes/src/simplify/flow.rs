@@ -3,7 +3,7 @@
 use super::facts::Uses;
 use super::merge::{Edge, Mark};
 use super::{Effort, Frame, Simplifier};
-use crate::jumps::dividers;
+use argotc_ir::dividers;
 use argotc_ir::{Arith, Control, Data, InstFlags, InstId, Memory, Op, Operands, Space, Value};
 use smallvec::SmallVec;
 

@@ -71,6 +71,21 @@ impl Simplifier<'_> {
         global.flags.intersects(GlobalFlags::VOLATILE | GlobalFlags::COHERENT | GlobalFlags::RASTERIZER_ORDERED)
     }
 
+    /// What a load from `root`, or from an image that was loaded from there, takes on from its memory.
+    pub(super) fn load_flags(&self, root: Value) -> InstFlags {
+        let shared = GlobalFlags::VOLATILE | GlobalFlags::COHERENT;
+        let may_poll = match root.as_global() {
+            Some(id) => self.module.globals[id].flags.intersects(shared),
+            // A buffer or an image that is passed or chosen may be any of them.
+            None => {
+                matches!(self.space(root), Some(Space::Storage) | None)
+                    && self.defined_by(root, Memory::Load).is_none()
+                    && self.module.globals.values().iter().any(|global| global.flags.intersects(shared))
+            }
+        };
+        if may_poll || self.flags.contains(InstFlags::COHERENT) { self.flags | InstFlags::POLLS } else { self.flags }
+    }
+
     /// Whether every load from `root` gives the same.
     pub(super) fn is_read_only(&self, root: Value) -> bool {
         use Builtin::*;
@@ -121,6 +136,7 @@ impl Simplifier<'_> {
             return path.into_iter().fold(self.slots.get(slot), |whole, index| self.extract(whole, index));
         }
         if !self.is_plain(root) {
+            self.flags = self.load_flags(root);
             return self.push_flagged(Memory::Load.into(), ty, operands);
         }
         if self.is_read_only(root) {

@@ -19,8 +19,8 @@ pub use facts::Summaries;
 use crate::kinds::Kinds;
 use argotc_base::{Code, Diagnostic, Span, Symbol};
 use argotc_ir::{
-    Control, Data, Effects, Function, FunctionId, InstFlags, InstId, Memory, Module, Op, Operands, Space, Type, TypeId,
-    Value,
+    Control, Data, Effects, Function, FunctionId, Image, InstFlags, InstId, Memory, Module, Op, Operands, Space, Type,
+    TypeId, Value,
 };
 use available::Available;
 use facts::{Facts, Uses};
@@ -300,6 +300,9 @@ impl<'a> Simplifier<'a> {
                 self.unwrap_handles(op, &mut operands);
                 if op.effects().intersects(Effects::WRITES | Effects::CONVERGENT) {
                     self.known.forget_all();
+                } else if op == Image::Load.into() {
+                    let address = self.defined_by(operands[0], Memory::Load).map_or(operands[0], |load| load[0]);
+                    self.flags = self.load_flags(self.path(address).0);
                 }
                 self.push_flagged(op, ty, &operands)
             }

@@ -1,8 +1,8 @@
 //! Removes what has no effect: instructions, parameters, whole constructs, and variables that are never read.
 
 use super::Summaries;
-use crate::jumps::receiver;
 use argotc_base::IdVec;
+use argotc_ir::receiver;
 use argotc_ir::{Control, Data, Effects, Function, InstFlags, InstId, Memory, Op, Operands, Structure, Value};
 
 const NOTHING: InstId = InstId(u32::MAX);
@@ -98,6 +98,7 @@ impl Sweep<'_> {
                 }
                 Op::Control(Control::Call) if !summaries.has_effects(first) => {}
                 _ if inst.flags.contains(InstFlags::VOLATILE) => self.mark(id),
+                _ if inst.flags.contains(InstFlags::POLLS) => self.mark_loop_around(id),
                 Op::Memory(Memory::Store) => match self.variable_under(first) {
                     Some(variable) => self.depend(id, variable),
                     None => self.mark(id),
@@ -111,6 +112,19 @@ impl Sweep<'_> {
             }
         }
         parameters
+    }
+
+    #[cold]
+    fn mark_loop_around(&mut self, id: InstId) {
+        let outer = |&id: &InstId| {
+            let region = self.nodes[id].region;
+            (region != NOTHING).then(|| self.nodes[region].construct)
+        };
+        if let Some(around) =
+            std::iter::successors(Some(id), outer).find(|&id| self.function[id].op == Control::Loop.into())
+        {
+            self.mark(around);
+        }
     }
 
     fn variable_under(&self, mut pointer: Value) -> Option<InstId> {

@@ -31,6 +31,11 @@ fn choose_words(module: &mut Module, context: &mut Context) -> Result<(), Diagno
                 chosen.push(id);
             }
             if global.space == Space::Storage {
+                // Only atomics are read each time, and only words have them.
+                chosen.extend(
+                    (global.flags & (GlobalFlags::VOLATILE | GlobalFlags::READ_ONLY) == GlobalFlags::VOLATILE)
+                        .then_some(id),
+                );
                 chosen.extend(owners.insert(global.binding, id).into_iter().flat_map(|other| [other, id]));
             }
         }
@@ -59,7 +64,9 @@ fn mark_atomics(module: &mut Module, context: &mut Context) -> Result<(), Diagno
     }
     for id in module.live_functions() {
         let function = &module.functions[id];
-        for root in atomic_pointers(function).filter_map(|pointer| root_global(function, pointer)) {
+        let volatile = function.ids().filter(|&inst| function[inst].flags.contains(argotc_ir::InstFlags::VOLATILE));
+        let pointers = atomic_pointers(function).chain(volatile.map(|inst| function.operand(inst, 0)));
+        for root in pointers.filter_map(|pointer| root_global(function, pointer)) {
             let global = &mut module.globals[root];
             if matches!(global.space, Space::Storage | Space::Workgroup) {
                 global.flags = (global.flags | GlobalFlags::VOLATILE) - GlobalFlags::READ_ONLY;

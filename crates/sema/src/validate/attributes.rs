@@ -33,6 +33,7 @@ macro_rules! attributes {
 attributes! {
     Function 0..=0: "mutating" "nonmutating" "constref" "__ref" "ForceInline" "noinline" "noRefInline" "NoDiffThis"
         "NoDiscard" "earlydepthstencil" "DerivativeGroupLinear" "DerivativeGroupQuad" "MaximallyReconverges"
+        "Shader64BitIndexing"
         "QuadDerivatives" "RequireFullQuads" "NonUniformReturn" "PreferCheckpoint" "ForwardDifferentiable"
         "CudaKernel" "CUDAKernel" "CudaHost" "CUDAHost" "CudaDeviceExport" "CUDADeviceExport" "AutoPyBindCUDA"
         "TorchEntryPoint" "__unsafeForceInlineEarly" "__readNone" "__NoSideEffect" "spv_target_env_1_3";

@@ -114,11 +114,8 @@ impl Writer<'_> {
         match global.builtin {
             Some(Builtin::TessLevelOuter | Builtin::TessLevelInner) => flags |= GlobalFlags::PATCH,
             Some(Builtin::CullPrimitive) => flags |= GlobalFlags::PER_PRIMITIVE,
-            Some(Builtin::HelperInvocation) if self.minor >= 6 => flags |= GlobalFlags::VOLATILE,
-            Some(Builtin::RayTmax) if stages.contains(&Stage::Intersection) => flags |= GlobalFlags::VOLATILE,
-            // A ray may move to another subgroup at any call.
-            Some(builtin) if (Builtin::SubgroupSize..=Builtin::SubgroupLtMask).contains(&builtin) => {
-                flags.set(GlobalFlags::VOLATILE, stages.iter().any(|stage| stage.is_ray_tracing()));
+            Some(builtin) if stages.iter().any(|&stage| self.changes_in(builtin, stage)) => {
+                flags |= GlobalFlags::VOLATILE
             }
             _ => {}
         }
@@ -126,6 +123,16 @@ impl Writer<'_> {
             flags -= GlobalFlags::COHERENT | GlobalFlags::VOLATILE;
         }
         flags
+    }
+
+    /// Whether Vulkan wants a built-in read as volatile.
+    pub(super) fn changes_in(&self, builtin: Builtin, stage: Stage) -> bool {
+        match builtin {
+            Builtin::HelperInvocation => self.minor >= 6,
+            Builtin::RayTmax => stage == Stage::Intersection,
+            // A ray may move to another subgroup at any call.
+            _ => (Builtin::SubgroupSize..=Builtin::SubgroupLtMask).contains(&builtin) && stage.is_ray_tracing(),
+        }
     }
 
     fn require_builtin(&mut self, builtin: Builtin, stages: &[Stage]) {

@@ -202,7 +202,9 @@ impl Writer<'_> {
         {
             value = function.operand(id, 0);
         }
-        value.as_global().map_or(GlobalFlags::empty(), |id| self.module.globals[id].flags)
+        let Some(global) = value.as_global().map(|id| &self.module.globals[id]) else { return GlobalFlags::empty() };
+        let changes = |builtin| self.module.entry_points.iter().any(|entry| self.changes_in(builtin, entry.stage));
+        if global.builtin.is_some_and(changes) { global.flags | GlobalFlags::VOLATILE } else { global.flags }
     }
 
     pub(super) fn memory_operands(

@@ -82,6 +82,7 @@ impl Glsl<'_> {
                 (Mode::PointMode, _) => input("point_mode", ""),
                 (Mode::DerivativeGroupQuads, _) => input("derivative_group_quadsNV", "NV_compute_shader_derivatives"),
                 (Mode::DerivativeGroupLinear, _) => input("derivative_group_linearNV", "NV_compute_shader_derivatives"),
+                (Mode::WideIndices, _) => is_available = false,
                 (Mode::QuadDerivatives, _) => input("quad_derivatives", "EXT_shader_quad_control"),
                 (Mode::RequireFullQuads, _) => input("full_quads", "EXT_shader_quad_control"),
                 (Mode::MaximallyReconverges, _) => is_available = self.try_extension("EXT_maximal_reconvergence"),

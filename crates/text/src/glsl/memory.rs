@@ -84,7 +84,11 @@ impl Glsl<'_> {
         let reference = printer.helper_with("Pointer", ty.0, &mut |printer, name| {
             printer.push("layout(buffer_reference, ");
             let (displaced, alignment) = self.packing(printer, ty, Space::Device);
-            let coherent = if self.has_coherent_access { "coherent " } else { "" };
+            let coherent = match (self.has_coherent_access, self.has_volatile_access) {
+                (_, true) => "coherent volatile ",
+                (true, false) => "coherent ",
+                (false, false) => "",
+            };
             emit!(printer, ", buffer_reference_align = {alignment}) {coherent}buffer {name} {{\n");
             if is_block {
                 self.stored_members(printer, ty, &displaced);

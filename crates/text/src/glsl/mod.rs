@@ -47,6 +47,8 @@ struct Glsl<'m> {
     ops: OpSet,
     /// Whether some access to a buffer must be coherent. GLSL can say so only of whole buffers.
     has_coherent_access: bool,
+    /// Some of those accesses are volatile too.
+    has_volatile_access: bool,
     /// The images that some operation compares.
     compared: FxHashSet<GlobalId>,
     state: RefCell<State>,
@@ -80,6 +82,9 @@ pub fn print(module: &Module, flavor: Flavor, mut options: crate::Options) -> Re
         flavor,
         stage: entry.stage,
         ops,
+        has_volatile_access: functions
+            .iter()
+            .any(|it| it.ids().any(|id| it[id].flags.contains(InstFlags::VOLATILE) && is_coherent(module, it, id))),
         has_coherent_access: functions.iter().any(|it| it.ids().any(|id| is_coherent(module, it, id))),
         compared: functions.iter().flat_map(|function| crate::handles::compared(function)).collect(),
         state: RefCell::default(),

@@ -102,13 +102,14 @@ impl Glsl<'_> {
             Op::Coop(op) => self.cooperative(printer, op, operation),
             Op::Ray(op) => self.ray(printer, op, operation),
             Op::RayQuery(op) => self.ray_query(printer, op, operation),
-            Op::Arith(op @ (Arith::Add | Arith::Sub | Arith::Mul))
+            Op::Arith(op @ (Arith::Add | Arith::Sub | Arith::Mul | Arith::Div))
                 if element.is_float() && operation.flags.contains(InstFlags::PRECISE) =>
             {
                 self.require(printer, 400, 320, "`precise`");
                 let (name, operator) = match op {
                     Arith::Add => ("precise_add", '+'),
                     Arith::Sub => ("precise_subtract", '-'),
+                    Arith::Div => ("precise_divide", '/'),
                     _ => ("precise_multiply", '*'),
                 };
                 let body = format!("precise $T _result = _0 {operator} _1;\n    return _result;");

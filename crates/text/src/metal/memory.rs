@@ -87,7 +87,9 @@ impl Metal<'_> {
         if !self.is_volatile(printer, access) {
             return self.spell_place(printer, pointer);
         }
-        printer.push("*(volatile ");
+        // Device memory is otherwise coherent only within a threadgroup.
+        let is_coherent = self.space_of(printer, pointer) != Space::Workgroup && self.uses(super::Version(3, 2));
+        printer.push(if is_coherent { "*(volatile coherent(device) " } else { "*(volatile " });
         printer.type_id(printer.type_of(pointer));
         printer.push(")");
         self.raw_address(printer, pointer);

@@ -49,6 +49,8 @@ struct Metal<'m> {
     sizing_constants: FxHashSet<Value>,
     /// The outputs of mesh functions, which their threads share, and the payloads that nothing writes.
     mesh_globals: FxHashSet<GlobalId>,
+    /// Coherence is part of a texture's type, so where one has it, all that could take its place do.
+    has_coherent_textures: bool,
 }
 
 /// Uses nothing newer than `version`. Gives the source, and the lowest version that compiles it.
@@ -65,6 +67,8 @@ pub fn print(module: &Module, version: Version, options: crate::Options) -> Resu
         interpolants: varying::interpolants(module, &functions),
         sizing_constants: module.sizing_constants([]),
         mesh_globals: mesh::globals(module),
+        has_coherent_textures: ops.contains_family(Family::Image)
+            && resource::has_coherent_textures(module, &functions),
     };
     let source = printer::print(module, &metal, options, "#include <metal_stdlib>\nusing namespace metal;\n")?;
     Ok((source, metal.needed.get()))

@@ -139,12 +139,13 @@ impl Metal<'_> {
             Op::Pipeline(
                 Pipeline::InterpolateAtCentroid | Pipeline::InterpolateAtSample | Pipeline::InterpolateAtOffset,
             ) => self.interpolate(printer, operation),
-            Op::Arith(op @ (Arith::Add | Arith::Sub | Arith::Mul))
+            Op::Arith(op @ (Arith::Add | Arith::Sub | Arith::Mul | Arith::Div))
                 if element.is_float() && operation.flags.contains(InstFlags::PRECISE) =>
             {
                 let (name, operator) = match op {
                     Arith::Add => ("precise_add", "+"),
                     Arith::Sub => ("precise_subtract", "-"),
+                    Arith::Div => ("precise_divide", "/"),
                     _ => ("precise_multiply", "*"),
                 };
                 printer.helper(name, &PRECISE.replace("OPERATOR", operator));

@@ -17,6 +17,18 @@ pub fn is_resource(global: &Global) -> bool {
     matches!(global.space, Space::Uniform | Space::Storage | Space::PushConstant | Space::Handle)
 }
 
+pub fn has_coherent_textures(module: &argotc_ir::Module, functions: &[argotc_ir::FunctionId]) -> bool {
+    let is_marked = |global: &Global| {
+        global.space == Space::Handle && global.flags.intersects(GlobalFlags::COHERENT | GlobalFlags::VOLATILE)
+    };
+    let marks_access = |function: &argotc_ir::Function| {
+        let mut accesses =
+            function.ids().map(|id| function[id]).filter(|it| it.op.family() == argotc_ir::Family::Image);
+        accesses.any(|it| it.flags.intersects(argotc_ir::InstFlags::COHERENT | argotc_ir::InstFlags::VOLATILE))
+    };
+    module.globals.values().iter().any(is_marked) || functions.iter().any(|&id| marks_access(&module.functions[id]))
+}
+
 impl Metal<'_> {
     fn is_unsized(&self, ty: TypeId) -> bool {
         matches!(self.module[ty], Type::Array { length, .. } if length.is_none())

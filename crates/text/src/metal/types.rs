@@ -224,11 +224,16 @@ impl Metal<'_> {
         emit!(printer, "{kind}{shape}{multisampled}{arrayed}<");
         self.spell_lanes(printer, if image.depth { Scalar::F32 } else { image.element }, 1);
         printer.push(match image.usage {
-            ImageUsage::Sampled => ">",
-            ImageUsage::Read => ", access::read>",
-            ImageUsage::Write => ", access::write>",
-            ImageUsage::ReadWrite => ", access::read_write>",
+            ImageUsage::Sampled => "",
+            ImageUsage::Read => ", access::read",
+            ImageUsage::Write => ", access::write",
+            ImageUsage::ReadWrite => ", access::read_write",
         });
+        if self.has_coherent_textures && image.usage != ImageUsage::Sampled && !image.depth && !image.multisampled {
+            self.require(printer, super::Version(3, 2), "a coherent texture");
+            printer.push(", memory_coherence_device");
+        }
+        printer.push(">");
     }
 }
 

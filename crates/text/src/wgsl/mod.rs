@@ -162,6 +162,9 @@ impl Dialect for Wgsl<'_> {
     }
 
     fn operation(&self, printer: &mut Printer, operation: Operation) -> Precedence {
+        if operation.flags.contains(argotc_ir::InstFlags::PRECISE) {
+            printer.unsupported("`precise` arithmetic, or `-fp-mode precise`,");
+        }
         self.spell_operation(printer, operation)
     }
 

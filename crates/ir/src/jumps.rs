@@ -1,6 +1,6 @@
 //! Where the values go that control instructions pass.
 
-use argotc_ir::{Control, Function, InstId, Op, Structure};
+use crate::{Control, Function, InstId, Op, Structure};
 
 /// The marker whose parameters receive what an instruction passes, and the position of the first such operand.
 /// A `switch` passes to every case; this gives the first.

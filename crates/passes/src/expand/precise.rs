@@ -1,0 +1,26 @@
+//! Writes `precise` products as multiplications and additions, for the targets that can keep only those unfused.
+
+use super::{Shared, expand_with};
+use crate::{Context, Pass};
+use argotc_base::Diagnostic;
+use argotc_ir::{Family, InstFlags, Linear, Math, Module, Op, Type};
+
+pub const PRECISE_PRODUCTS: Pass = Pass { name: "precise-products", run };
+
+fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
+    for id in module.live_functions() {
+        let ops = module.functions[id].ops();
+        let may_have_any = ops.contains_family(Family::Linear) || ops.contains(Math::Lerp);
+        if may_have_any && expand_with(module, id, InstFlags::PRECISE, hides_products, &mut Shared::default())? {
+            context.untidy.push(id);
+        }
+    }
+    Ok(())
+}
+
+fn hides_products(op: Op, ty: Type) -> bool {
+    let (Type::Scalar(element) | Type::Vector { element, .. } | Type::Matrix { element, .. }) = ty else {
+        return false;
+    };
+    element.is_float() && (op.family() == Family::Linear && op != Linear::Transpose.into() || op == Math::Lerp.into())
+}
