@@ -2,6 +2,7 @@
 
 use crate::*;
 use argotc_base::{Scalar, Span};
+use argotc_syntax::ast::Modifiers;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum BuiltinName {
@@ -107,6 +108,9 @@ pub(crate) enum ElementClass {
 
 /// As in slangc, a vector may be named with more than four elements. Lowering refuses a value of it.
 const MAX_NAMED_DIMENSION: i64 = 64;
+
+/// The values of a matrix's fourth argument. Any other leaves the order to the default.
+const MATRIX_ORDERS: [(i64, Modifiers); 2] = [(1, Modifiers::ROW_MAJOR), (2, Modifiers::COLUMN_MAJOR)];
 
 impl Program {
     /// Splits a vector or matrix into its element and its shape. Any other type is its own element.
@@ -217,12 +221,25 @@ impl Program {
             }
         }
         let ty = self.make(ty);
-        // A matrix's fourth argument is its order: 1 for rows, 2 for columns.
-        let order = args.get(3).and_then(|&order| self.types.as_int(order));
-        match order {
-            Some(1) => self.make(Type::Modified(argotc_syntax::ast::Modifiers::ROW_MAJOR, ty)),
-            Some(2) => self.make(Type::Modified(argotc_syntax::ast::Modifiers::COLUMN_MAJOR, ty)),
-            _ => ty,
+        match args.get(3) {
+            Some(&order) if self.is_value(order) => self.operation(Operation::InOrder, &[ty, order]),
+            Some(_) => self.fail(codes::BAD_DIMENSION, span, "a matrix's fourth argument is a number, its order").ty,
+            None => ty,
         }
+    }
+
+    pub(crate) fn matrix_in_order(&mut self, matrix: Ty, order: i64) -> Ty {
+        let stated = MATRIX_ORDERS.into_iter().find(|&(number, _)| number == order);
+        stated.map_or(matrix, |(_, modifier)| self.make(Type::Modified(modifier, matrix)))
+    }
+
+    /// A declared matrix type's fourth argument.
+    pub(crate) fn matrix_order(&mut self, matrix: Ty) -> Ty {
+        let stated = match self.types[matrix] {
+            Type::Operation(Operation::InOrder, operands) => return self.types[operands][1],
+            Type::Modified(modifiers, _) => MATRIX_ORDERS.into_iter().find(|&(_, it)| modifiers.contains(it)),
+            _ => None,
+        };
+        self.types.int(stated.map_or(0, |(number, _)| number))
     }
 }

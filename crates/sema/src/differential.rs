@@ -23,11 +23,22 @@ impl Program {
             return (is_real && interface == "IDifferentiable").then_some(ty);
         }
         let bound = self.library_type(interface, &[]);
-        if ty == Ty::ERROR || self.is_pack(ty) || !self.conforms(ty, bound) {
+        if ty == Ty::ERROR || self.is_pack(ty) {
             return None;
+        } else if !self.conforms(ty, bound) {
+            return self.differential_of_elements(interface, ty);
         }
         let (requirement, args) = (self.library_member(interface, "Differential")?, self.types.list(&[ty]));
         Some(self.make(Type::Associated(requirement.with(args))))
+    }
+
+    /// `vector<T, N>` is not known to conform where `T` is only differentiable, but each of its instances does.
+    fn differential_of_elements(&mut self, interface: &str, ty: Ty) -> Option<Ty> {
+        let kind @ (Type::Vector { .. } | Type::Matrix { .. } | Type::Array { .. }) = self.types[ty] else { return None };
+        let mut parts = kind.children(&self.types);
+        parts[0] = self.types.mentions(parts[0], Mentions::PARAM).then(|| self.differential_by(interface, parts[0]))??;
+        let differential = kind.with_children(&mut self.types, &parts);
+        Some(self.make(differential))
     }
 
     /// A differential is its own differential, and so are a generic float and an interface value.

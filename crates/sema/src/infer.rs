@@ -127,6 +127,13 @@ impl Program {
         if let Some(slot) = self.slot_of(inference, pattern) {
             return self.bind_slot(inference, slot, actual, firmness);
         }
+        if let Type::Operation(Operation::InOrder, operands) = self.types[pattern] {
+            let (operands, order) = (self.types.items(operands), self.matrix_order(actual));
+            // A value has no order, so a declared type elsewhere may still give one.
+            let is_stated = self.types.as_int(order) != Some(0);
+            self.unify(inference, operands[1], order, if is_stated { Firmness::Exact } else { Firmness::LastResort });
+            return self.unify(inference, operands[0], actual, firmness);
+        }
         let actual = self.types.unmodified(actual);
         let is_loose = firmness == Firmness::Loose;
         match (self.types[pattern], self.types[actual]) {

@@ -66,7 +66,8 @@ impl Program {
             match decl.kind {
                 DeclKind::Import => self.import(module, decl, system),
                 DeclKind::Include => {
-                    let options = PreprocessOptions { version: unit.language.version, ..self.import_options() };
+                    let (version, warnings) = (unit.language.version, self.syntax.final_warnings(file));
+                    let options = PreprocessOptions { version, warnings, ..self.import_options() };
                     if let Some(file) = self.find_file(decl.name, decl.name_span, system) {
                         self.nested(decl.name_span, |this| {
                             this.load_file(module, file, Some(decl.name_span), &options, system)

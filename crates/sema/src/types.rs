@@ -150,6 +150,8 @@ pub enum Operation {
     TrimLast,
     /// `pack, if empty, otherwise`
     PackBranch,
+    /// `matrix, order`: a matrix whose fourth argument is not known yet. It is a modified type, as the result will be.
+    InOrder,
     Shape(crate::ShapeOperation),
 }
 
@@ -259,7 +261,7 @@ impl Types {
                 Type::Expand { .. } => summary.mentions -= Mentions::EACH,
                 Type::Constant(_) => summary.mentions |= Mentions::CONSTANT,
                 Type::Operation(Operation::Shape(_), _) => summary.mentions |= Mentions::SHAPE,
-                Type::Modified(..) => summary.mentions |= Mentions::MODIFIED,
+                Type::Modified(..) | Type::Operation(Operation::InOrder, _) => summary.mentions |= Mentions::MODIFIED,
                 _ => {}
             }
             self.summaries.push(summary);
@@ -331,6 +333,7 @@ impl Types {
         }
         match self[ty] {
             Type::Modified(_, inner) => self.unmodified(inner),
+            Type::Operation(Operation::InOrder, operands) => self.unmodified(self[operands][0]),
             Type::Array { element, length } => {
                 let element = self.unmodified(element);
                 self.intern(Type::Array { element, length })

@@ -53,7 +53,7 @@ impl Program {
                 Operation::First | Operation::Last | Operation::TrimFirst | Operation::TrimLast,
                 operands,
             ) => self.is_value(self.types[operands][0]),
-            Type::Operation(operation, _) => operation != Operation::PackBranch,
+            Type::Operation(operation, _) => !matches!(operation, Operation::PackBranch | Operation::InOrder),
             _ => false,
         }
     }
@@ -88,6 +88,7 @@ impl Program {
             Operation::Select => known(0).map(|condition| operands[if condition != 0 { 1 } else { 2 }]),
             Operation::SizeOf => self.natural_size(operands[0]).map(|(size, _)| self.types.int(size as i64)),
             Operation::AlignOf => self.natural_size(operands[0]).map(|(_, align)| self.types.int(align as i64)),
+            Operation::InOrder => known(1).map(|order| self.matrix_in_order(operands[0], order)),
             Operation::Shape(shape) => self.fold_shape(shape, operands).unwrap_or_default(),
             _ => self.pack_operation(operation, operands),
         };

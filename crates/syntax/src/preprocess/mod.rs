@@ -29,6 +29,8 @@ pub struct PreprocessOptions {
     pub dialect: Option<Dialect>,
     pub version: Version,
     pub allow_glsl: bool,
+    /// The `#pragma warning`s in force from the start.
+    pub warnings: Vec<(Code, WarningAction)>,
 }
 
 impl Dialect {
@@ -114,8 +116,9 @@ pub fn preprocess(syntax: &mut Syntax, file: FileId, options: &PreprocessOptions
         argument_depth: 0,
         tokens_left: MAX_TOKENS,
         is_stopped: false,
-        warnings: Warnings::default(),
+        warnings: Warnings::new(&options.warnings),
     };
+    preprocessor.open_warning_region();
     preprocessor.define_initial_macros();
     loop {
         let token = preprocessor.next_expanded();

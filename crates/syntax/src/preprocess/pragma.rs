@@ -2,7 +2,8 @@
 
 use super::Preprocessor;
 use crate::token::{Kind, Token};
-use argotc_base::{Code, Span};
+use crate::Syntax;
+use argotc_base::{Code, FileId, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum WarningAction {
@@ -20,12 +21,25 @@ pub struct WarningRegion {
     pub action: WarningAction,
 }
 
-#[derive(Default)]
 pub struct Warnings {
     current: Vec<(Code, WarningAction)>,
     /// Where `current` came into force in the file being read.
     since: u32,
     pushed: Vec<(Span, Vec<(Code, WarningAction)>)>,
+}
+
+impl Warnings {
+    pub fn new(inherited: &[(Code, WarningAction)]) -> Warnings {
+        Warnings { current: inherited.to_vec(), since: 0, pushed: Vec::new() }
+    }
+}
+
+impl Syntax {
+    /// The `#pragma warning`s in force at the end of a file. They hold in the files that it names with `__include`.
+    pub fn final_warnings(&self, file: FileId) -> Vec<(Code, WarningAction)> {
+        let end = self.sources.start(file) + self.sources.text(file).len() as u32;
+        self.warning_regions.iter().filter(|it| it.span.end == end).map(|it| (it.code, it.action)).collect()
+    }
 }
 
 impl Preprocessor<'_> {

@@ -1,0 +1,37 @@
+// init: 1 0 0 0 0
+// expect: 6 12 1 2 3
+// Checks: a matrix's fourth argument may be generic, and a generic vector's lane holds a derivative.
+
+RWStructuredBuffer<int> outputBuffer;
+
+interface ICounted { int cells(); }
+extension<T, let R : int, let C : int, let L : int> matrix<T, R, C, L> : ICounted { int cells() { return R * C; } }
+int twice<T : ICounted>(T value) { return 2 * value.cells(); }
+
+struct Box<T> { T content; }
+int orderOf<let L : int>(Box<matrix<float, 2, 3, L>> box) { return L; }
+
+[Differentiable]
+void spread<T : IDifferentiable, let N : int>(T x, out vector<T, N> lanes)
+{
+    [ForceUnroll] for (int i = 0; i < N; i++)
+        lanes[i] = x;
+}
+
+[Differentiable] float total(float x) { float3 v; spread<float, 3>(x, v); return v.x + v.y + v.z; }
+
+[shader("compute")]
+[numthreads(1, 1, 1)]
+void computeMain()
+{
+    var x = diffPair(float(outputBuffer[0]));
+    row_major float2x3 m = 0;
+    Box<matrix<float, 2, 3, 1>> rows = {};
+    Box<matrix<float, 2, 3, 2>> columns = {};
+    bwd_diff(total)(x, 1.0);
+    outputBuffer[0] = m.cells();
+    outputBuffer[1] = twice(m);
+    outputBuffer[2] = orderOf(rows);
+    outputBuffer[3] = orderOf(columns);
+    outputBuffer[4] = int(x.d);
+}
