@@ -13,6 +13,7 @@ mod fuzz;
 mod fuzz_ir;
 mod hot_functions;
 mod kernels;
+mod manual;
 mod metal;
 mod opencl;
 mod options;
@@ -46,6 +47,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "fuzz-ir", usage: fuzz_ir::USAGE, run: fuzz_ir::run },
     Command { name: "hot-functions", usage: hot_functions::USAGE, run: hot_functions::run },
     Command { name: "kernels", usage: kernels::USAGE, run: kernels::run },
+    Command { name: "manual", usage: manual::USAGE, run: manual::run },
     Command { name: "programs", usage: programs::USAGE, run: programs::run },
     Command { name: "stages", usage: stages::USAGE, run: stages::run },
     Command { name: "check-metal", usage: metal::check::USAGE, run: metal::check::run },

@@ -34,9 +34,12 @@ impl Program {
 
     /// `vector<T, N>` is not known to conform where `T` is only differentiable, but each of its instances does.
     fn differential_of_elements(&mut self, interface: &str, ty: Ty) -> Option<Ty> {
-        let kind @ (Type::Vector { .. } | Type::Matrix { .. } | Type::Array { .. }) = self.types[ty] else { return None };
+        let kind @ (Type::Vector { .. } | Type::Matrix { .. } | Type::Array { .. }) = self.types[ty] else {
+            return None;
+        };
         let mut parts = kind.children(&self.types);
-        parts[0] = self.types.mentions(parts[0], Mentions::PARAM).then(|| self.differential_by(interface, parts[0]))??;
+        parts[0] =
+            self.types.mentions(parts[0], Mentions::PARAM).then(|| self.differential_by(interface, parts[0]))??;
         let differential = kind.with_children(&mut self.types, &parts);
         Some(self.make(differential))
     }

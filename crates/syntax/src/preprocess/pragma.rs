@@ -1,8 +1,8 @@
 //! `#pragma once` and `#pragma warning`.
 
 use super::Preprocessor;
-use crate::token::{Kind, Token};
 use crate::Syntax;
+use crate::token::{Kind, Token};
 use argotc_base::{Code, FileId, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
