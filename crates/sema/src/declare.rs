@@ -188,9 +188,9 @@ impl Program {
     /// Files the members of `owner` under `scope` too. A field is filed as the variable `through` which it is reached.
     fn expose_members(&mut self, owner: DefId, scope: DefId, through: Option<DefId>) {
         for member in self.facts[owner].members.clone() {
-            let Def { name, kind, modifiers, .. } = self.defs[member];
+            let Def { name, modifiers, .. } = self.defs[member];
             if !modifiers.contains(Modifiers::TRANSPARENT) {
-                self.file_under(scope, name, through.filter(|_| kind == DefKind::Field).unwrap_or(member));
+                self.file_under(scope, name, through.filter(|_| self.needs_instance(member)).unwrap_or(member));
             }
         }
     }

@@ -91,6 +91,8 @@ impl Program {
             }
             Term::Generic(generic) => Term::Type(self.apply_generic(generic, &args, span)),
             Term::BuiltinGeneric(generic) => Term::Type(self.apply_builtin_generic(generic, &args, span)),
+            // A declaration may have an empty list of parameters.
+            Term::Type(ty) if args.is_empty() && self.plain_struct(ty).is_some() => base,
             Term::Overloads(mut overloads) => {
                 overloads.written = Some(args);
                 Term::Overloads(overloads)

@@ -238,6 +238,11 @@ impl Program {
             }
             None => true,
         });
+        // Two extensions may state one conformance, each with its own members.
+        let holder = self.defs[self.cx.def].parent;
+        for candidate in found.iter_mut().filter(|it| self.defs[it.def].parent == holder) {
+            candidate.distance = 0;
+        }
         found.extend(self.own_param_named(ty, name).filter(|_| found.is_empty()));
         found
     }

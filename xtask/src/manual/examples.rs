@@ -52,7 +52,12 @@ fn without_comments(mut text: &str) -> String {
 
 /// The manual writes `...` for what does not matter.
 fn fill_gaps(text: &str) -> String {
-    text.replace("= ...", "= {}").replace("= ;", "= {};").replace(", ...)", ")").replace("...;", "").replace("...", "")
+    const GAPS: [(&str, &str); 5] = [("= ...", "= {}"), ("= ;", "= {};"), (", ...)", ")"), ("...;", ""), ("...", "")];
+    let fill = |line: &str| match line.trim_start().starts_with('#') {
+        true => line.to_owned(),
+        false => GAPS.iter().fold(line.to_owned(), |line, (gap, filling)| line.replace(gap, filling)),
+    };
+    text.split_inclusive('\n').map(fill).collect()
 }
 
 fn joined<'a>(items: impl IntoIterator<Item = &'a Item>) -> String {

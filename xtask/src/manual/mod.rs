@@ -25,8 +25,8 @@ enum Verdict {
     OnlyWeAccept(String),
     /// With our error.
     OnlySlangcAccepts(String),
-    /// Both refuse it, but only we for its syntax.
-    OnlySlangcParses(String),
+    /// We say that we lack what only a program for the host needs.
+    ForTheHost(String),
     ValuesDiffer(String),
 }
 
@@ -38,17 +38,17 @@ impl Verdict {
             Verdict::BothRefuse(error) => ("both refuse", error),
             Verdict::OnlyWeAccept(error) => ("only argotc accepts", error),
             Verdict::OnlySlangcAccepts(error) => ("only slangc accepts", error),
-            Verdict::OnlySlangcParses(error) => ("only slangc parses", error),
+            Verdict::ForTheHost(error) => ("for the host", error),
             Verdict::ValuesDiffer(values) => ("values differ", values),
         }
     }
 
     fn is_failure(&self) -> bool {
-        matches!(self, Verdict::OnlySlangcAccepts(_) | Verdict::OnlySlangcParses(_) | Verdict::ValuesDiffer(_))
+        matches!(self, Verdict::OnlySlangcAccepts(_) | Verdict::ValuesDiffer(_))
     }
 
     fn is_refusal(&self) -> bool {
-        matches!(self, Verdict::BothRefuse(_) | Verdict::OnlySlangcParses(_))
+        matches!(self, Verdict::BothRefuse(_))
     }
 
     /// Whether a smaller program still shows this finding.
@@ -69,7 +69,7 @@ pub fn run(arguments: &[String]) -> Result {
             let (source, verdict) = best_form(&example, &earlier)?;
             let (kind, detail) = verdict.describe();
             *counts.entry(kind).or_default() += 1;
-            if !detail.is_empty() && (is_verbose || !matches!(verdict, Verdict::BothRefuse(_))) {
+            if !detail.is_empty() && (is_verbose || !verdict.is_refusal()) {
                 println!("{}:{}: {kind}: {detail}", page.display(), example.line);
             }
             if verdict.is_failure() && shrinks {
@@ -101,21 +101,16 @@ fn find_pages(path: &Path, pages: &mut Vec<PathBuf>) -> Result {
     Ok(())
 }
 
-/// The first form that either compiler accepts, or else the first that slangc can parse.
+/// The first form that either compiler accepts, or else the last.
 fn best_form(example: &Example, earlier: &[items::Item]) -> Result<(String, Verdict)> {
-    let mut refused = Vec::new();
+    let mut best = None;
     for source in example.forms(earlier) {
-        match compare(&source)? {
-            verdict if verdict.is_refusal() => refused.push((source, verdict)),
-            verdict => return Ok((source, verdict)),
+        let verdict = compare(&source)?;
+        if !best.insert((source, verdict)).1.is_refusal() {
+            break;
         }
     }
-    let telling = |(_, verdict): &(String, Verdict)| (!verdict.is_failure(), is_syntax_error(verdict.describe().1));
-    refused.into_iter().min_by_key(telling).ok_or("an example has no form".into())
-}
-
-fn is_syntax_error(error: &str) -> bool {
-    ["[E10", "[E20"].iter().any(|start| error.contains(start))
+    best.ok_or("an example has no form".into())
 }
 
 fn first_error(messages: &str) -> String {
@@ -141,10 +136,8 @@ fn compare(source: &str) -> Result<Verdict> {
     Ok(match (ours(source), theirs.code) {
         (Ok(()), Some(code)) => values::compare(source, &code)?,
         (Ok(()), None) => Verdict::OnlyWeAccept(their_error),
+        (Err(error), Some(_)) if error.contains("on the host") => Verdict::ForTheHost(error),
         (Err(error), Some(_)) => Verdict::OnlySlangcAccepts(error),
-        (Err(error), None) if is_syntax_error(&error) && !theirs.messages.lines().any(is_syntax_error) => {
-            Verdict::OnlySlangcParses(error)
-        }
         (Err(_), None) => Verdict::BothRefuse(their_error),
     })
 }

@@ -143,7 +143,7 @@ impl Parser<'_> {
 
     pub(super) fn property(&mut self) -> Decl {
         let (name, ty) = self.name_and_type(true);
-        new_decl(name, DeclKind::Property { ty, accessors: self.accessors(name, List::default(), List::default()) })
+        new_decl(name, DeclKind::Property { ty, accessors: self.accessors(name, ty, List::default(), List::default()) })
     }
 
     pub(super) fn subscript(&mut self, generics: &mut OpenGenerics) -> Decl {
@@ -155,17 +155,23 @@ impl Parser<'_> {
             self.add(Expr { kind: ExprKind::Error, span: name.span })
         });
         self.where_clauses(generics);
-        new_decl(name, DeclKind::Subscript { params, ty, accessors: self.accessors(name, generics.params, params) })
+        new_decl(name, DeclKind::Subscript { params, ty, accessors: self.accessors(name, ty, generics.params, params) })
     }
 
-    fn accessors(&mut self, owner: Token, generics: List<DeclId>, indices: List<DeclId>) -> List<DeclId> {
+    fn accessors(
+        &mut self,
+        owner: Token,
+        stored: ExprId,
+        generics: List<DeclId>,
+        indices: List<DeclId>,
+    ) -> List<DeclId> {
         let mut accessors = Vec::new();
         if !self.eat(Kind::Semicolon) {
             self.enclosed(Kind::LBrace, Kind::RBrace, |this| {
                 while !matches!(this.token.kind, Kind::RBrace | Kind::End) {
                     let start = this.position;
                     if !this.eat(Kind::Semicolon) {
-                        accessors.extend(this.accessor(generics, indices));
+                        accessors.extend(this.accessor(stored, generics, indices));
                     }
                     this.recover(start);
                 }
@@ -178,7 +184,17 @@ impl Parser<'_> {
         self.add_list(accessors)
     }
 
-    fn accessor(&mut self, generics: List<DeclId>, indices: List<DeclId>) -> Option<Decl> {
+    fn at_lone_name(&self) -> bool {
+        self.peek(1).kind == Kind::Name && self.peek(1).text != sym::VOID && self.peek(2).kind == Kind::RParen
+    }
+
+    /// In `set(value)` the parameter has the type of what is set.
+    fn untyped_param(&mut self, ty: ExprId) -> List<DeclId> {
+        let name = self.enclosed(Kind::LParen, Kind::RParen, Self::name);
+        self.add_list([new_decl(name, DeclKind::Param { ty, default: None })])
+    }
+
+    fn accessor(&mut self, stored: ExprId, generics: List<DeclId>, indices: List<DeclId>) -> Option<Decl> {
         let mut prefix = self.empty_prefix();
         self.extend_prefix(&mut prefix);
         if !matches!(self.token.text, sym::GET | sym::SET | sym::REF) {
@@ -186,7 +202,11 @@ impl Parser<'_> {
             return None;
         }
         let name = self.advance();
-        let params = if self.at(Kind::LParen) { self.params() } else { List::default() };
+        let params = match self.token.kind {
+            Kind::LParen if name.text == sym::SET && self.at_lone_name() => self.untyped_param(stored),
+            Kind::LParen => self.params(),
+            _ => List::default(),
+        };
         // A deferred body does not see its subscript's parameters as locals, so they count as values everywhere.
         for param in indices {
             self.declare(&{ self.syntax.ast[param] });

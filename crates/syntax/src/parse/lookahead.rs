@@ -81,6 +81,9 @@ impl Parser<'_> {
 
     /// Whether the `<` here, after `name` in an expression, opens generic arguments.
     pub(super) fn at_generic_args(&self, name: Symbol, is_member: bool) -> bool {
+        if self.peek(1).kind == Kind::Gt {
+            return true;
+        }
         let flags = if is_member { self.member_flags(name) } else { self.name_flags(name) };
         let (is_generic, is_value) = (flags.contains(NameFlags::GENERIC), flags.contains(NameFlags::VALUE));
         if is_value && !is_generic && !is_member {
