@@ -47,7 +47,7 @@ fn tool(program: &str, options: &[&str], path: &Path) -> Result<Result<Vec<u8>>>
     Ok(if output.status.success() { Ok(output.stdout.clone()) } else { Err(complaint()) })
 }
 
-fn validate(path: &Path) -> Result<Result<Vec<u8>>> {
+pub fn validate(path: &Path) -> Result<Result<Vec<u8>>> {
     tool("spirv-val", &["--target-env", "vulkan1.4", "--scalar-block-layout"], path)
 }
 

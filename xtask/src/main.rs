@@ -15,10 +15,12 @@ mod hot_functions;
 mod kernels;
 mod manual;
 mod metal;
+mod mutate;
 mod opencl;
 mod options;
 mod programs;
 mod random;
+mod reflection;
 mod slangc;
 mod spirv_grammar;
 mod stages;
@@ -48,6 +50,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "hot-functions", usage: hot_functions::USAGE, run: hot_functions::run },
     Command { name: "kernels", usage: kernels::USAGE, run: kernels::run },
     Command { name: "manual", usage: manual::USAGE, run: manual::run },
+    Command { name: "mutate", usage: mutate::USAGE, run: mutate::run },
     Command { name: "programs", usage: programs::USAGE, run: programs::run },
     Command { name: "stages", usage: stages::USAGE, run: stages::run },
     Command { name: "check-metal", usage: metal::check::USAGE, run: metal::check::run },

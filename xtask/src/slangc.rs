@@ -10,9 +10,15 @@ pub struct Answer {
     /// `None` if it refused the program, or crashed.
     pub code: Option<Vec<u8>>,
     pub messages: String,
+    folder: PathBuf,
 }
 
 impl Answer {
+    /// A text that a flag had it write, such as `-reflection-json NAME`.
+    pub fn file(&self, name: &str) -> Result<String> {
+        Ok(std::fs::read_to_string(self.folder.join(name))?)
+    }
+
     pub fn into_code(self) -> Result<Vec<u8>> {
         self.code.ok_or_else(|| self.messages.lines().filter(|line| line.contains("error")).collect::<String>().into())
     }
@@ -31,6 +37,7 @@ pub fn compile(name: &str, source: &str, flags: &[&str]) -> Result<Answer> {
     Ok(Answer {
         code: std::fs::read(folder.join("code")).ok(),
         messages: String::from_utf8_lossy(&std::fs::read(folder.join("messages"))?).into(),
+        folder,
     })
 }
 
