@@ -6,7 +6,7 @@ use crate::translated::Translated;
 use crate::{Result, root};
 use argotc::cli::run::Build;
 use argotc_base::Stage;
-use argotc_run::{Arguments, Device, Drawing, Number, Texture, Vulkan};
+use argotc_run::{Arguments, Attribute, Device, Drawing, Number, StageCode, Texture, Vulkan};
 
 pub const USAGE: &str = "[--target NAME | VERTEX.spv FRAGMENT.spv]";
 
@@ -114,11 +114,16 @@ pub fn check(vertex: &[u8], fragment: &[u8]) -> Result {
     check_for(&Vulkan::default(), vertex, fragment)
 }
 
+fn stages<'a>(vertex: &'a [u8], fragment: &'a [u8]) -> [StageCode<'a>; 2] {
+    [(Stage::Vertex, vertex), (Stage::Fragment, fragment)].map(|(stage, spirv)| StageCode { stage, spirv, entry: None })
+}
+
 /// The parameters are laid out for the target of `device`.
 fn check_for(device: &dyn Device, vertex: &[u8], fragment: &[u8]) -> Result {
-    let stages = &[(Stage::Vertex, vertex), (Stage::Fragment, fragment)];
-    let drawing = Drawing { stages, attributes: &[3, 3, 2], vertices: &cube(), size: SIZE as u32 };
-    let pixels = message(Vulkan::validating().draw(&drawing, &mut scene(device)?))?;
+    let (stages, attributes) = (stages(vertex, fragment), Attribute::from_floats(&[3, 3, 2], &cube()));
+    let drawing = Drawing::plain(&stages, &attributes, SIZE as u32);
+    let drawn = message(Vulkan::validating().draw(&drawing, &mut scene(device)?))?;
+    let pixels = drawn.colours[0].as_chunks::<4>().0;
     for (index, pixel) in pixels.iter().enumerate() {
         let (x, y) = ((index % SIZE) as f64 + 0.5, (index / SIZE) as f64 + 0.5);
         // Rasterisers snap vertices to a grid, so a centre that is nearly on an edge may fall to either side.
@@ -158,8 +163,8 @@ mod tests {
     fn the_layer_reports_a_vertex_stage_that_lacks_its_inputs() {
         let [vertex, fragment] = ["vertexMain", "fragmentMain"]
             .map(|entry| super::build_for(&super::Vulkan::default(), &["-entry", entry]).unwrap().code);
-        let stages = &[(super::Stage::Vertex, &vertex[..]), (super::Stage::Fragment, &fragment[..])];
-        let drawing = super::Drawing { stages, attributes: &[3], vertices: &[0.0; 9], size: 4 };
+        let (stages, attributes) = (super::stages(&vertex, &fragment), super::Attribute::from_floats(&[3], &[0.0; 9]));
+        let drawing = super::Drawing::plain(&stages, &attributes, 4);
         let error = super::Vulkan::validating()
             .draw(&drawing, &mut super::scene(&super::Vulkan::default()).unwrap())
             .unwrap_err();

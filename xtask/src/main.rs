@@ -11,6 +11,7 @@ mod direct3d;
 mod draw;
 mod fuzz;
 mod fuzz_ir;
+mod glslang;
 mod hot_functions;
 mod kernels;
 mod manual;
@@ -18,12 +19,16 @@ mod metal;
 mod mutate;
 mod opencl;
 mod options;
+mod pictures;
 mod programs;
 mod random;
 mod reflection;
 mod slangc;
 mod spirv_grammar;
+mod spirv_words;
+mod stage_values;
 mod stages;
+mod tool_cache;
 mod translated;
 mod tree;
 mod worker;
@@ -51,6 +56,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "kernels", usage: kernels::USAGE, run: kernels::run },
     Command { name: "manual", usage: manual::USAGE, run: manual::run },
     Command { name: "mutate", usage: mutate::USAGE, run: mutate::run },
+    Command { name: "pictures", usage: pictures::USAGE, run: pictures::run },
     Command { name: "programs", usage: programs::USAGE, run: programs::run },
     Command { name: "stages", usage: stages::USAGE, run: stages::run },
     Command { name: "check-metal", usage: metal::check::USAGE, run: metal::check::run },

@@ -9,7 +9,7 @@ use crate::translated::Translated;
 use crate::{Result, root};
 use argotc::cli::run::Build;
 use argotc_base::Stage;
-use argotc_run::{Drawing, Vulkan};
+use argotc_run::{Attribute, Drawing, StageCode, Vulkan};
 use std::path::{Path, PathBuf};
 
 pub const USAGE: &str = "[--target NAME] [FILE...]";
@@ -55,9 +55,11 @@ fn check(device: &mut Translated, file: &Path, level: &str) -> Result {
     }
     let mut arguments = builds.first().ok_or("there is no entry point")?.1.arguments.clone();
     crate::direct3d::bind_registers(&mut arguments);
-    let stages: Vec<(Stage, &[u8])> = builds.iter().map(|(stage, build)| (*stage, &build.code[..])).collect();
-    let drawing = Drawing { stages: &stages, attributes: &[2], vertices: &TRIANGLE, size: SIZE };
-    let pixels = message(device.vulkan.draw(&drawing, &mut arguments))?;
+    let stages: Vec<_> =
+        builds.iter().map(|&(stage, ref build)| StageCode { stage, spirv: &build.code, entry: None }).collect();
+    let attributes = Attribute::from_floats(&[2], &TRIANGLE);
+    let drawn = message(device.vulkan.draw(&Drawing::plain(&stages, &attributes, SIZE), &mut arguments))?;
+    let pixels = drawn.colours[0].as_chunks::<4>().0;
     match pixels.iter().position(|&pixel| pixel != GREEN) {
         Some(index) => Err(format!("pixel {index} is {:?}", pixels[index]).into()),
         None => Ok(()),

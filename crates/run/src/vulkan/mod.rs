@@ -10,7 +10,7 @@ mod context;
 mod draw;
 mod storage;
 
-pub use draw::Drawing;
+pub use draw::{Attribute, Drawing, Drawn, StageCode};
 
 use crate::{Arguments, Device, Kernel, Report, Result, error, failure};
 use argotc_base::{Diagnostic, Target};

@@ -128,14 +128,14 @@ impl Batch<'_> {
         if features.contains(needed) { Ok(()) } else { error(format!("the device lacks the texel format of `{name}`")) }
     }
 
-    /// The image stays in the general layout.
-    pub fn image(
+    /// An image without contents, which stays in the general layout.
+    pub fn blank_image(
         &self,
         name: &str,
         texture: Texture,
-        bytes: &[u8],
+        samples: u32,
         usage: vk::ImageUsageFlags,
-    ) -> Result<(vk::ImageView, Storage)> {
+    ) -> Result<(vk::Image, vk::ImageView)> {
         use vk::{ImageType as Image, ImageViewType as View};
         self.check_image(name, &texture, usage)?;
         let (kind, views) = match texture.dim {
@@ -153,7 +153,7 @@ impl Batch<'_> {
             .extent(vk::Extent3D { width, height, depth })
             .mip_levels(texture.levels)
             .array_layers(texture.layers)
-            .samples(vk::SampleCountFlags::TYPE_1)
+            .samples(vk::SampleCountFlags::from_raw(samples))
             .usage(usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST);
         let image = self.own(unsafe { self.device.create_image(&info, None) }, ash::Device::destroy_image)?;
         let memory = self.allocate(
@@ -173,9 +173,20 @@ impl Batch<'_> {
             unsafe { self.device.create_image_view(&info.subresource_range(range), None) },
             ash::Device::destroy_image_view,
         )?;
-        let storage = self.staged(Object::Image(image, texture), bytes)?;
         let transition = vk::ImageMemoryBarrier::default().image(image).subresource_range(range).new_layout(general);
         self.barrier(&[transition.dst_access_mask(vk::AccessFlags::TRANSFER_WRITE)]);
+        Ok((image, view))
+    }
+
+    pub fn image(
+        &self,
+        name: &str,
+        texture: Texture,
+        bytes: &[u8],
+        usage: vk::ImageUsageFlags,
+    ) -> Result<(vk::ImageView, Storage)> {
+        let (image, view) = self.blank_image(name, texture, 1, usage)?;
+        let (storage, general) = (self.staged(Object::Image(image, texture), bytes)?, vk::ImageLayout::GENERAL);
         unsafe {
             self.device.cmd_copy_buffer_to_image(self.commands, storage.staging, image, general, &regions(&texture))
         };
