@@ -22,6 +22,7 @@ mod options;
 mod pictures;
 mod programs;
 mod random;
+mod rays;
 mod reflection;
 mod slangc;
 mod spirv_grammar;
@@ -58,6 +59,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "mutate", usage: mutate::USAGE, run: mutate::run },
     Command { name: "pictures", usage: pictures::USAGE, run: pictures::run },
     Command { name: "programs", usage: programs::USAGE, run: programs::run },
+    Command { name: "rays", usage: rays::USAGE, run: rays::run },
     Command { name: "stages", usage: stages::USAGE, run: stages::run },
     Command { name: "check-metal", usage: metal::check::USAGE, run: metal::check::run },
     Command { name: "run-metal", usage: metal::RUN_USAGE, run: metal::run },

@@ -1,4 +1,4 @@
-//! The little that a host reads from the words of another compiler's SPIR-V.
+//! The little that a host reads and changes in the words of another compiler's SPIR-V.
 
 use std::collections::HashMap;
 
@@ -43,4 +43,20 @@ pub fn locations(spirv: &[u8]) -> HashMap<String, Vec<(String, u32)>> {
     }
     let located = |id| Some((names.get(id)?.clone(), *locations.get(id)?));
     entries.into_iter().map(|(name, ids)| (name, ids.iter().filter_map(located).collect())).collect()
+}
+
+/// A module with one entry point, under another name.
+pub fn renamed(spirv: &[u8], name: &str) -> Vec<u8> {
+    let (old, mut text) = (words(spirv), name.as_bytes().to_vec());
+    text.resize(name.len() / 4 * 4 + 4, 0);
+    let mut new = old[..HEADER_WORDS].to_vec();
+    for (opcode, operands) in instructions(&old) {
+        let operands = match opcode {
+            ENTRY_POINT => [&operands[..2], &words(&text), string(&operands[2..]).1].concat(),
+            _ => operands.into(),
+        };
+        new.push((operands.len() as u32 + 1) << 16 | opcode);
+        new.extend(operands);
+    }
+    new.into_iter().flat_map(u32::to_le_bytes).collect()
 }

@@ -150,6 +150,11 @@ impl Leaf {
     }
 }
 
+/// Whether two compilers' results differ by no more than rounding does.
+pub fn is_near(value: f64, wanted: f64) -> bool {
+    (value - wanted).abs() <= 0.01 + 2e-5 * wanted.abs()
+}
+
 pub fn statement(text: impl Into<String>, children: Vec<Node>) -> Node {
     Node::new(Role::Statement, text.into() + "\n", children)
 }

@@ -4,6 +4,7 @@ use super::pair::Pair;
 use crate::Result;
 use crate::devices::message;
 use crate::random::Random;
+use crate::stage_values::is_near;
 use argotc::{BindingKind, EntryPoint, Type, Variable};
 use argotc_base::{Scalar, Stage};
 use argotc_run::{Arguments, Attribute, Drawing, StageCode, TexelFormat, Vulkan};
@@ -203,8 +204,7 @@ impl Picture {
 
     pub fn compare(&self, expected: &Picture) -> Result {
         for ((name, values), (_, wanted)) in self.0.iter().zip(&expected.0) {
-            let is_near = |(value, wanted): (&f64, &f64)| (value - wanted).abs() <= 0.01 + 1e-5 * wanted.abs();
-            if let Some(pixel) = values.iter().zip(wanted).position(|pair| !is_near(pair)) {
+            if let Some(pixel) = values.iter().zip(wanted).position(|(&value, &wanted)| !is_near(value, wanted)) {
                 let (x, y, value, wanted) = (pixel as u32 % SIZE, pixel as u32 / SIZE, values[pixel], wanted[pixel]);
                 return Err(format!("the pictures differ: at ({x}, {y}) {name} is {value}, not {wanted}").into());
             }

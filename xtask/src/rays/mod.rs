@@ -1,0 +1,154 @@
+//! Runs random ray-tracing pipelines with `rt-run`, and compares what our SPIR-V computes with the other routes.
+
+mod pipeline;
+
+use crate::options::Options;
+use crate::stage_values::{Node, is_near};
+use crate::{Result, glslang, root, slangc, spirv_words, tool_cache};
+use argotc::{Format, Module, Request};
+use argotc_base::Stage;
+use pipeline::{NOTES, RAYS, STAGES, generate};
+use std::path::Path;
+use std::process::Command;
+
+pub const USAGE: &str = "[--route NAME]... [--seed FIRST] [--count N] [--whole] [--show]";
+
+const FILE: &str = "rays.slang";
+const DXC_ARGUMENTS: &str =
+    "{in} -T lib_6_8 -disable-payload-qualifiers -spirv -fspv-target-env=vulkan1.3 -fvk-u-shift 1 all -Fo shader.spv";
+
+argotc_base::named_enum! {
+    pub enum Route {
+        Slangc = "slangc",
+        Hlsl = "hlsl",
+        Glsl = "glsl",
+    }
+}
+
+/// Runs a program in a folder, and gives what it printed.
+fn execute(program: &str, arguments: &[&str], folder: &Path) -> Result<Vec<u8>> {
+    let output = Command::new(program).args(arguments).current_dir(folder).output()?;
+    match output.status.success() {
+        true => Ok(output.stdout),
+        false => Err(format!("{program} fails: {} {}", output.status, String::from_utf8_lossy(&output.stderr)).into()),
+    }
+}
+
+fn trace(spirv: &[u8]) -> Result<Vec<f64>> {
+    let (rays, words) = (RAYS.to_string(), (RAYS * NOTES * 4).to_string());
+    let printed = tool_cache::remembered("rt-run", &[rays.as_bytes(), words.as_bytes(), spirv], || {
+        let folder = tempfile::tempdir()?;
+        std::fs::write(folder.path().join("rays.spv"), spirv)?;
+        execute("spirv-val", &["--target-env", "vulkan1.3", "rays.spv"], folder.path())?;
+        execute("rt-run", &["rays.spv", &rays, &words], folder.path())
+    })?;
+    String::from_utf8(printed)?.split_whitespace().map(|number| Ok(number.parse()?)).collect()
+}
+
+fn link(modules: impl IntoIterator<Item = Result<Vec<u8>>>) -> Result<Vec<u8>> {
+    let (folder, mut arguments) = (tempfile::tempdir()?, vec!["--target-env", "vulkan1.3", "-o", "linked"]);
+    for (spirv, (_, file)) in modules.into_iter().zip(STAGES) {
+        std::fs::write(folder.path().join(file), spirv?)?;
+        arguments.push(file);
+    }
+    execute("spirv-link", &arguments, folder.path())?;
+    Ok(std::fs::read(folder.path().join("linked"))?)
+}
+
+/// `None` is our own SPIR-V.
+fn values(source: &str, seed: u64, route: Option<Route>) -> Result<Vec<f64>> {
+    let order = if seed % 3 == 1 { "-matrix-layout-row-major" } else { "-matrix-layout-column-major" };
+    let level = if seed % 4 == 3 { "-O0" } else { "-O1" };
+    let module = Module::from_source(FILE, source, &argotc::Options::new().flags([order, level]))?;
+    let compile = |format, stages: &[(Stage, &str)]| -> Result<Vec<u8>> {
+        let request = stages.iter().fold(Request::new(format), |request, (_, name)| request.entry_point(name));
+        Ok(module.compile(&request)?.bytes().into())
+    };
+    trace(&match route {
+        None => compile(Format::Spirv, &STAGES)?,
+        Some(Route::Slangc) => {
+            slangc::compile(FILE, source, &["-target", "spirv", order, "-fvk-use-entrypoint-name"])?.into_code()?
+        }
+        Some(Route::Glsl) => link(STAGES.map(|(stage, name)| {
+            Ok(spirv_words::renamed(&glslang::compile(stage, &compile(Format::Glsl, &[(stage, name)])?)?, name))
+        }))?,
+        // DXC cannot share `RayTCurrent` between an intersection shader and another.
+        Some(Route::Hlsl) => link(
+            [&STAGES[..5], &STAGES[5..]]
+                .map(|stages| tool_cache::spirv("dxc", "hlsl", DXC_ARGUMENTS, &compile(Format::Hlsl, stages)?)),
+        )?,
+    })
+}
+
+/// argotc is given what `edit` makes of the source for its own SPIR-V, which stands for a fault.
+fn compare(program: &Node, seed: u64, route: Route, edit: fn(&str) -> String) -> Result {
+    let source = program.source();
+    let (ours, theirs) = (values(&edit(&source), seed, None)?, values(&source, seed, Some(route))?);
+    if let Some(index) = ours.iter().zip(&theirs).position(|(&ours, &theirs)| !is_near(ours, theirs)) {
+        let (ray, note, [ours, theirs]) = (index / 4 / NOTES, index / 4 % NOTES, [ours[index], theirs[index]]);
+        return Err(
+            format!("the values differ: note {note} of ray {ray} has {theirs}, and from our SPIR-V {ours}").into()
+        );
+    }
+    if ours.iter().all(|&value| value == 0.0) { Err("nothing ran".into()) } else { Ok(()) }
+}
+
+fn shrink(program: &mut Node, problem: &mut String, check: &dyn Fn(&Node) -> Result) {
+    let kind = |problem: &str| problem.split(':').next().map(str::to_owned);
+    program.shrink(&mut |candidate| {
+        let found = check(candidate).err().map(|error| error.to_string());
+        found.filter(|found| kind(found) == kind(problem)).map(|found| *problem = found).is_some()
+    });
+}
+
+pub fn run(arguments: &[String]) -> Result {
+    let mut options = Options::new(arguments);
+    let mut routes = Vec::new();
+    while let Some(name) = options.value::<String>("--route")? {
+        routes.push(Route::from_name(&name).ok_or(format!("there is no route `{name}`"))?);
+    }
+    if routes.is_empty() {
+        routes = Route::ALL.into();
+    }
+    let (first, count) = (options.value("--seed")?.unwrap_or(0), options.value("--count")?.unwrap_or(10u64));
+    let [keeps_whole, show] = ["--whole", "--show"].map(|name| options.flag(name));
+    options.finish()?;
+    if show {
+        print!("{}", generate(first).source());
+        return Ok(());
+    }
+    let (folder, mut findings) = (root().join("target/rays"), 0);
+    std::fs::create_dir_all(&folder)?;
+    for (seed, &route) in (first..first + count).flat_map(|seed| routes.iter().map(move |route| (seed, route))) {
+        let (mut program, check) = (generate(seed), |program: &Node| compare(program, seed, route, str::to_owned));
+        let Err(mut problem) = check(&program).map_err(|error| error.to_string()) else { continue };
+        if !keeps_whole {
+            shrink(&mut program, &mut problem, &check);
+        }
+        let path = folder.join(format!("{seed}-{}.slang", route.name()));
+        std::fs::write(&path, program.source())?;
+        println!("{}: {problem}", path.display());
+        findings += 1;
+    }
+    println!("{count} pipelines from seed {first} on {} routes, with {findings} findings", routes.len());
+    if findings == 0 { Ok(()) } else { Err("some pipelines disagree".into()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs slangc, DXC, glslang, SPIRV-Tools and rt-run"]
+    fn every_route_gives_the_same_values() {
+        run(&["--seed", "2", "--count", "2", "--whole"].map(String::from)).unwrap();
+    }
+
+    #[test]
+    #[ignore = "needs slangc, SPIRV-Tools and rt-run"]
+    fn a_planted_fault_is_caught() {
+        let fault = |source: &str| source.replace("InstanceID()", "InstanceIndex()");
+        let caught = (0..4).find_map(|seed| compare(&generate(seed), seed, Route::Slangc, fault).err());
+        assert!(caught.is_some_and(|problem| problem.to_string().starts_with("the values differ")));
+    }
+}
