@@ -35,6 +35,10 @@ impl Job<'_> {
         let is_source = self.target.format == Format::Hlsl;
         warnings.extend(lost_printf(&module, "Direct3D").filter(|_| !is_source));
         self.legalize(&mut module, &argotc_passes::HLSL, &hlsl::misplaced)?;
+        let is_imported = self.environment.is_some();
+        if is_imported {
+            self.run_passes(&mut module, &argotc_passes::HLSL_FROM_SPIRV)?;
+        }
         let for_fxc = match model {
             Some(ShaderModel(5, 0)) => Some(argotc_passes::FXC_5_0),
             Some(ShaderModel(5, _)) => Some(argotc_passes::FXC_5_1),
@@ -42,7 +46,6 @@ impl Job<'_> {
             _ => None,
         };
         for_fxc.iter().try_for_each(|profile| self.run_passes(&mut module, profile))?;
-        let is_imported = self.environment.is_some();
         if is_imported && model < Some(ShaderModel(6, 8)) {
             without_bases(&mut module, DRAW_BASES, "use `-profile sm_6_8` or later")?;
         }

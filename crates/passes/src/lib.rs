@@ -55,7 +55,7 @@ pub use exits::EXITS;
 pub use expand::EXPAND;
 pub use glsl::glsl;
 pub use handles::HANDLES;
-pub use hlsl::{FXC_5_0, FXC_5_1, HLSL, HLSL_FOR_EITHER, bind_for_direct3d};
+pub use hlsl::{FXC_5_0, FXC_5_1, HLSL, HLSL_FOR_EITHER, HLSL_FROM_SPIRV, bind_for_direct3d};
 pub use metal::{BUFFER_SIZES_SLOT, METAL, MetalBindings, MetalSlot, bind_for_metal};
 pub use opencl::opencl;
 pub use optimize::{OPTIMIZE, TIDY};

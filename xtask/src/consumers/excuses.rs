@@ -4,7 +4,7 @@ use super::tools::{TOO_SLOW, Tool};
 
 pub struct Excuse {
     tool: Tool,
-    /// The parts that one line of the complaint must have.
+    /// The parts that the complaint must have.
     signs: &'static [&'static str],
     pub reason: &'static str,
     /// It blames the source, so it does not hold if FXC takes slangc's HLSL for that.
@@ -24,14 +24,14 @@ const RACE: &str = "a race in the source";
 
 const EXCUSES: &[Excuse] = &[
     device(Tool::Tint, &["pipeline: The number of", "exceeds the maximum per-stage limit"], LIMIT),
-    device(Tool::Tint, &["immediate", "exceeds"], LIMIT),
+    device(Tool::Tint, &["Immediate data size", "exceeds the maximum allowed size"], LIMIT),
     device(Tool::Mesa, &["error: extension `GL_", "unsupported in"], "an extension that the driver lacks"),
     device(Tool::Fxc, &[TOO_SLOW], "no verdict, as FXC takes too long"),
     source(&["error X3694: race condition"], RACE),
     source(&["error X3695: race condition"], RACE),
     source(&["error X4026: thread sync operation"], RACE),
     source(&["error X3663: thread sync operation"], RACE),
-    source(&["is read at", "and written at"], "the source's stages declare different signatures"),
+    source(&["is read at", "and written at"], "the source's stages do not link through slangc either"),
 ];
 
 /// Only the first error counts, as later ones may follow from it.

@@ -62,6 +62,10 @@ impl Source {
                 Some(text) => Module::from_source(path, text, &options)?,
                 None => Module::load(path, &options)?,
             });
+            if path.extension().is_some_and(|extension| extension == "ir") {
+                shaders.push((module, Shader { file: file.clone(), stage: Stage::Compute, flags: Vec::new() }));
+                continue;
+            }
             let is_chosen = flags.iter().any(|flag| flag == "-entry");
             for entry in module.reflect(&Request::new(Format::Spirv))?.entry_points() {
                 let stage = Stage::from_name(entry.stage().name()).ok_or("an unknown stage")?;
@@ -96,6 +100,40 @@ pub fn random(count: u64) -> Vec<Source> {
         Source::of(format!("random {seed}"), file)
     };
     (0..count).map(source).collect()
+}
+
+/// Kernels that use each of a file's words as each kind of name. They are IR, in which no word is reserved.
+pub fn names(path: &Path) -> Result<Vec<Source>> {
+    let words = std::fs::read_to_string(path)?;
+    let kinds = [
+        (
+            "locals",
+            "",
+            "%\"WORD\" = load @sink !volatile\nstore @sink, %\"WORD\" !volatile\nstore @sink, %\"WORD\" !volatile",
+        ),
+        ("globals", "global @\"WORD\": workgroup u32", "store @\"WORD\", 1"),
+        (
+            "functions",
+            "fn @\"WORD\"(%x: u32) -> u32 !no_inline {\nreturn %x\n}",
+            "%N = call @\"WORD\", 1\nstore @sink, %N",
+        ),
+        ("structs", "struct $\"WORD\" { m: u32, }\nglobal @N: workgroup $\"WORD\"", "%N = access @N, 0\nstore %N, 1"),
+        ("members", "struct $N { \"WORD\": u32, }\nglobal @N: workgroup $N", "%N = access @N, 0\nstore %N, 1"),
+    ];
+    let source = |(kind, declaration, usage)| {
+        let [declarations, uses] = [declaration, usage].map(|pattern: &str| -> String {
+            let line = |(number, word)| pattern.replace('N', &format!("{number}")).replace("WORD", word) + "\n";
+            words.split_whitespace().enumerate().map(line).collect()
+        });
+        let text = format!(
+            "global @sink: workgroup u32\n{declarations}fn @main() {{\n{uses}}}\nentry compute @main workgroup_size 1 1 1\n"
+        );
+        Source::of(
+            format!("names of {kind}"),
+            File { path: "names.ir".into(), text: Some(text), flags: vec!["-O0".into()] },
+        )
+    };
+    Ok(kinds.map(source).into())
 }
 
 /// The Slang files with entry points and the HLSL files that are named after their stage, as `sky.vert` is, or else

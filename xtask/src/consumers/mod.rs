@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use tools::{Cache, Job, Tool};
 
-pub const USAGE: &str = "[--profile NAME]... [--cases FOLDER] [--random COUNT] [--spirv] [--flags FLAGS] [--every N] [--filter TEXT] [--cache FOLDER] [--verbose] [FOLDER]...";
+pub const USAGE: &str = "[--profile NAME]... [--cases FOLDER] [--random COUNT] [--names FILE] [--spirv] [--flags FLAGS] [--every N] [--filter TEXT] [--cache FOLDER] [--verbose] [FOLDER]...";
 
 const PROFILES: [&str; 7] = ["wgsl", "gl_430", "gl_450", "gles_300", "gles_310", "sm_5_0", "sm_5_1"];
 
@@ -166,6 +166,9 @@ pub fn run(arguments: &[String]) -> Result {
     let cache = Cache::open(options.value("--cache")?.unwrap_or(root().join("target/consumers")))?;
     let [is_spirv, is_verbose] = ["--spirv", "--verbose"].map(|name| options.flag(name));
     let mut sources = inputs::random(random);
+    if let Some(path) = options.value::<PathBuf>("--names")? {
+        sources.extend(inputs::names(&path)?);
+    }
     for folder in options.rest()? {
         sources.extend(inputs::in_folder(folder.as_ref(), is_spirv)?);
     }
@@ -198,6 +201,9 @@ mod tests {
         for level in ["-O0", "-O1"] {
             run(&[&folder, "--cache", &cache, "--flags", level].map(String::from)).unwrap();
         }
+        let profiles = ["wgsl", "gl_450", "gles_310", "sm_5_1"].into_iter().flat_map(|it| ["--profile", it]);
+        let names = format!("{folder}/names.txt");
+        run(&profiles.chain(["--names", &names, "--cache", &cache]).map(String::from).collect::<Vec<_>>()).unwrap();
     }
 
     #[test]

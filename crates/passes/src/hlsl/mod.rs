@@ -3,6 +3,7 @@
 mod bindings;
 mod bitcasts;
 mod fxc;
+mod linking;
 mod stages;
 
 pub use bindings::bind_for_direct3d;
@@ -48,6 +49,9 @@ pub const HLSL: Profile = Profile {
     lacks,
     has_matrix,
 };
+
+/// For SPIR-V input, after [`HLSL`].
+pub const HLSL_FROM_SPIRV: Profile = Profile { passes: &[linking::LINK_BY_REGISTER], ..HLSL };
 
 /// Afterwards a buffer with 8-bit integers is made of words.
 const WORDS: Pass = Pass {

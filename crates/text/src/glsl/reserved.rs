@@ -8,29 +8,33 @@ VULKAN active asm atomic_uint attribute bool break buffer case cast centroid cla
 coopmat default defined demote devicecoherent discard do double else enum extern external false filter fixed flat \
 float for goto half highp if in inline inout input int interface invariant layout length long lowp main mediump \
 namespace noinline nonprivate noperspective out output packed partition patch precise precision public \
-queuefamilycoherent readonly resource restrict return sample sampler samplerShadow shadercallcoherent shared short \
-sizeof smooth static struct subgroupcoherent subroutine superp switch template tensorARM this true typedef uint \
-uniform union unsigned using varying void volatile while workgroupcoherent writeonly";
+queuefamilycoherent readonly resource restrict return row_major sample sampler samplerShadow shadercallcoherent \
+shared short sizeof smooth static struct subgroupcoherent subroutine superp switch template tensorARM this true \
+typedef uint uniform union unsigned using varying void volatile while workgroupcoherent writeonly";
 
 /// Functions, but for the families with a common start or end.
 const LIBRARY: &str = "\
-EmitStreamVertex EmitVertex EndPrimitive EndStreamPrimitive abs acos acosh all allInvocations allInvocationsEqual \
-any anyInvocation asin asinh atan atanh atomicAdd atomicAnd atomicCompSwap atomicCounter atomicExchange atomicLoad \
-atomicMax atomicMin atomicOr atomicStore atomicXor barrier bitCount bitfieldExtract bitfieldInsert bitfieldReverse \
-ceil clamp controlBarrier cos cosh cross dFdx dFdxCoarse dFdxFine dFdy dFdyCoarse dFdyFine degrees determinant \
-distance dot doubleBitsToUint64 equal exp exp2 faceforward findLSB findMSB float16BitsToUint16 floatBitsToInt \
-floatBitsToUint floor fma fract frexp ftransform fwidth fwidthCoarse fwidthFine greaterThan greaterThanEqual \
-groupMemoryBarrier imageLoad imageSamples imageSize imageStore imulExtended intBitsToFloat interpolateAtCentroid \
+EmitStreamVertex EmitVertex EndPrimitive EndStreamPrimitive abs absoluteDifference acos acosh addSaturate all \
+allInvocations allInvocationsEqual any anyInvocation asin asinh atan atanh atomicAdd atomicAnd atomicCompSwap \
+atomicCounter atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicStore atomicXor average averageRounded \
+barrier bitCount bitfieldExtract bitfieldInsert bitfieldReverse ceil clamp controlBarrier cos cosh countLeadingZeros \
+countTrailingZeros cross dFdx dFdxCoarse dFdxFine dFdy dFdyCoarse dFdyFine degrees determinant distance dot \
+doubleBitsToInt64 doubleBitsToUint64 equal exp exp2 faceforward findLSB findMSB float16BitsToInt16 \
+float16BitsToUint16 floatBitsToInt floatBitsToUint floor fma fract frexp ftransform fwidth fwidthCoarse fwidthFine \
+greaterThan greaterThanEqual groupMemoryBarrier halfBitsToInt16 halfBitsToUint16 imageLoad imageSamples imageSize \
+imageStore imulExtended int16BitsToFloat16 int16BitsToHalf int64BitsToDouble intBitsToFloat interpolateAtCentroid \
 interpolateAtOffset interpolateAtSample inverse inversesqrt isinf isnan ldexp lessThan lessThanEqual log log2 \
-matrixCompMult max min mix mod modf noise1 noise2 noise3 noise4 normalize not notEqual outerProduct pack16 pack32 \
-pack64 packDouble2x32 packFloat2x16 packHalf2x16 packInt2x32 packSnorm2x16 packSnorm4x8 packUint2x32 packUnorm2x16 \
-packUnorm4x8 pow radians reflect refract round roundEven shadow1D shadow2D sign sin sinh smoothstep sqrt step \
-subpassLoad tan tanh texelFetch texelFetchOffset texture textureGather textureGatherOffset textureGatherOffsets \
-textureGrad textureGradOffset textureLod textureLodOffset textureOffset textureProj textureProjGrad textureProjLod \
-textureProjOffset textureQueryLevels textureQueryLod textureSamples textureSize transpose trunc uaddCarry \
-uint16BitsToFloat16 uint64BitsToDouble uintBitsToFloat umulExtended unpack16 unpack32 unpack8 unpackDouble2x32 \
-unpackFloat2x16 unpackHalf2x16 unpackInt2x32 unpackSnorm2x16 unpackSnorm4x8 unpackUint2x32 unpackUnorm2x16 \
-unpackUnorm4x8 usubBorrow";
+matrixCompMult max max3 mid3 min min3 mix mod modf multiply32x16 noise1 noise2 noise3 noise4 normalize not notEqual \
+outerProduct pack16 pack32 pack64 packDouble2x32 packFloat2x16 packHalf2x16 packInt2x16 packInt2x32 packInt4x16 \
+packSnorm2x16 packSnorm4x8 packUint2x16 packUint2x32 packUint4x16 packUnorm2x16 packUnorm4x8 pow radians reflect \
+refract round roundEven shadow1D shadow2D sign sin sinh smoothstep sqrt step subpassLoad subtractSaturate tan tanh \
+texelFetch texelFetchOffset texture textureGather textureGatherOffset textureGatherOffsets textureGrad \
+textureGradOffset textureLod textureLodOffset textureOffset textureProj textureProjGrad textureProjGradOffset \
+textureProjLod textureProjLodOffset textureProjOffset textureQueryLevels textureQueryLod textureSamples textureSize \
+transpose trunc uaddCarry uint16BitsToFloat16 uint16BitsToHalf uint64BitsToDouble uintBitsToFloat umulExtended \
+unpack16 unpack32 unpack8 unpackDouble2x32 unpackFloat2x16 unpackHalf2x16 unpackInt2x16 unpackInt2x32 unpackInt4x16 \
+unpackSnorm2x16 unpackSnorm4x8 unpackUint2x16 unpackUint2x32 unpackUint4x16 unpackUnorm2x16 unpackUnorm4x8 \
+usubBorrow";
 
 fn is_numeric_type(name: &str) -> bool {
     let is_prefix = |prefix: &str| contains_word("b bf16 d f f16 f32 f64 h i i16 i32 i64 i8 u u16 u32 u64 u8", prefix);
@@ -61,8 +65,16 @@ pub fn is_word_of_language(name: &str) -> bool {
 }
 
 pub fn is_in_library(name: &str) -> bool {
+    // Old functions such as `texture2DProjLod` are named after a type.
+    let old_shape = name
+        .strip_prefix("texture")
+        .or(name.strip_prefix("shadow"))
+        .map(|rest| ["Lod", "Grad", "Proj", "Rect", "Array"].iter().fold(rest, |rest, end| rest.trim_end_matches(end)));
     contains_word(LIBRARY, name)
-        || ["subgroup", "coopMat", "imageAtomic", "memoryBarrier"].iter().any(|it| name.starts_with(it))
+        || matches!(old_shape, Some("1D" | "2D" | "3D" | "Cube"))
+        || ["atomicCounter", "subgroup", "coopMat", "imageAtomic", "memoryBarrier"]
+            .iter()
+            .any(|it| name.starts_with(it))
 }
 
 #[cfg(test)]

@@ -80,7 +80,7 @@ impl Hlsl<'_> {
             let is_position = |builtin| matches!(builtin, Builtin::Position | Builtin::FragCoord);
             let order = |id: &GlobalId| {
                 let global = &self.module.globals[*id];
-                (global.builtin.map(|builtin| (!is_position(builtin), builtin as u32)), global.location)
+                (!global.builtin.is_some_and(is_position), global.builtin.map(|it| it as u32), global.location)
             };
             globals.sort_by_key(order);
         }
