@@ -248,9 +248,10 @@ impl Tool {
         })))
     }
 
-    /// Reads a message as C compilers print it: `FILE:LINE:COLUMN: error: TEXT`.
+    /// Reads a message as C compilers print it, `FILE:LINE:COLUMN: error: TEXT`, or an error as FXC does,
+    /// `FILE(LINE,COLUMNS): error CODE: TEXT`. FXC's warnings are about what it makes of our code.
     fn message(&self, line: &str, sources: &SourceMap) -> Option<Diagnostic> {
-        let kinds = [(": fatal error: ", true), (": error: ", true), (": warning: ", false)];
+        let kinds = [(": fatal error: ", true), (": error: ", true), (": warning: ", false), ("): error ", true)];
         let ((place, text), is_error) =
             kinds.into_iter().find_map(|(kind, is_error)| Some((line.split_once(kind)?, is_error)))?;
         let span = source_line(place, sources).unwrap_or(Span::NONE);
@@ -265,8 +266,9 @@ impl Tool {
 
 /// The user's line that the `#line` directives in our output led a tool to name.
 fn source_line(place: &str, sources: &SourceMap) -> Option<Span> {
-    let (name, number) = place.rsplit_once(':')?.0.rsplit_once(':')?;
-    let file = sources.files().find(|&file| sources.name(file).replace('\\', "/") == name)?;
+    let by_fxc = place.rsplit_once(',').and_then(|(start, _)| start.rsplit_once('(')).filter(|it| !it.1.contains(':'));
+    let (name, number) = by_fxc.or_else(|| place.rsplit_once(':')?.0.rsplit_once(':'))?;
+    let file = sources.files().find(|&file| sources.name(file).replace('\\', "/") == name.replace('\\', "/"))?;
     let mut lines = sources.text(file).split_inclusive('\n');
     let before: usize = lines.by_ref().take(number.parse::<usize>().ok()?.checked_sub(1)?).map(str::len).sum();
     let line = lines.next()?.trim_end();

@@ -77,15 +77,17 @@ impl Source {
     }
 }
 
-/// The judge's `run` cases.
-pub fn cases(folder: &Path) -> Result<Vec<Source>> {
-    let manifest =
-        std::fs::read_to_string(folder.join("run.jsonl")).map_err(|error| format!("{}: {error}", folder.display()))?;
+/// The cases of one of the judge's manifests for slangc's command line, without their choice of a target.
+pub fn cases(path: &Path) -> Result<Vec<Source>> {
+    let manifest = std::fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?;
     let source = |line| -> Result<Source> {
         let case: serde_json::Value = serde_json::from_str(line)?;
         let text = |value: &serde_json::Value| value.as_str().unwrap_or_default().to_owned();
-        let flags = case["args"].as_array().into_iter().flatten().map(text).collect();
-        let file = File { path: folder.join(text(&case["source"])), text: None, flags };
+        let mut flags: Vec<String> = case["args"].as_array().into_iter().flatten().map(text).collect();
+        while let Some(at) = flags.iter().position(|flag| ["-target", "-profile"].contains(&flag.as_str())) {
+            flags.drain(at..flags.len().min(at + 2));
+        }
+        let file = File { path: path.with_file_name(text(&case["source"])), text: None, flags };
         Ok(Source::of(text(&case["id"]), file))
     };
     manifest.lines().map(source).collect()

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use tools::{Cache, Job, Tool};
 
-pub const USAGE: &str = "[--profile NAME]... [--cases FOLDER] [--random COUNT] [--names FILE] [--spirv] [--flags FLAGS] [--every N] [--filter TEXT] [--cache FOLDER] [--verbose] [FOLDER]...";
+pub const USAGE: &str = "[--profile NAME]... [--cases MANIFEST] [--random COUNT] [--names FILE] [--spirv] [--flags FLAGS] [--every N] [--filter TEXT] [--cache FOLDER] [--verbose] [FOLDER]...";
 
 const PROFILES: [&str; 7] = ["wgsl", "gl_430", "gl_450", "gles_300", "gles_310", "sm_5_0", "sm_5_1"];
 
@@ -172,8 +172,8 @@ pub fn run(arguments: &[String]) -> Result {
     for folder in options.rest()? {
         sources.extend(inputs::in_folder(folder.as_ref(), is_spirv)?);
     }
-    if let Some(folder) = cases {
-        sources.extend(inputs::cases(&folder)?);
+    if let Some(manifest) = cases {
+        sources.extend(inputs::cases(&manifest)?);
     }
     sources.retain(|source| filter.as_ref().is_none_or(|filter| source.name.contains(filter)));
 

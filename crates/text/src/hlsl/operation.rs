@@ -7,8 +7,11 @@ use crate::expression::{Operation, Precedence};
 use crate::printer::{Printer, emit};
 use argotc_ir::{
     Arith, Bits, Compare, Data, Derivative, Image, InstFlags, InstId, Linear, Math, Memory, MemoryClasses, Op, Pack,
-    Pipeline, Reduce, Scalar, ScanKind, Scope, Subgroup, TypeId,
+    Pipeline, Reduce, Scalar, ScanKind, Scope, Subgroup, Type, TypeId,
 };
+
+/// Clearing a longer array would cost more than a rare refusal does.
+const MAX_CLEARED: u32 = 64;
 
 const DOUBLE_BITS: &str = "\
 uint64_t @(double value) {
@@ -228,6 +231,16 @@ impl Hlsl<'_> {
         printer.call(name, &operation.operands[..1])
     }
 
+    fn is_worth_clearing(&self, ty: TypeId) -> bool {
+        match self.module[ty] {
+            Type::Array { element, .. } => {
+                self.module.part_count(ty) <= Some(MAX_CLEARED) && self.is_worth_clearing(element)
+            }
+            Type::Struct(id) => self.module.structs[id].fields.iter().all(|field| self.is_worth_clearing(field.ty)),
+            _ => true,
+        }
+    }
+
     pub fn spell_statements(&self, printer: &mut Printer, id: InstId) -> bool {
         let operation = printer.operation_of(id);
         let Operation { ty, operands, .. } = operation;
@@ -242,6 +255,13 @@ impl Hlsl<'_> {
                 printer.push("printf");
                 printer.printf_arguments(operands);
                 printer.push(";\n#endif\n");
+            }
+            // FXC refuses code in which it cannot see that a variable is set. It drops the zeros that it sees overwritten.
+            Op::Memory(Memory::Variable) if self.is_for_fxc() && self.is_worth_clearing(printer.pointee(id.into())) => {
+                printer.declare_variable(id, printer.pointee(id.into()));
+                printer.push(" = ");
+                self.zero(printer, printer.pointee(id.into()));
+                printer.push(";\n");
             }
             Op::Atomic(op) => self.atomic(printer, id, op),
             Op::Memory(Memory::ArrayLength) => self.buffer_length(printer, id),
