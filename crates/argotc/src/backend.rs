@@ -37,7 +37,7 @@ impl Job<'_> {
                 return self.cpp(module, Flavor::Cpu(Simd::ALL.iter().copied().rfind(is_asked)));
             }
             Format::Cuda => return self.cpp(module, Flavor::Cuda { aligns_vectors: self.environment.is_none() }),
-            Format::Glsl => self.glsl(module, self.target.profile.flavor, warnings)?.into(),
+            Format::Glsl => self.glsl(module, self.target.profile.flavor)?.into(),
             Format::Wgsl => self.wgsl(module, warnings)?.into(),
             Format::OpenClSpirv => self.opencl(module, warnings)?.to_bytes(),
             Format::Ir => self.ir(module)?.into(),

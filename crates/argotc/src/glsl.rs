@@ -4,12 +4,10 @@ use crate::backend::Job;
 use crate::flags::glsl_extension;
 use crate::shading::{DRAW_BASES, without_bases};
 use crate::toolchain::{Artifact, GLSLANG};
-use argotc_base::{Code, Diagnostic, Stage};
+use argotc_base::{Diagnostic, Stage};
 use argotc_ir::{Builtin, GlobalFlags, Mode, Module, Space};
 use argotc_spirv::Binary;
 use argotc_text::glsl::Flavor;
-
-const MODES_LOST: Code = Code(90410);
 
 /// The profiles that slangc does not have.
 pub fn flavor_named(profile: &str) -> Option<Flavor> {
@@ -39,20 +37,16 @@ fn name_after_stage(module: &mut Module, is_imported: bool) {
 }
 
 impl Job<'_> {
-    pub fn glsl(
-        &self,
-        mut module: Module,
-        flavor: Flavor,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<String, Box<Diagnostic>> {
+    pub fn glsl(&self, mut module: Module, flavor: Flavor) -> Result<String, Box<Diagnostic>> {
         for entry in module.entry_points.iter().filter(|entry| entry.stage == Stage::Hull) {
             let unusual =
                 [Mode::SpacingFractionalEven, Mode::SpacingFractionalOdd, Mode::VertexOrderCw, Mode::PointMode];
             if unusual.into_iter().any(|mode| entry.mode(mode).is_some()) {
-                let message = "GLSL takes the partitioning and the output topology from the domain stage";
-                let warning = Diagnostic::warning(MODES_LOST, module.functions[entry.function].span, message);
-                warnings
-                    .push(warning.with_help("give the domain shader the same `[partitioning]` and `[outputtopology]`"));
+                let what = "in GLSL, a partitioning or an output topology that the domain stage cannot see";
+                let help = "put the domain shader in the same file, or move the attributes to it";
+                return Err(Diagnostic::unsupported(module.functions[entry.function].span, what)
+                    .with_help(help)
+                    .into());
             }
         }
         if flavor != Flavor::Vulkan {
@@ -77,7 +71,7 @@ impl Job<'_> {
                 ["-S", glsl_extension(entry.stage), "--source-entrypoint", "main", "-e", &module.names[entry.name]];
             options.extend(words.map(String::from));
         }
-        let source = Artifact { bytes: self.glsl(module, Flavor::Vulkan, warnings)?.into(), options };
+        let source = Artifact { bytes: self.glsl(module, Flavor::Vulkan)?.into(), options };
         Binary::from_bytes(&GLSLANG.run(&source, self.settings, self.sources, warnings)?.bytes)
     }
 }

@@ -1,8 +1,8 @@
 //! What HLSL, GLSL and WGSL share on their way from the IR.
 
 use crate::backend::Job;
-use argotc_base::{Code, Diagnostic};
-use argotc_ir::{Builtin, GlobalId, Memory, Module};
+use argotc_base::{Code, Diagnostic, Stage};
+use argotc_ir::{Builtin, Global, GlobalId, Memory, Module, Space};
 use argotc_passes::Profile;
 
 /// For code that has no effect on the target, or that only one of its compilers takes.
@@ -17,6 +17,13 @@ impl Job<'_> {
         misplaced: &dyn Fn(&Module) -> Vec<GlobalId>,
     ) -> Result<(), Box<Diagnostic>> {
         self.run_passes(module, profile)?;
+        if module.entry_points.iter().all(|entry| entry.stage == Stage::Compute)
+            && module.globals.values().iter().any(|global| global.location.is_some())
+            && let Some(id) = module.reachable().1.into_iter().find(|&id| is_varying(&module.globals[id]))
+        {
+            let what = "in a compute shader, an input or an output that is no system value";
+            return Err(Diagnostic::unsupported(module.globals[id].span, what).into());
+        }
         let misplaced = misplaced(module);
         if misplaced.is_empty() {
             return Ok(());
@@ -32,6 +39,10 @@ impl Job<'_> {
         argotc_passes::make_barriers_uniform(&mut module)?;
         Ok(argotc_text::wgsl::print(&module)?)
     }
+}
+
+fn is_varying(global: &Global) -> bool {
+    matches!(global.space, Space::Input | Space::Output) && global.builtin.is_none()
 }
 
 pub const DRAW_BASES: &[Builtin] = &[Builtin::BaseVertex, Builtin::BaseInstance];

@@ -5,6 +5,7 @@ use crate::elementwise::split_transfers;
 use crate::expand::PRECISE_PRODUCTS;
 use crate::indices::{BOUND_INDICES, GLSL_INDICES};
 use crate::interlock::INTERLOCK;
+use crate::narrow::{WIDEN_16_BITS, WORDS_FOR_16_BITS};
 use crate::planar::make_planar;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::switches::NARROW_SWITCHES;
@@ -31,26 +32,33 @@ const PLANAR: Pass = Pass {
     },
 };
 
-/// The first pass is for OpenGL ES alone.
-const PASSES: &[Pass] = &[
-    PLANAR,
-    INTERLOCK,
-    INLINE_ALIASES,
-    OPTIMIZE,
-    COMPUTE_SPECIALIZED,
-    HANDLES,
-    VIEWS,
-    PRECISE_PRODUCTS,
-    EXPAND,
-    STORAGE,
-    VARYINGS,
-    TIDY,
-    NARROW_SWITCHES,
-    EXITS,
-    TIDY,
-    BOUND_INDICES,
-    GLSL_INDICES,
-];
+const NOTHING: Pass = Pass { name: "nothing", run: |_, _| Ok(()) };
+
+struct Flavor<const PORTABLE: bool, const ES: bool>;
+
+impl<const PORTABLE: bool, const ES: bool> Flavor<PORTABLE, ES> {
+    const PASSES: &[Pass] = &[
+        if ES { PLANAR } else { NOTHING },
+        INTERLOCK,
+        INLINE_ALIASES,
+        OPTIMIZE,
+        COMPUTE_SPECIALIZED,
+        HANDLES,
+        VIEWS,
+        PRECISE_PRODUCTS,
+        EXPAND,
+        STORAGE,
+        if PORTABLE { WORDS_FOR_16_BITS } else { NOTHING },
+        if PORTABLE { WIDEN_16_BITS } else { NOTHING },
+        VARYINGS,
+        TIDY,
+        NARROW_SWITCHES,
+        EXITS,
+        TIDY,
+        BOUND_INDICES,
+        GLSL_INDICES,
+    ];
+}
 
 /// `is_portable` keeps to what OpenGL 4.3 and OpenGL ES 3.0 have.
 pub fn glsl(module: &Module, is_portable: bool, is_es: bool) -> Profile {
@@ -58,7 +66,11 @@ pub fn glsl(module: &Module, is_portable: bool, is_es: bool) -> Profile {
     let is_transposed = |ty: &Type| matches!(ty, Type::StoredMatrix { transposed: true, .. });
     let has_transposed = module.types.items().values().iter().any(is_transposed);
     Profile {
-        passes: if is_es { PASSES } else { &PASSES[1..] },
+        passes: match (is_portable, is_es) {
+            (false, _) => Flavor::<false, false>::PASSES,
+            (true, false) => Flavor::<true, false>::PASSES,
+            (true, true) => Flavor::<true, true>::PASSES,
+        },
         lacks: if is_portable { portable_lacks } else { lacks },
         has_matrix: if has_transposed { has_matrix::<true> } else { has_matrix::<false> },
     }

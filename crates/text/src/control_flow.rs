@@ -9,6 +9,9 @@ use argotc_ir::{Arith, Compare, Control, Data, InstId, Op, TypeId, Value};
 /// Compilers of C refuse braces nested more than 256 deep.
 const MAX_NESTING: usize = 200;
 
+/// WGSL's limit on [`Printer::nesting`].
+const MAX_STATEMENT_DEPTH: usize = 127;
+
 /// The test at the top of a loop: the loop goes on at `rest` while `condition` is `when`.
 struct Test {
     condition: Value,
@@ -48,7 +51,11 @@ impl Printer<'_> {
                 format!("control flow nests more than {MAX_NESTING} deep, which {} cannot", self.dialect.name());
             return self.fail(Diagnostic::error(Code::LIMIT, self.span, message));
         }
-        let function = self.current.function;
+        if self.nesting + 2 > MAX_STATEMENT_DEPTH && !self.dialect.has_c_statements() {
+            let message = "control flow nests too deeply for WGSL, in which each `else if` counts too";
+            return self.fail(Diagnostic::error(Code::LIMIT, self.span, message));
+        }
+        let (function, outer) = (self.current.function, self.nesting);
         self.depth += 1;
         loop {
             self.span = function[id].span;
@@ -57,6 +64,7 @@ impl Printer<'_> {
                 Op::Control(op) if op.is_opener() => {
                     let end = self.current.plan.structure.end(id);
                     self.declare_params(end, &[]);
+                    self.nesting = outer + if matches!(op, Control::Switch | Control::Block) { 3 } else { 2 };
                     match op {
                         Control::If => self.if_else(id),
                         Control::Loop => self.repetition(id),
@@ -71,7 +79,7 @@ impl Printer<'_> {
                 }
             }
         }
-        self.depth -= 1;
+        (self.depth, self.nesting) = (self.depth - 1, outer);
     }
 
     fn terminator(&mut self, id: InstId, op: Control, falls: Option<(Control, InstId)>) {
@@ -157,7 +165,7 @@ impl Printer<'_> {
                 self.region(second, falls);
                 break;
             }
-            (id, self.span) = (inner, function[inner].span);
+            (id, self.span, self.nesting) = (inner, function[inner].span, self.nesting + 1);
         }
         self.line("}");
     }

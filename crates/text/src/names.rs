@@ -150,9 +150,11 @@ impl Names {
     /// `wanted` if it is free, or else with a number added. No language reserves such a name.
     pub fn fresh(&mut self, wanted: &str, scope: Scope, is_reserved: &dyn Fn(&str) -> bool) -> Symbol {
         sanitize(wanted, &mut self.candidate);
-        // GLSL reserves this start, whatever follows.
-        if self.candidate.starts_with("gl_") && is_reserved(&self.candidate) {
-            self.candidate.remove(2);
+        // GLSL reserves these starts, whatever follows.
+        if let Some(start) = ["gl_", "webgl_"].into_iter().find(|start| self.candidate.starts_with(start))
+            && is_reserved(&self.candidate)
+        {
+            self.candidate.remove(start.len() - 1);
         }
         let base = self.strings.intern(&self.candidate);
         if !is_reserved(&self.candidate) && self.take(base, scope) {

@@ -43,6 +43,8 @@ pub(crate) struct Printer<'m> {
     options: Options<'m>,
     pub text: String,
     pub depth: usize,
+    /// The depth as WGSL counts it: every statement and every pair of braces, and each `else if` too.
+    pub nesting: usize,
     declarations: String,
     pub names: Names,
     pub current: Current<'m>,
@@ -81,6 +83,7 @@ pub(crate) fn print(
         options,
         text: String::with_capacity(1024 + size * 24),
         depth: 0,
+        nesting: 0,
         declarations: String::with_capacity(2048 + size * 24) + prelude,
         names: Names::new(),
         current: Current::new(module, &no_function, dialect),

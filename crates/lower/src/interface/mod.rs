@@ -19,6 +19,7 @@ mod signature;
 mod split;
 mod string_hashes;
 mod system_values;
+mod tessellator;
 mod uniforms;
 mod varyings;
 

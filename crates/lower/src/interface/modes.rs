@@ -70,6 +70,14 @@ impl Modes {
         reader.modes
     }
 
+    /// Those that the attributes of another function state. `None` if it is generic.
+    pub fn stated(program: &mut Program, def: argotc_sema::DefId, stage: Stage) -> Option<Modes> {
+        let (function, attributes) = (program.specialize(def, &[])?, attributes_of(program, def));
+        let mut reader = Reader { program, function, stage, modes: Modes::default() };
+        attributes.into_iter().for_each(|attribute| reader.attribute(attribute));
+        Some(reader.modes)
+    }
+
     pub fn get(&self, mode: Mode) -> Option<u32> {
         self.modes.iter().find(|(other, _)| *other == mode).map(|&(_, number)| number)
     }

@@ -38,7 +38,10 @@ impl Describer {
     pub fn entry_point(&mut self, program: &mut Program, request: &EntryRequest) -> (Entry, EntryPoint) {
         let main = Function::new(program, request.function);
         let mut described = self.signature(program, &main, request.stage, &request.name);
-        let modes = Modes::read(program, &main, &described);
+        let mut modes = Modes::read(program, &main, &described);
+        if self.options.layout.target == argotc_base::Target::Glsl {
+            super::tessellator::move_modes(program, main.named.def, request.stage, &mut modes);
+        }
         described.thread_group_size =
             modes.workgroup_size.map(|size| size.map_or(1, |it| count_of(program, it).unwrap_or(0)));
         let patch_constants = modes.patch_function.map(|named| Function::new(program, named));

@@ -12,14 +12,13 @@ pub use fxc::{FXC_5_0, FXC_5_1, HLSL_FOR_EITHER};
 use crate::aliases::INLINE_ALIASES;
 use crate::indices::BOUND_INDICES;
 use crate::matrices::MATRICES_IN_ARRAYS;
-use crate::narrow::{Narrow, WIDEN_8_BITS};
+use crate::narrow::{WIDEN_8_BITS, WORDS_FOR_8_BITS};
 use crate::offsets::LOAD_OFFSETS;
 use crate::points::UNIT_POINTS;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::SUBGROUPS_OF_128;
-use crate::words::address_by_words;
-use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Pass, Profile, SEPARATE_SAMPLERS, STORAGE, TIDY, VIEWS};
-use argotc_ir::{Arith, Bits, Compare, Data, GlobalId, Linear, Math, Op, Pack, Scalar, Type};
+use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Profile, SEPARATE_SAMPLERS, STORAGE, TIDY, VIEWS};
+use argotc_ir::{Arith, Bits, Compare, Data, Linear, Math, Op, Pack, Scalar, Type};
 
 pub const HLSL: Profile = Profile {
     passes: &[
@@ -38,7 +37,7 @@ pub const HLSL: Profile = Profile {
         EXPAND,
         LOAD_OFFSETS,
         STORAGE,
-        WORDS,
+        WORDS_FOR_8_BITS,
         WIDEN_8_BITS,
         TIDY,
         EXITS,
@@ -52,19 +51,6 @@ pub const HLSL: Profile = Profile {
 
 /// For SPIR-V input, after [`HLSL`].
 pub const HLSL_FROM_SPIRV: Profile = Profile { passes: &[linking::LINK_BY_REGISTER], ..HLSL };
-
-/// Afterwards a buffer with 8-bit integers is made of words.
-const WORDS: Pass = Pass {
-    name: "words",
-    run: |module, context| {
-        let has_bytes = |&id: &GlobalId| {
-            module.globals[id].space.has_explicit_layout() && Narrow(8).is_in(module, module.globals[id].ty)
-        };
-        let chosen: Vec<GlobalId> = module.globals.ids().filter(has_bytes).collect();
-        context.untidy.extend(address_by_words(module, &chosen)?);
-        Ok(())
-    },
-};
 
 /// A matrix in memory becomes an array, which has the same layout and leaves no doubt about its orientation.
 fn has_matrix(ty: Type) -> bool {

@@ -29,7 +29,11 @@ impl Glsl<'_> {
         for (axis, size) in
             ["x", "y", "z"].into_iter().zip(entry.workgroup_size).filter(|_| entry.stage.has_workgroups())
         {
-            inputs.push(format!("local_size_{axis} = {}", self.module.default_u32(size).unwrap_or(1)));
+            let default = self.module.default_u32(size).unwrap_or(1);
+            if default == 0 && self.flavor != Flavor::Vulkan {
+                return Err(refusal("a workgroup size of 0 that is left to a specialisation constant".into()));
+            }
+            inputs.push(format!("local_size_{axis} = {}", default.max(1)));
             match self.module.constant(size).filter(|_| self.flavor == Flavor::Vulkan) {
                 Some(ConstantKind::Specialization { id, .. }) => inputs.push(format!("local_size_{axis}_id = {id}")),
                 Some(ConstantKind::Expression(..)) => inputs.push(self.size_id(axis, size).ok_or_else(|| {

@@ -51,6 +51,8 @@ struct Glsl<'m> {
     has_volatile_access: bool,
     /// The images that some operation compares.
     compared: FxHashSet<GlobalId>,
+    /// On OpenGL, the specialisation constants that keep their defaults, since sizes depend on them.
+    fixed: FxHashSet<Value>,
     state: RefCell<State>,
 }
 
@@ -87,6 +89,11 @@ pub fn print(module: &Module, flavor: Flavor, mut options: crate::Options) -> Re
             .any(|it| it.ids().any(|id| it[id].flags.contains(InstFlags::VOLATILE) && is_coherent(module, it, id))),
         has_coherent_access: functions.iter().any(|it| it.ids().any(|id| is_coherent(module, it, id))),
         compared: functions.iter().flat_map(|function| crate::handles::compared(function)).collect(),
+        fixed: if flavor == Flavor::Vulkan {
+            FxHashSet::default()
+        } else {
+            module.sizing_constants(entry.workgroup_size)
+        },
         state: RefCell::default(),
     };
     // OpenGL's `#line` names no file.

@@ -59,6 +59,7 @@ pub fn is_word_of_language(name: &str) -> bool {
     contains_word(LANGUAGE, name)
         || name.starts_with("gl_")
         || name.starts_with("GL_")
+        || name.starts_with("webgl_")
         || is_of_extension
         || is_numeric_type(name)
         || is_image_type(name)

@@ -239,10 +239,11 @@ impl Glsl<'_> {
 
     pub fn constant_declaration(&self, printer: &mut Printer, constant: Value, name: &str) {
         if let Some(&ConstantKind::Specialization { id, .. }) = self.module.constant(constant) {
-            if self.flavor != Flavor::Vulkan {
+            if self.flavor == Flavor::Vulkan {
+                emit!(printer, "layout(constant_id = {id}) ");
+            } else if !self.fixed.contains(&constant) {
                 return printer.macro_constant("const", constant, id, name);
             }
-            emit!(printer, "layout(constant_id = {id}) ");
         }
         let start = printer.text.len();
         printer.type_id(self.module.type_of_constant(constant));

@@ -38,11 +38,19 @@ impl Hlsl<'_> {
         let old = printer.capture(&mut |printer| printer.variable(id));
         let global = root(printer.current.function, pointer).map(|global| &module.globals[global]);
         let is_fixed = global.is_some_and(|global| global.flags.contains(GlobalFlags::READ_ONLY));
+        let has_threads = module.entry_points.iter().any(|entry| entry.workgroup_size != [Value::index(1); 3]);
+        let may_race = has_threads && operation.optional(1).is_some_and(|value| !value.is_constant());
         match module.lanes(ty) {
             Some((element, _)) if op == Atomic::Load && (is_fixed || element.is_float()) => {
                 printer.push(" = ");
                 self.load(printer, pointer, ty);
                 printer.push(";\n");
+            }
+            // FXC would take an exchange for a read of memory that is not yet set.
+            Some(_) if op == Atomic::Store && space == Space::Workgroup && self.is_for_fxc() && !may_race => {
+                printer.push("; ");
+                self.spell_place(printer, pointer);
+                emit!(printer, " = {};\n", values[0]);
             }
             Some((Scalar::F32, 1)) => self.float_atomic(printer, id, op, &values, &old),
             Some((element, 1)) if element.is_integer() && element.bits() >= 32 => {

@@ -171,6 +171,12 @@ impl Dialect for Hlsl<'_> {
     }
 
     fn zero(&self, printer: &mut Printer, ty: TypeId) {
+        if matches!(
+            self.module[crate::types::innermost(self.module, ty)],
+            Type::Image(_) | Type::Sampler { .. } | Type::Opaque(_)
+        ) {
+            printer.unsupported("a resource that is never set");
+        }
         printer.push("((");
         printer.type_id(ty);
         printer.push(")0)");

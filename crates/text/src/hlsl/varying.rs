@@ -206,6 +206,14 @@ impl Hlsl<'_> {
             if matches!(global.space, Space::Input | Space::Output) && !is_apart {
                 printer.span = global.span;
                 self.add_ports(printer, entry, id, &mut ports);
+                if let [earlier @ .., last] = &ports[..]
+                    && earlier.iter().any(|it| it.group == last.group && it.tail.eq_ignore_ascii_case(&last.tail))
+                {
+                    printer.unsupported(format_args!(
+                        "a second varying with the semantic `{}`",
+                        last.tail.rsplit(' ').next().unwrap_or_default()
+                    ));
+                }
             }
         }
         printer.span = outer;
@@ -327,7 +335,11 @@ impl Hlsl<'_> {
     fn semantic(&self, entry: &EntryPoint, global: &Global) -> String {
         let location = global.location.unwrap_or(0);
         match &self.module.names[global.semantic] {
-            "" if entry.stage == Stage::Fragment && global.space == Space::Output => {
+            // Direct3D knows a fragment's colours by no other name.
+            given
+                if (entry.stage, global.space) == (Stage::Fragment, Space::Output)
+                    && !given.to_ascii_lowercase().starts_with("sv_target") =>
+            {
                 format!("SV_Target{}", location + global.index.unwrap_or(0))
             }
             // In source, the user's other varyings may have taken any `TEXCOORD`.
