@@ -16,7 +16,9 @@ pub fn open(name: &str, checks: Checks) -> Result<Box<dyn Device>> {
         "reference" => Box::new(reference(checks)),
         "vulkan" => Box::new(Vulkan::default()),
         "vulkan-validated" => Box::new(Vulkan::validating()),
-        "glsl" | "wgsl" | "hlsl" => Box::new(crate::translated::Translated::open(name, Vulkan::default())?),
+        "glsl" | "wgsl" | "hlsl" | "hlsl-sm_5_0" => {
+            Box::new(crate::translated::Translated::open(name, Vulkan::default())?)
+        }
         "cpu" => Box::new(argotc_run::Cpu::default()),
         "cuda-source" => Box::new(crate::cuda_source::ThroughNvrtc::default()),
         "opencl" => Box::new(crate::opencl::Validating::default()),

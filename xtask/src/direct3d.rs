@@ -12,18 +12,25 @@ const CLASSES: [(BindingClass, char, u32); 4] = [
     (BindingClass::Unordered, 'u', 300),
 ];
 
+/// The name of the last function, which is the entry point.
+pub fn entry_point(source: &str) -> &str {
+    let head = source.lines().rfind(|line| line.starts_with(char::is_alphabetic) || line.starts_with('_'));
+    head.and_then(|head| head.split('(').next()?.rsplit(' ').next()).unwrap_or("main")
+}
+
 /// The arguments that compile the one entry point of `source`, which is in the file `{in}`.
 pub fn dxc_arguments(stage: Stage, source: &str) -> String {
     let letter = if stage == Stage::Fragment { "p" } else { &stage.name()[..1] };
-    let head = source.lines().skip_while(|line| !line.starts_with("[shader(")).find(|line| !line.starts_with('['));
-    let entry = head.and_then(|head| head.split([' ', '(']).nth(1)).unwrap_or("main");
+    let entry = entry_point(source);
+    // Text for FXC has no such attribute, and selects lanes with `?:`.
+    let edition = if source.contains("[shader(") { "" } else { " -HV 2018" };
     let shifts: String = CLASSES.map(|(_, letter, first)| format!(" -fvk-{letter}-shift {first} all")).concat();
     let profile = match stage.is_ray_tracing() {
         true => "lib_6_8 -disable-payload-qualifiers".into(),
         false => format!("{letter}s_6_8 -E {entry} -fspv-entrypoint-name=main"),
     };
     format!(
-        "{{in}} -T {profile} -enable-16bit-types -spirv -fspv-target-env=vulkan1.3 -fvk-use-dx-layout{shifts} -Fo shader.spv"
+        "{{in}} -T {profile}{edition} -enable-16bit-types -spirv -fspv-target-env=vulkan1.3 -fvk-use-dx-layout{shifts} -Fo shader.spv"
     )
 }
 
@@ -68,5 +75,6 @@ mod tests {
         let files: Vec<String> = folder.map(|entry| entry.unwrap().path().to_string_lossy().into_owned()).collect();
         let programs: Vec<&str> = files.iter().map(String::as_str).filter(|file| file.ends_with(".slang")).collect();
         crate::programs::run(&words(&["--device", "hlsl"], &programs)).unwrap();
+        crate::programs::run(&words(&["--device", "hlsl-sm_5_0"], &["tests/programs/old-compilers.slang"])).unwrap();
     }
 }

@@ -10,13 +10,16 @@ use std::process::Command;
 pub struct Translated {
     pub target: Target,
     pub vulkan: Vulkan,
+    /// What the text is written for, though the outside compiler is the same.
+    profile: Option<String>,
 }
 
 impl Translated {
-    /// `name` is `spirv`, or a language that has an outside compiler.
+    /// `name` is `spirv`, or a language that has an outside compiler. A profile may follow, as in `hlsl-sm_5_0`.
     pub fn open(name: &str, vulkan: Vulkan) -> Result<Translated> {
+        let (name, profile) = name.split_once('-').map_or((name, None), |(name, profile)| (name, Some(profile.into())));
         let target = Target::from_name(name).ok_or(format!("there is no target `{name}`"))?;
-        Ok(Translated { target, vulkan })
+        Ok(Translated { target, vulkan, profile })
     }
 
     /// Moves the resources to where the outside compiler expects them.
@@ -62,6 +65,10 @@ pub fn run_tool(program: &str, extension: &str, arguments: &str, code: &[u8]) ->
 impl Device for Translated {
     fn target(&self) -> Target {
         self.target
+    }
+
+    fn description(&self) -> argotc_run::Result<Vec<String>> {
+        Ok(self.profile.iter().cloned().collect())
     }
 
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> argotc_run::Result<Report> {

@@ -10,7 +10,7 @@ use crate::planar::make_planar;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::switches::NARROW_SWITCHES;
 use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Pass, Profile, STORAGE, TIDY, VIEWS, VULKAN};
-use argotc_ir::{Arith, Bits, Data, Dim, Image, Math, Module, Op, Pack, Scalar, Space, Type};
+use argotc_ir::{Arith, Bits, Data, Dim, Image, Math, Module, Op, Operands, Pack, Scalar, Space, Type, Value};
 
 /// Moves arrays to and from a stage's inputs and outputs by the element. GLSL gives many of them sizes of its own.
 const VARYINGS: Pass = Pass {
@@ -28,6 +28,37 @@ const PLANAR: Pass = Pass {
     name: "planar",
     run: |module, _| {
         make_planar(module, |image| image.dim == Dim::D1);
+        Ok(())
+    },
+};
+
+/// A comparison at level 0 of a cube or an array needs an extension, and one with gradients of zero does not.
+const BASE_COMPARISONS: Pass = Pass {
+    name: "base-comparisons",
+    run: |module, _| {
+        use argotc_ir::sample::*;
+        for id in module.live_functions() {
+            for inst in module.functions[id].ids() {
+                let function = &module.functions[id];
+                if function[inst].op == Image::Sample.into()
+                    && !function.operand(inst, COMPARE).is_none()
+                    && matches!(module.as_bits(function.operand(inst, LEVEL)), Some((_, 0)))
+                    && let Type::Image(image) | Type::SampledImage(image) =
+                        module[module.type_of(function, function.operand(inst, IMAGE))]
+                    && image.dimensions() + u32::from(image.arrayed) == 3
+                {
+                    let mut operands = Operands::from_slice(function.operands(inst));
+                    let gradient = module.vector_type(Scalar::F32, image.dimensions());
+                    operands.resize(operands.len().max(GRADIENT_Y + 1), Value::NONE);
+                    operands[LEVEL..=GRADIENT_Y].copy_from_slice(&[
+                        Value::NONE,
+                        module.zero(gradient),
+                        module.zero(gradient),
+                    ]);
+                    module.functions[id].replace(inst, Image::Sample.into(), &operands);
+                }
+            }
+        }
         Ok(())
     },
 };
@@ -50,6 +81,7 @@ impl<const PORTABLE: bool, const ES: bool> Flavor<PORTABLE, ES> {
         STORAGE,
         if PORTABLE { WORDS_FOR_16_BITS } else { NOTHING },
         if PORTABLE { WIDEN_16_BITS } else { NOTHING },
+        if PORTABLE { BASE_COMPARISONS } else { NOTHING },
         VARYINGS,
         TIDY,
         NARROW_SWITCHES,

@@ -62,9 +62,7 @@ impl Job {
         let (stage, text) = &self.texts[0];
         let letter = if *stage == Stage::Fragment { "p" } else { &stage.name()[..1] };
         let profile = format!("{letter}s{}", &self.profile[2..]);
-        // The entry point is the last function.
-        let head = text.lines().rfind(|line| line.starts_with(char::is_alphabetic) || line.starts_with('_'));
-        let entry = head.and_then(|head| head.split('(').next()?.rsplit(' ').next()).unwrap_or("main");
+        let entry = crate::direct3d::entry_point(text);
         ["-T", &profile, "-E", entry, "-Fo", &self.dxbc(), &self.files(Tool::Fxc)[0]].map(String::from)
     }
 }

@@ -3,7 +3,7 @@
 use crate::programs::program;
 use crate::random::Random;
 use argotc_ir::{DerivativeRequest, DerivativeRule, Direction, FunctionId, Module};
-use argotc_passes::{EXITS, OPTIMIZE, Options, Profile, TIDY, VULKAN, run};
+use argotc_passes::{EXITS, FXC_5_0, OPTIMIZE, Options, Profile, TIDY, VULKAN, run};
 use argotc_run::{Arguments, Device, Kernel, Number, Reference};
 
 const PROFILE: Profile = Profile { passes: &[OPTIMIZE, EXITS, TIDY], ..VULKAN };
@@ -80,6 +80,8 @@ fn the_passes_keep_a_programs_results() {
             let mut module = source.clone();
             run(&mut module, &PROFILE, Options { optimize }).unwrap_or_else(|error| panic!("seed {seed}: {error:?}"));
             assert_eq!(results(&module, inputs), results(&source, inputs), "seed {seed}");
+            run(&mut module, &FXC_5_0, Options { optimize }).unwrap_or_else(|error| panic!("seed {seed}: {error:?}"));
+            assert_eq!(results(&module, inputs), results(&source, inputs), "seed {seed}, for FXC");
         }
     }
 }
