@@ -101,6 +101,36 @@ mod tests {
         check_all("reference", all_files().unwrap()).unwrap();
     }
 
+    fn dialect_files() -> Vec<PathBuf> {
+        let paths = root().join("tests/dialects").read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let files: Vec<_> = paths.filter(|path| path.file_stem().is_some_and(|stem| stem != "check")).collect();
+        assert!(!files.is_empty());
+        files
+    }
+
+    #[test]
+    fn hlsl_and_glsl_files_give_their_values() {
+        check_all("reference", dialect_files()).unwrap();
+    }
+
+    #[test]
+    #[ignore = "needs DXC and glslang"]
+    fn dxc_and_glslang_give_the_same_values() {
+        let mut device = devices::reference(Checks::default());
+        let module = std::env::temp_dir().join(format!("argotc-dialects-{}.spv", std::process::id()));
+        for file in dialect_files() {
+            let (tool, flags) = match file.extension().is_some_and(|extension| extension == "hlsl") {
+                true => ("dxc", "-spirv -T cs_6_6 -enable-16bit-types -fspv-target-env=vulkan1.1 -no-warnings -Fo"),
+                false => ("glslang", "--quiet -V -o"),
+            };
+            let status = std::process::Command::new(tool).arg(&file).args(flags.split(' ')).arg(&module).status();
+            assert!(status.unwrap().success(), "{tool} refuses {}", file.display());
+            let build = Build::new(&[&module.to_string_lossy()], None, &device).unwrap();
+            std::fs::remove_file(&module).unwrap();
+            check_build(&mut device, &file, &build).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
+        }
+    }
+
     fn files_named(parts: &[&str]) -> Vec<PathBuf> {
         let mut files = all_files().unwrap();
         files.retain(|file| parts.iter().any(|part| file.to_string_lossy().contains(part)));

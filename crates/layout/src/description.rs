@@ -65,7 +65,13 @@ pub struct Annotations {
     pub binding: Option<DescriptorBinding>,
     /// In bytes, from `packoffset` or `[[vk::offset]]`.
     pub offset: Option<u32>,
+    /// GLSL's `align`: the offset is rounded up to a multiple of it.
+    pub align: Option<u32>,
     pub location: Option<(u32, Span)>,
+    /// The first 32-bit component of the location that it takes.
+    pub component: Option<u32>,
+    /// The SPIR-V name of the built-in that a varying is. It then takes no location.
+    pub builtin: Option<String>,
     /// `[[vk::index]]`: the source of dual-source blending.
     pub blend_index: Option<u32>,
     pub input_attachment: Option<u32>,
@@ -207,6 +213,8 @@ pub struct Struct {
     pub name: String,
     pub span: Span,
     pub fields: Vec<Arc<Variable>>,
+    /// Its matrices have the order that a GLSL block gives them, not their own.
+    pub is_transposed: bool,
     pub attributes: Vec<UserAttribute>,
 }
 

@@ -45,6 +45,13 @@ impl Packer {
         Binding::new(Kind::Bytes, offset.min(MAX_SIZE) as u32, layout.size())
     }
 
+    /// Where the next field must go, if it says.
+    fn stated_offset(&self, layout: &TypeLayout, annotations: &Annotations) -> Option<u32> {
+        let Some(align) = annotations.align else { return annotations.offset };
+        let least = annotations.offset.map_or_else(|| self.rules.place(self.extent.size, extent(layout)), u64::from);
+        Some(least.next_multiple_of(align.into()).min(MAX_SIZE) as u32)
+    }
+
     pub fn add(&mut self, layout: &TypeLayout, offset: Option<u32>) -> Bindings {
         let place = |(kind, count)| match kind {
             Kind::Bytes => self.add_bytes(layout, offset),
@@ -164,7 +171,7 @@ impl Layouter {
         for variable in &definition.fields {
             let field = self.layout_in(&variable.ty, rules, model);
             layout.has_resources |= field.has_resources;
-            let bindings = packer.add(&field, variable.annotations.offset);
+            let bindings = packer.add(&field, packer.stated_offset(&field, &variable.annotations));
             fields.push(VarLayout { variable: variable.clone(), layout: field, bindings, semantic: None });
         }
         let extent = packer.finish();

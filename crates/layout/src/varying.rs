@@ -171,6 +171,7 @@ impl<'a> Varyings<'a> {
                 (0, Parts::None)
             }
         };
+        let count = if variable.annotations.builtin.is_some() { 0 } else { count };
         Arc::new(TypeLayout { ty, usage: Usage::of(self.unit(), count), align: 1, has_resources: false, parts })
     }
 
@@ -191,18 +192,20 @@ impl<'a> Varyings<'a> {
     }
 
     fn fields(&mut self, definition: &Struct) -> (u32, Parts) {
-        let mut count: u32 = 0;
+        let (mut count, mut next) = (0u32, 0);
         let (mut explicit, mut implicit) = (None, None);
         let mut fields = Vec::with_capacity(definition.fields.len());
         for variable in &definition.fields {
-            let (field, is_explicit) = self.variable(variable, count);
+            let (field, is_explicit) = self.variable(variable, if variable.annotations.is_glsl { next } else { count });
             if let Some(binding) = field.bindings.first() {
-                count = count.max(binding.index.saturating_add(binding.count));
+                next = binding.index.saturating_add(binding.count);
+                count = count.max(next);
                 (if is_explicit { &mut explicit } else { &mut implicit }).get_or_insert(variable);
             }
             fields.push(field);
         }
-        if let (Some(explicit), Some(implicit)) = (explicit, implicit) {
+        // In GLSL a member without a location follows the one before it.
+        if let (Some(explicit), Some(implicit)) = (explicit, implicit.filter(|it| !it.annotations.is_glsl)) {
             let message = format!("`{}` has no location, but `{}` has one", implicit.name, explicit.name);
             let diagnostic = Diagnostic::error(Code(39022), implicit.span, message)
                 .with_note_at(explicit.span, "this field has a location")

@@ -6,28 +6,48 @@ mod index;
 mod scan;
 mod template;
 
+use format::{Word, flag};
+use std::collections::HashSet;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
+
+const FOLDERS: [(&str, Word); 4] = [
+    ("slang/core", 0),
+    ("slang/glsl", flag::GLSL),
+    ("slang/hlsl_files", flag::ONLY_IN_HLSL),
+    ("slang/glsl_files", flag::GLSL | flag::ONLY_IN_GLSL),
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=slang");
     let mut expander = template::Expander::default();
     let mut text = String::new();
     let mut declarations = Vec::new();
-    let mut files = vec![PathBuf::from("slang/lists.slang")];
-    files.extend(files_in("slang/core")?);
-    files.extend(files_in("slang/glsl")?);
-    for path in files {
+    let mut files = vec![(PathBuf::from("slang/lists.slang"), 0)];
+    for (folder, flags) in FOLDERS {
+        files.extend(files_in(folder)?.into_iter().map(|path| (path, flags)));
+    }
+    for (path, flags) in files {
         let locate = |message: String| format!("{}: {message}", path.display());
         let start = text.len();
         expander.expand(&fs::read_to_string(&path)?, &mut text).map_err(locate)?;
-        let flags = if path.starts_with("slang/glsl") { format::flag::GLSL } else { 0 };
         scan::scan(&text, start, flags, &mut declarations).map_err(locate)?;
     }
+    hide(&mut declarations, flag::ONLY_IN_HLSL, flag::HIDDEN_IN_HLSL);
+    hide(&mut declarations, flag::ONLY_IN_GLSL, flag::HIDDEN_IN_GLSL);
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("library.slang"), text)?;
     Ok(index::write(&declarations, &out)?)
+}
+
+/// Gives `hidden` to each top-level declaration that shares its name with one that has `own`.
+fn hide(declarations: &mut [scan::Declaration], own: Word, hidden: Word) {
+    let top_level =
+        declarations.iter_mut().filter(|it| it.parent == format::TOP_LEVEL && it.flags & flag::EXTENSION == 0);
+    let (owned, others): (Vec<_>, Vec<_>) = top_level.partition(|it| it.flags & own != 0);
+    let names: HashSet<&str> = owned.iter().map(|it| &*it.name).collect();
+    others.into_iter().filter(|it| names.contains(&*it.name)).for_each(|it| it.flags |= hidden);
 }
 
 fn files_in(folder: impl AsRef<Path>) -> std::io::Result<Vec<PathBuf>> {

@@ -31,6 +31,12 @@ pub mod flag {
     pub const FUNCTION: Word = 128;
     /// A function with neither a default argument nor a pack.
     pub const FIXED_COUNT: Word = 256;
+    /// Only the files of that language see it.
+    pub const ONLY_IN_HLSL: Word = 512;
+    pub const ONLY_IN_GLSL: Word = 1024;
+    /// The files of that language have declarations of their own under its name.
+    pub const HIDDEN_IN_HLSL: Word = 2048;
+    pub const HIDDEN_IN_GLSL: Word = 4096;
 }
 
 /// What the spelling of a parameter's type says about it.

@@ -24,6 +24,13 @@ fn word(table: &[u8], index: usize) -> Word {
     Word::from_le_bytes(table.as_chunks::<WORD>().0[index])
 }
 
+/// A folder of the library that only the files of one language see. Its names hide those of the other folders.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Part {
+    HlslFiles,
+    GlslFiles,
+}
+
 /// One declaration of the library, at any depth.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct Item(Word);
@@ -121,6 +128,15 @@ impl Item {
     /// Part of the `glsl` module, and so visible only in GLSL mode or after `import glsl`.
     pub fn is_glsl(self) -> bool {
         self.has(flag::GLSL)
+    }
+
+    /// Whether a file that sees `part`, or no such part, can name it.
+    pub fn is_visible_with(self, part: Option<Part>) -> bool {
+        !self.has(match part {
+            None => flag::ONLY_IN_HLSL | flag::ONLY_IN_GLSL,
+            Some(Part::HlslFiles) => flag::HIDDEN_IN_HLSL | flag::ONLY_IN_GLSL,
+            Some(Part::GlslFiles) => flag::ONLY_IN_HLSL | flag::HIDDEN_IN_GLSL,
+        })
     }
 }
 

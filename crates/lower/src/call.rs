@@ -130,6 +130,12 @@ impl Lowerer<'_> {
                     place if parameter.direction == Direction::ConstRef => Some(Place::Value(self.load(&place))),
                     _ => None,
                 },
+                Direction::Out | Direction::InOut if self.program.rules_of(callee.def).copies_arguments => match arg {
+                    &Place::Pointer(pointer, _) if self.is_unloadable(self.builder.pointee(pointer).0) => {
+                        Some(arg.clone())
+                    }
+                    _ => None,
+                },
                 Direction::Out | Direction::InOut => {
                     matches!(arg, Place::Pointer(..) | Place::Split(_)).then(|| arg.clone())
                 }

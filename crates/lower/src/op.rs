@@ -256,6 +256,11 @@ impl Lowerer<'_> {
                 let value = self.builder.emit(op, texel, operands);
                 Place::Value(self.cast(value, ty))
             }
+            // A texture becomes a shadow texture only by how it is sampled.
+            Image::Combine if let ir::Type::Image(image) = self.builder.module[self.builder.type_of(operands[0])] => {
+                let combined = self.builder.module.intern_type(ir::Type::SampledImage(image));
+                Place::Value(self.builder.emit(op, combined, operands))
+            }
             Image::Store => {
                 let (converted, mut elements) = (self.convert(operands[2], element), Operands::new());
                 self.push_elements(converted, &mut elements);

@@ -63,7 +63,8 @@ impl Program {
     pub(crate) fn bind_params(&mut self, signature: &Signature) {
         for param in &signature.params {
             let def = param.def.map(|def| self.defs[def]).filter(|def| def.kind == DefKind::Param);
-            let is_fixed_this = param.name == sym::THIS && !param.direction.writes();
+            let is_fixed_this =
+                param.name == sym::THIS && !param.direction.writes() && !self.may_change_this(self.cx.def);
             let modifiers =
                 def.map_or(if is_fixed_this { Modifiers::CONST } else { Modifiers::empty() }, |def| def.modifiers);
             let local = self.declare_local(param.name, param.ty, def.map_or(Span::NONE, |def| def.span), modifiers);
@@ -101,7 +102,12 @@ impl Program {
             DeclKind::Var { init: Some(init), .. } | DeclKind::Param { default: Some(init), .. } => {
                 self.initial_value(init, declared)
             }
-            DeclKind::Var { .. } if self.is_static_variable(def) => self.implicit_initial_value(declared?, span)?,
+            DeclKind::Var { .. } if self.is_static_variable(def) => {
+                let (ty, is_zeroed) = (declared?, self.rules().zeroes_statics);
+                let zero = |this: &mut Program| this.expr(ExprKind::Zero, ty, span);
+                self.implicit_initial_value(ty, span)
+                    .or_else(|| (is_zeroed && self.natural_size(ty).is_some()).then(|| zero(self)))?
+            }
             _ => return None,
         };
         Some(self.finish_body(vec![Stmt { kind: StmtKind::Return(Some(value)), span }]))

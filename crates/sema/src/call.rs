@@ -13,9 +13,11 @@ impl Program {
         if let Some(intrinsic) = self.intrinsic_call(callee, args, span) {
             return intrinsic;
         }
-        let (callee, args) = match self.library_function_name(callee) {
+        let written = args;
+        let (mut callee, mut args) = match self.library_function_name(callee) {
             Some(name) => {
-                let args = self.values(args);
+                let mut args = self.values(args);
+                self.adapt_intrinsic_arguments(name, &mut args, written);
                 match self.call_best_shaped(name, args, span) {
                     Ok(call) => return call,
                     Err(args) => (self.term(callee), args),
@@ -23,6 +25,9 @@ impl Program {
             }
             None => (self.term(callee), self.values(args)),
         };
+        if let Term::Overloads(overloads) = &mut callee {
+            self.narrow_overloads(overloads, &mut args, written);
+        }
         self.call(callee, args, span)
     }
 
@@ -93,7 +98,7 @@ impl Program {
             if let Some(arg) = args.as_slice().first().filter(|_| !self.defs[callee.def].is_library()) {
                 self.check_captures(arg, param.ty);
                 self.check_callable_result(arg, wanted);
-                if param.direction.writes() && is_strict {
+                if param.direction.writes() && is_strict && !self.rules().converts_written_arguments {
                     self.check_written_argument(arg, wanted, param.direction);
                 }
             }
@@ -138,7 +143,7 @@ impl Program {
         if param.direction.writes() && self.defs[callee.def].kind == DefKind::Function {
             self.require_writable(&this, codes::IMMUTABLE_THIS, "a mutating method needs a value that can be changed");
         }
-        this
+        self.lend_object(callee.def, this)
     }
 
     pub(crate) fn pass(&mut self, arg: Expr, wanted: Ty, direction: Direction) -> Expr {

@@ -21,7 +21,8 @@ impl Program {
         }
         let ((given, given_shape), (wanted, wanted_shape)) = (self.split_shape(from), self.split_shape(to));
         if let Some(tag) = self.enum_tag(from).filter(|_| wanted.as_scalar().is_some()) {
-            return wanted != tag && wanted != Ty::BOOL || matches!(wanted_shape, Shape::Matrix(..));
+            return wanted != tag && wanted != Ty::BOOL && !self.rules().has_c_enums
+                || matches!(wanted_shape, Shape::Matrix(..));
         }
         if !self.in_written_slang() {
             return false;

@@ -29,6 +29,9 @@ impl Program {
             ExprKind::Local(local) => self.cx.frame.locals.get(*local)?.constant?,
             ExprKind::Global(named) => self.type_or_value_of(*named)?,
             ExprKind::Index(array, index) => self.constant_element(array, index)?,
+            ExprKind::Swizzle(vector, lanes) if self.rules().has_constant_vectors => {
+                self.constant_lane(vector, lanes[0])?
+            }
             ExprKind::Unary(op, operand) => {
                 let operand = self.constant(operand)?;
                 let (op, other) = match op {
@@ -92,6 +95,20 @@ impl Program {
         let part = parts.get(index as usize).or(parts.last())?;
         let value = self.nested(array.span, |this| this.within(def, |this| this.constant(part)))??;
         Some(self.substitute(value, named.args))
+    }
+
+    /// An element of a constant vector that is built from scalars.
+    fn constant_lane(&mut self, vector: &Expr, lane: u8) -> Option<Ty> {
+        let ExprKind::Global(named) = vector.kind else { return None };
+        let body = self.is_constant_global(named.def).then(|| self.body(named.def))??;
+        let part = match &body.returned()?.kind {
+            ExprKind::Concatenate(parts) if parts.iter().all(|part| part.ty.as_scalar().is_some()) => {
+                parts.get(usize::from(lane))?
+            }
+            ExprKind::Convert(scalar) if scalar.ty == self.split_shape(vector.ty).0 => scalar,
+            _ => return None,
+        };
+        self.nested(vector.span, |this| this.within(named.def, |this| this.constant(part)))?
     }
 
     /// The few library functions that may size an array.

@@ -18,6 +18,9 @@ impl Program {
         if ty == Ty::ERROR || args.iter().any(|arg| arg.ty == Ty::ERROR) {
             return Expr::error(span);
         }
+        if let Some(built) = self.dialect_construct(ty, &mut args, span) {
+            return built;
+        }
         if let [only] = &args[..] {
             // As in slangc, this copies even if a constructor takes the type itself.
             if only.ty == ty {

@@ -137,13 +137,25 @@ impl Program {
         result
     }
 
-    /// Runs `work` in the current scope, letting it declare names again, as HLSL's `for` does.
+    /// Runs `work` in a scope of its own, whose names then stay in the current one, where they may be declared again.
+    /// A name that would hide another does not stay.
     pub(crate) fn leaking<T>(&mut self, work: impl FnOnce(&mut Program) -> T) -> T {
-        let first_new = self.cx.frame.bindings.len();
-        let outer_start = std::mem::replace(&mut self.cx.frame.scope_start, first_new);
-        let result = work(self);
-        self.cx.frame.bindings[first_new..].iter_mut().for_each(|binding| binding.span = Span::NONE);
-        self.cx.frame.scope_start = outer_start;
+        let (result, declared) = self.scoped(|this| {
+            let result = work(this);
+            (result, this.cx.frame.bindings[this.cx.frame.scope_start..].to_vec())
+        });
+        for Binding { name, target, shadowed, .. } in declared {
+            let hides = match shadowed {
+                Some(index) => !self.cx.frame.bindings[index].span.is_none(),
+                None => {
+                    self.tables.user_names.contains(&name) && !self.lookup_in_scope(name).is_empty()
+                        || argotc_library::lookup(None, self.text(name)).next().is_some()
+                }
+            };
+            if !hides {
+                self.bind(name, target, Span::NONE);
+            }
+        }
         result
     }
 

@@ -37,6 +37,8 @@ pub(crate) mod cost {
     pub const IN_PLACE: Cost = 800;
     /// From here on a conversion may lose information, and gets a warning.
     pub const LOSSY: Cost = 900;
+    /// Of dropping elements, where a dialect does that. It outweighs the other conversions of a call together.
+    pub const TRUNCATION: Cost = 100_000;
 }
 
 /// A `bool` counts as the narrowest unsigned integer.
@@ -109,7 +111,7 @@ impl Program {
         if from == to || self.types.mentions(from, Mentions::ERROR) || self.types.mentions(to, Mentions::ERROR) {
             return Some((0, Step::Same));
         }
-        if let Some(cost) = self.numeric_conversion(value, to) {
+        if let Some(cost) = self.numeric_conversion(value, to).or_else(|| self.truncation_cost(from, to)) {
             return Some((cost, Step::Builtin));
         }
         let builtin = match (self.types[from], self.types[to]) {
@@ -331,7 +333,8 @@ impl Program {
     }
 
     /// A built-in conversion. A literal just takes the new type.
-    pub(crate) fn converted(&mut self, value: Expr, to: Ty) -> Expr {
+    pub(crate) fn converted(&mut self, mut value: Expr, to: Ty) -> Expr {
+        self.keep_precision(&mut value, to);
         match (&value.kind, value.ty.as_scalar(), to.as_scalar()) {
             _ if value.ty == to => value,
             (&ExprKind::Int(number), Some(from), Some(scalar)) if !from.is_float() && !scalar.is_float() => {

@@ -180,7 +180,7 @@ impl Program {
     }
 
     pub(crate) fn is_unscoped_enum(&self, def: DefId) -> bool {
-        let by_option = self.options.unscoped_enums && !self.defs[def].is_library();
+        let by_option = self.options.unscoped_enums && !self.defs[def].is_library() || self.rules_of(def).has_c_enums;
         matches!(self.decl_kind(def), Some(DeclKind::Enum { is_class: false, .. }))
             && (by_option || self.has_attribute(def, sym::UNSCOPED_ENUM))
     }

@@ -60,6 +60,8 @@ impl Program {
             Some(DeclKind::Struct { .. }) => self.linked_type(def),
             _ => Ty::ERROR,
         };
+        let is_stored = matches!(self.defs[def].kind, DefKind::Field | DefKind::Global);
+        let declared = if is_stored { self.with_default_order(declared, self.rules().matrix_order) } else { declared };
         self.declared_with(def, declared, modifiers, span)
     }
 

@@ -35,7 +35,7 @@ impl Program {
                 self.builtin_term(name).unwrap_or_else(|| self.namespace_member(DefId::ROOT, name, span))
             }
             Syntax::Paren(inner) => match self.term(inner) {
-                Term::Value(value) if !self.in_library() => Term::Value(as_constant(value)),
+                Term::Value(value) if self.in_written_slang() => Term::Value(as_constant(value)),
                 other => other,
             },
             Syntax::Member { base, name, name_span, access } => self.member_term(base, name, name_span, access),
@@ -61,6 +61,10 @@ impl Program {
                 self.note_qualified_type(ty, modifiers);
                 Term::Type(self.with_modifiers(ty, modifiers))
             }
+            Syntax::DefaultOrder { order, ty } => match self.term(ty) {
+                Term::Type(ty) => Term::Type(self.with_default_order(ty, order)),
+                other => other,
+            },
             Syntax::Each(pack) => self.each_term(pack, span),
             Syntax::Expand(pattern) => self.expand_term(pattern, span),
             Syntax::Tuple(items) => self.tuple_term(items, span),
@@ -100,18 +104,23 @@ impl Program {
             Syntax::Call { callee, args } => return self.call_syntax(callee, args, span),
             Syntax::Unary { op, operand } => {
                 let is_cast = matches!(self.syntax.ast[operand].kind, Syntax::Call { .. } | Syntax::Cast { .. });
-                let operand = self.value(operand);
+                let (written, operand) = (operand, self.value(operand));
+                if let Some(folded) = self.fold_untyped_unary(op, &operand, written) {
+                    return Expr { span, ..folded };
+                }
                 return self.unary(op, if is_cast { as_constant(operand) } else { operand }, span);
             }
             Syntax::Assign { op, op_span, lhs, rhs } => {
-                let (place, value) = (self.value(lhs), self.value(rhs));
-                return match op {
-                    Some(op) => self.compound_assign(op, place, value, op_span, span),
-                    None => self.assign(place, value, span),
-                };
+                let mut operands = [self.value(lhs), self.value(rhs)];
+                if let Some(op) = op {
+                    self.settle_operands(op, &mut operands, [lhs, rhs], span);
+                }
+                return self.written_assignment(op.map(|op| (op, op_span)), operands, span);
             }
             Syntax::Conditional { condition, then, otherwise } => {
-                let parts = [self.value(condition), self.value(then), self.value(otherwise)];
+                let mut parts = [self.value(condition), self.value(then), self.value(otherwise)];
+                self.settle_literals(&mut parts[1..], &[then, otherwise]);
+                self.meet(&mut parts[1..]);
                 return self.conditional(parts, span);
             }
             Syntax::Cast { ty, operand } => {

@@ -37,6 +37,9 @@ impl Program {
         if ty == Ty::ERROR || items.iter().any(|item| item.ty == Ty::ERROR) {
             return Expr::error(span);
         }
+        if let Some(ty) = self.flat_list_type(&items, ty) {
+            return self.flat_list(items, ty, span);
+        }
         let is_numeric = self.numeric(ty).is_some();
         match &items[..] {
             [] => return self.default_of(ty, span, true),

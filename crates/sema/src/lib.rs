@@ -23,6 +23,7 @@ mod def;
 mod derivative;
 mod derivative_flow;
 mod derivative_rules;
+mod dialect;
 mod differential;
 mod display;
 mod entry;
@@ -63,6 +64,7 @@ mod visibility;
 mod witness;
 
 pub use def::*;
+pub use dialect::Rules;
 pub use modules::Module;
 pub use program::{Options, Program};
 pub use shapes::ShapeOperation;

@@ -68,7 +68,7 @@ impl Program {
     }
 
     pub(crate) fn sees(&self, item: Item) -> bool {
-        !item.is_glsl() || self.sees_glsl()
+        item.is_visible_with(self.rules().library) && (!item.is_glsl() || self.sees_glsl())
     }
 
     /// What `container` itself declares under `name`.

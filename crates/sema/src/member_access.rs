@@ -238,7 +238,10 @@ impl Program {
     }
 
     pub(crate) fn index(&mut self, base: Expr, mut indices: Vec<Expr>, span: Span) -> Expr {
-        if base.ty == Ty::ERROR || indices.iter().any(|index| index.ty == Ty::ERROR) {
+        if base.ty == Ty::ERROR
+            || indices.iter().any(|index| index.ty == Ty::ERROR)
+            || self.refuse_reference_arithmetic(&base)
+        {
             return Expr::error(span);
         }
         let base = self.open(base);

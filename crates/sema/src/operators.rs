@@ -9,7 +9,7 @@ use argotc_base::{Scalar, Span};
 use argotc_syntax::ast::{self, BinaryOp, Modifiers, UnaryOp};
 use argotc_syntax::sym;
 
-fn has_effects(expr: &Expr) -> bool {
+pub(crate) fn has_effects(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Call(..) | ExprKind::Storage(..) | ExprKind::Assign(..) | ExprKind::Update { .. })
         || expr.children().into_iter().any(has_effects)
 }
@@ -23,6 +23,7 @@ impl Program {
         op_span: Span,
         span: Span,
     ) -> Term {
+        let written = [left, right];
         let left = match self.term(left) {
             Term::Type(left) if op == BinaryOp::BitAnd => {
                 let right = self.ty(right);
@@ -37,10 +38,20 @@ impl Program {
         }
         let right = self.value(right);
         self.cx.assumed.truncate(assumed);
-        Term::Value(Expr { span, ..self.binary(op, left, right, op_span) })
+        let mut operands = [left, right];
+        let result = self.settle_operands(op, &mut operands, written, span).unwrap_or_else(|| {
+            let [left, right] = operands;
+            self.binary(op, left, right, op_span)
+        });
+        Term::Value(Expr { span, ..result })
     }
 
     pub(crate) fn binary(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Expr {
+        let mut operands = [left, right];
+        if let Some(result) = self.dialect_binary(op, &mut operands, span) {
+            return result;
+        }
+        let [left, right] = operands;
         if self.compares_whole(op, left.ty, right.ty) {
             if !matches!(op, BinaryOp::Eq | BinaryOp::Ne) {
                 let message = "vectors and matrices of generic elements are ordered by their first element alone";
@@ -72,7 +83,7 @@ impl Program {
             }
             _ => ExprKind::Binary(op, Box::new(left), Box::new(right)),
         };
-        Expr { kind, ty: result, span }
+        self.floor_remainder(Expr { kind, ty: result, span })
     }
 
     /// The element and shape that an operand has for a built-in operator. An enum counts as its tag.
@@ -152,7 +163,7 @@ impl Program {
         }
     }
 
-    pub(crate) fn unary(&mut self, op: UnaryOp, operand: Expr, span: Span) -> Expr {
+    pub(crate) fn unary(&mut self, op: UnaryOp, mut operand: Expr, span: Span) -> Expr {
         match op {
             UnaryOp::Deref => return self.dereference(operand, span),
             UnaryOp::AddressOf => {
@@ -171,6 +182,7 @@ impl Program {
             }
             _ => {}
         }
+        self.promote_operand(op, &mut operand);
         let Some(ty) = self.builtin_unary_type(op, operand.ty) else {
             return self.overloaded_operator(op.symbol(), vec![operand], span);
         };
@@ -227,7 +239,8 @@ impl Program {
             return self.fail(codes::BAD_OPERANDS, span, "`++` and `--` do not apply to `bool`");
         }
         let one = Expr { kind: ExprKind::Int(1), ty: Ty::INT, span };
-        let one = if self.is_abstract(element) { self.converted(one, element) } else { one };
+        let one =
+            if self.is_abstract(element) || self.rules().widens_updates { self.converted(one, element) } else { one };
         let op = if op.symbol() == sym::OP_INC { BinaryOp::Add } else { BinaryOp::Sub };
         self.update(op, place, one, gives_old, span)
     }
@@ -272,6 +285,7 @@ impl Program {
         if let (Some((element, _)), Some((_, shape))) = (self.numeric(ty), self.numeric(value.ty))
             && element.as_scalar() != Some(Scalar::Bool)
             && !matches!(op, BinaryOp::Shl | BinaryOp::Shr)
+            && !self.rules().widens_updates
         {
             let operand = self.with_shape(element, shape);
             value = self.coerce(value, operand);

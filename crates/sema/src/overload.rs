@@ -147,6 +147,8 @@ impl Program {
             let cost = self.argument_cost(arg, wanted, param.direction);
             let is_strict = !def.is_library() && self.in_written_slang() && !self.cx.in_user_conversion;
             total += match cost {
+                // The library may just lack the overload for the whole value.
+                Some(cost::TRUNCATION..) if def.is_library() && def.parent == DefId::ROOT => None,
                 Some(1..) if is_strict && self.needs_cast(arg, wanted) => None,
                 // An interface value is opened, and then converts as its content does.
                 Some(0) if is_strict && !param.direction.writes() && self.is_interface(param.ty) => Some(cost::TO_BASE),

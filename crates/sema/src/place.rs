@@ -11,7 +11,7 @@ impl Program {
         let Def { kind, modifiers, parent, .. } = self.defs[def];
         let has_initializer =
             matches!(self.decl_kind(def), Some(argotc_syntax::ast::DeclKind::Var { init: Some(_), .. }));
-        let is_glsl_variable = self.modules[self.defs[def].module].language.glsl && self.is_glsl_variable(def);
+        let is_glsl_variable = self.is_private_global(def);
         let is_constant = modifiers.intersects(Modifiers::CONST | Modifiers::LET | Modifiers::CONSTEXPR)
             && has_initializer
             && !modifiers.contains(Modifiers::UNIFORM)
@@ -23,14 +23,24 @@ impl Program {
             && !is_glsl_variable
     }
 
-    /// In a GLSL file a global with no storage qualifier is an ordinary variable.
-    fn is_glsl_variable(&self, def: DefId) -> bool {
+    /// After `#version` a global with no storage qualifier is an ordinary variable, unless it is a resource.
+    fn is_private_global(&self, def: DefId) -> bool {
         let Def { modifiers, attributes, module, .. } = self.defs[def];
-        self.modules[module].language.dialect == argotc_syntax::ast::Dialect::Glsl
+        self.modules[module].language.has_private_globals
             && !modifiers.intersects(
                 Modifiers::UNIFORM | Modifiers::IN | Modifiers::OUT | Modifiers::BUFFER | Modifiers::TRANSPARENT,
             )
             && attributes.is_empty()
+            && !self.is_resource_global(def)
+    }
+
+    /// The types of all globals are known before any code is checked.
+    fn is_resource_global(&self, def: DefId) -> bool {
+        let crate::program::Memo::Known(mut ty) = self.facts[def].ty else { return false };
+        while let Type::Array { element, .. } = self.types[ty] {
+            ty = element;
+        }
+        self.is_handle(ty)
     }
 
     fn is_writable_global(&self, def: DefId) -> bool {

@@ -100,6 +100,9 @@ pub(crate) struct Tables {
     pub equalities_running: Vec<Ty>,
     /// By type, and by the size of a `bool`.
     pub natural_sizes: FxHashMap<(Ty, u64), (u64, u64)>,
+    /// How many scalars each struct holds, and its size in C.
+    pub scalar_counts: FxHashMap<Ty, u64>,
+    pub padded_sizes: FxHashMap<Ty, u64>,
     pub extents: FxHashMap<Ty, crate::extent::Extent>,
     pub witnesses: FxHashMap<WitnessKey, Option<DefRef>>,
     pub resolved: FxHashMap<DefRef, Option<DefRef>>,

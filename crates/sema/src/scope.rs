@@ -173,7 +173,7 @@ impl Program {
             let params = scopes.iter().flat_map(|&scope| self.defs[scope].params()).map(|param| self.defs[param].name);
             let mut own: Vec<&str> = declared.chain(params).map(|name| self.text(name)).collect();
             own.sort_unstable();
-            let library = argotc_library::all().filter(|item| item.parent().is_none() && !item.is_glsl());
+            let library = argotc_library::all().filter(|item| item.parent().is_none() && self.sees(*item));
             let names =
                 self.cx.frame.names().map(|name| self.text(name)).chain(own).chain(library.map(|item| item.name()));
             let scalars = ["float", "float2", "float3", "float4", "float4x4", "int", "uint", "bool", "half", "double"];

@@ -52,6 +52,7 @@ impl Program {
             _ if self.has_attribute(def, sym::CONSTREF) => Direction::ConstRef,
             _ if self.has_attribute(def, sym::REF_THIS) => Direction::Ref,
             _ if self.has_attribute(def, sym::MUTATING) => Direction::InOut,
+            _ if self.may_change_this(def) => Direction::ConstRef,
             sym::SET if is_accessor => Direction::InOut,
             sym::REF if is_accessor => Direction::Ref,
             _ => Direction::In,

@@ -23,7 +23,9 @@ impl Program {
     }
 
     fn condition(&mut self, id: ast::ExprId) -> Expr {
-        if let ast::ExprKind::Assign { op: None, op_span, .. } = self.syntax.ast[id].kind {
+        if let ast::ExprKind::Assign { op: None, op_span, .. } = self.syntax.ast[id].kind
+            && !self.rules().tests_assignments
+        {
             self.error(
                 codes::ASSIGNMENT_AS_CONDITION,
                 op_span,
@@ -81,14 +83,14 @@ impl Program {
                 }
             }
             Syntax::IfLet { var, then, otherwise } => self.if_let(var, then, otherwise, span),
-            Syntax::For { init, condition, step, body, leaks } => {
+            Syntax::For { init, condition, step, body } => {
                 let check = |this: &mut Program| {
                     let mut statements = Vec::new();
                     init.into_iter().for_each(|init| this.statement(init, &mut statements));
                     statements.push(Stmt { kind: this.repeat(condition, step, body, true, attributes), span });
                     statements
                 };
-                if leaks {
+                if self.rules().keeps_loop_variables {
                     return checked.extend(self.leaking(check));
                 }
                 StmtKind::Block(None, self.scoped(check))

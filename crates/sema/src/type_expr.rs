@@ -218,6 +218,9 @@ impl Program {
             Term::Value(value) => value.ty,
             term => self.term_as_type(term, span),
         };
+        if let Some(size) = self.c_size_of(ty, span).filter(|_| !alignment && args.len() == 1) {
+            return size;
+        }
         if let Some(layout) = args.get(1) {
             let (layout, interface) = (self.ty(layout), self.library_type("IBufferDataLayout", &[]));
             if !self.conforms(layout, interface) {

@@ -8,6 +8,7 @@ use crate::tree::Expr;
 use crate::*;
 use argotc_base::{Scalar, Span, Symbol};
 use argotc_syntax::ast::{BinaryOp, Modifiers, UnaryOp};
+use argotc_syntax::sym;
 
 impl Program {
     /// The scalar of an operand that is no enum, no vector of one element and not generic.
@@ -60,11 +61,16 @@ impl Program {
     ) -> Option<DefRef> {
         let module = self.defs[self.cx.def].module;
         let in_glsl = self.modules[module].language.glsl && operand.as_scalar().is_none();
+        // A scalar scales a matrix, and is not spread into a vector for a product.
+        let in_glsl =
+            in_glsl && args.iter().all(|arg| arg.ty.as_scalar().is_none() || name == sym::OP_EQ || name == sym::OP_NE);
         if module == ModuleId::LIBRARY || !(self.tables.has_operators && !is_fixed || in_glsl) {
             return None;
         }
         let mut candidates = self.lookup_in_scope(name);
-        candidates.retain(|it| self.item_of(it.def).is_none_or(|item| item.is_glsl()) && !self.needs_instance(it.def));
+        candidates.retain(|it| {
+            self.item_of(it.def).is_none_or(|item| item.is_glsl() && in_glsl) && !self.needs_instance(it.def)
+        });
         let chosen = self.choose_overload(&Overloads::new(name, candidates, None), args).ok()?;
         // The built-in operators take a scalar beside a vector or a matrix as it is.
         let element = self.split_shape(operand).0;

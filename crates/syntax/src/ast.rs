@@ -202,6 +202,11 @@ pub struct Language {
     pub version: Version,
     /// GLSL's syntax and library are on: `-allow-glsl`, `#version` or [`Dialect::Glsl`].
     pub glsl: bool,
+    /// A global that is no resource and has no storage qualifier is an ordinary variable: `#version` or
+    /// [`Dialect::Glsl`].
+    pub has_private_globals: bool,
+    /// `#pragma STDGL invariant(all)`
+    pub has_invariant_outputs: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -347,6 +352,11 @@ pub enum ExprKind {
         modifiers: Modifiers,
         ty: ExprId,
     },
+    /// A type or generic argument under `#pragma pack_matrix`, which gives its order to a matrix that has none.
+    DefaultOrder {
+        order: Modifiers,
+        ty: ExprId,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -414,13 +424,11 @@ pub enum StmtKind {
         then: StmtId,
         otherwise: Option<StmtId>,
     },
-    /// In HLSL files the variables of `init` stay in scope after the loop: `leaks`.
     For {
         init: Option<StmtId>,
         condition: Option<ExprId>,
         step: Option<ExprId>,
         body: StmtId,
-        leaks: bool,
     },
     While {
         condition: ExprId,

@@ -4,6 +4,7 @@
 //! until [`Syntax::parse_body`], when the names of all modules are known: `a < b`, `(T)-x` and `T * p;` depend on them.
 
 pub mod ast;
+mod dialect;
 mod files;
 mod lexer;
 mod literal;
@@ -46,6 +47,8 @@ pub struct Syntax {
     /// The file of the first dependency, until it joins `loaded`.
     first_loaded: Option<FileId>,
     anonymous_types: u32,
+    /// The order that `#pragma pack_matrix` has set, from each position in `tokens` on.
+    matrix_orders: Vec<(usize, ast::Modifiers)>,
     library: &'static str,
 }
 
@@ -70,6 +73,7 @@ impl Syntax {
             loaded: FxHashMap::default(),
             first_loaded: None,
             anonymous_types: 0,
+            matrix_orders: Vec::new(),
             library,
         }
     }
@@ -89,6 +93,7 @@ impl Syntax {
     pub fn preprocess_file(&mut self, file: FileId, options: &PreprocessOptions, files: &dyn FileSystem) -> String {
         let start = self.tokens.len();
         preprocess::preprocess(self, file, options, files);
+        self.matrix_orders.retain(|&(position, _)| position < start);
         let mut text = String::new();
         for token in self.tokens.drain(start..).filter(|token| token.kind != Kind::End) {
             if !text.is_empty() {

@@ -162,6 +162,7 @@ symbols! {
     NONEMPTY = "nonempty",
     IMPLICIT = "implicit",
     PRECISION = "precision",
+    UNSIGNED = "unsigned",
     READ = "read",
     WRITE = "write",
     KW_REQUIRE_CAPABILITY_STMT = "__requireCapability",

@@ -26,6 +26,7 @@ typealias ${prefix}image$name = _Texture<vector<$S, 4>, __Shape$shape, $array, $
 @end
 @end
 
+// As in GLSL, a function takes a `readonly` or `writeonly` image only if its parameter has that qualifier too.
 // Fields: the shape; whether an array; whether multisampled; a texel's coordinates; a size. A cube array's faces and layers are one coordinate.
 @for shape; array; ms; Point; Size in
     | 2D; 0; 0; int2; int2 | 2D; 1; 0; int3; int3 | 3D; 0; 0; int3; int3 | Cube; 0; 0; int3; int2 | Cube; 1; 0; int3; int3
@@ -33,9 +34,9 @@ typealias ${prefix}image$name = _Texture<vector<$S, 4>, __Shape$shape, $array, $
 @for generics; image in <T : ITexelElement, let access : int, let format : int>; _Texture<T, __Shape$shape, $array, $ms, 0, access, 0, 0, format> image
 @for multisampled; parameter; sample in 0; ; _ | 1; , int sampleIndex; sampleIndex
 @if $multisampled == $ms
-$Size imageSize$generics($image) { return $Size(__op<u$Size>(image_size, image)); }
-vector<T.Element, 4> imageLoad$generics($image, $Point location$parameter) { return __op(image_load, image, location, _, $sample); }
-void imageStore$generics($image, $Point location$parameter, vector<T.Element, 4> texel) { __op(image_store, image, location, texel, $sample); }
+$Size imageSize$generics(readonly writeonly $image) { return $Size(__op<u$Size>(image_size, image)); }
+vector<T.Element, 4> imageLoad$generics(readonly $image, $Point location$parameter) { return __op(image_load, image, location, _, $sample); }
+void imageStore$generics(writeonly $image, $Point location$parameter, vector<T.Element, 4> texel) { __op(image_store, image, location, texel, $sample); }
 
 @for name; op in @ATOMICS
 T.Element imageAtomic$name$generics($image, $Point location$parameter, T.Element value)
@@ -50,7 +51,7 @@ T.Element imageAtomicCompSwap$generics($image, $Point location$parameter, T.Elem
 }
 
 @if $ms == 1
-int imageSamples$generics($image) { return int(__op<uint>(image_samples, image)); }
+int imageSamples$generics(readonly writeonly $image) { return int(__op<uint>(image_samples, image)); }
 @end
 @end
 @end

@@ -20,7 +20,16 @@ uint atomicCounterCompSwap(atomic_uint counter, uint expected, uint value)
     return __op(atomic_compare_exchange, &__op<uint>(buffer_counter, counter), expected, value);
 }
 
-void barrier() { GroupMemoryBarrierWithGroupSync(); }
+// The invocations of a patch share its outputs, not a workgroup's memory.
+void barrier()
+{
+    __stage_switch
+    {
+    case hull: __op(barrier, MemoryScope.Workgroup, MemoryScope.Workgroup, 8u); return;
+    default: GroupMemoryBarrierWithGroupSync(); return;
+    }
+}
+
 void subgroupBarrier() { AllMemoryBarrierWithWaveSync(); }
 void groupMemoryBarrier() { __op(fence, MemoryScope.Workgroup, 7u); }
 void memoryBarrierAtomicCounter() { memoryBarrierBuffer(); }
@@ -33,4 +42,15 @@ void ${prefix}Barrier$suffix() { __op(fence, MemoryScope.$scope, $classes); }
 
 void beginInvocationInterlockARB() { beginInvocationInterlock(); }
 void endInvocationInterlockARB() { endInvocationInterlock(); }
+
+// Before SPIR-V 1.6 a `discard` ends the invocation.
+void demote()
+{
+    __target_switch
+    {
+    case spirv: spirv_asm { OpExtension "SPV_EXT_demote_to_helper_invocation"; OpCapability DemoteToHelperInvocation; OpDemoteToHelperInvocation }; return;
+    default: discard;
+    }
+}
+
 bool helperInvocationEXT() { return IsHelperLane(); }

@@ -115,7 +115,9 @@ pub(super) fn block_rules(program: &Program, def: DefId) -> Option<Rules> {
     let mut names = qualifiers.map(|qualifier| program.text(qualifier.name));
     let stated = names.clone().find_map(Rules::from_name);
     // slangc keeps a `uniform` block std140 even as push constants.
-    let is_pushed = definition.modifiers.contains(Modifiers::UNIFORM) && names.any(|name| name == "push_constant");
+    let is_pushed = definition.modifiers.contains(Modifiers::UNIFORM)
+        && !program.rules_of(def).pushes_like_buffers
+        && names.any(|name| name == "push_constant");
     stated.or(is_pushed.then_some(Rules::Std140))
 }
 
@@ -172,9 +174,27 @@ fn read_attribute(program: &mut Program, attribute: Attribute, model: Model, ann
         "offset" if model == Model::Vulkan || attribute.is_qualifier() => {
             annotations.offset = attribute.number(program, 0)
         }
+        "component" if attribute.is_qualifier() => {
+            annotations.component = attribute.number(program, 0);
+            if annotations.component > Some(3) {
+                program.report(Diagnostic::error(Code(31002), span, "a component is from 0 to 3"));
+            }
+        }
+        "align" if attribute.is_qualifier() => {
+            annotations.align = attribute.number(program, 0).filter(|align| align.is_power_of_two());
+            if annotations.align.is_none() {
+                program.report(Diagnostic::error(Code(31002), span, "an alignment is a power of two"));
+            }
+        }
+        // Direct3D goes by the semantic, as in DXC.
+        "builtin" if name.starts_with("vk_") && model != Model::Direct3D => {
+            annotations.builtin = attribute.string(program, 0)
+        }
         "input_attachment_index" => annotations.input_attachment = attribute.number(program, 0),
         "push_constant" => annotations.storage = Storage::PushConstant,
-        "shader_record" | "shaderrecordnv" | "shaderrecordext" => annotations.storage = Storage::ShaderRecord,
+        "shader_record" | "shader_record_nv" | "shader_record_ext" | "shaderrecordnv" | "shaderrecordext" => {
+            annotations.storage = Storage::ShaderRecord
+        }
         "constant_id" => annotations.storage = Storage::SpecializationConstant(attribute.number(program, 0)),
         "specializationconstant" | "specialization_constant" if annotations.storage == Storage::Default => {
             annotations.storage = Storage::SpecializationConstant(None);
@@ -196,6 +216,7 @@ pub(super) fn read(program: &mut Program, def: DefId, model: Model) -> Annotatio
     let mut annotations = Annotations {
         interpolation: interpolation(definition.modifiers),
         payload: definition.modifiers.contains(Modifiers::PAYLOAD),
+        builtin: super::glsl::redeclared_builtin(program, def),
         is_glsl: program.modules[definition.module].language.dialect == ast::Dialect::Glsl,
         shared: definition.modifiers.contains(Modifiers::SHARED),
         ..Annotations::default()
@@ -213,6 +234,12 @@ pub(super) fn read(program: &mut Program, def: DefId, model: Model) -> Annotatio
     }
     for attribute in attributes_of(program, def) {
         read_attribute(program, attribute, model, &mut annotations);
+    }
+    if let Some(target) = annotations.semantic.as_ref().filter(|it| SystemValue::of(it) == Some(SystemValue::Target))
+        && program.rules_of(def).numbers_targets
+        && model == Model::Vulkan
+    {
+        annotations.location.get_or_insert((target.index, target.span));
     }
     annotations
 }

@@ -28,17 +28,32 @@ fn locations(module: &Module, ty: TypeId) -> u32 {
     }
 }
 
-fn has_vertices(global: &Global, stage: Stage) -> bool {
-    let is_arrayed = match global.space {
+/// Whether an input or output is an array with an element for each vertex or primitive.
+pub(super) fn has_vertices(space: Space, flags: GlobalFlags, stage: Stage) -> bool {
+    let is_arrayed = match space {
         Space::Input => matches!(stage, Stage::Hull | Stage::Domain | Stage::Geometry),
         _ => matches!(stage, Stage::Hull | Stage::Mesh),
     };
-    is_arrayed && !global.flags.contains(GlobalFlags::PATCH) || global.flags.contains(GlobalFlags::PER_VERTEX)
+    is_arrayed && !flags.contains(GlobalFlags::PATCH) || flags.contains(GlobalFlags::PER_VERTEX)
+}
+
+/// The 32-bit components that a global takes of each of its locations, as a mask.
+fn components(module: &Module, global: &Global) -> u32 {
+    let mut ty = global.ty;
+    while let Type::Array { element, .. } = module[ty] {
+        ty = element;
+    }
+    let words = match module[ty] {
+        Type::Scalar(scalar) => scalar.bytes().div_ceil(4),
+        Type::Vector { element, count } => element.bytes().div_ceil(4) * u32::from(count),
+        _ => 4,
+    };
+    ((1 << words.min(4)) - 1) << global.component.unwrap_or(0).min(4)
 }
 
 fn end_location(module: &Module, global: &Global, stage: Stage) -> Option<u32> {
     let ty = match module[global.ty] {
-        Type::Array { element, .. } if has_vertices(global, stage) => element,
+        Type::Array { element, .. } if has_vertices(global.space, global.flags, stage) => element,
         _ => global.ty,
     };
     Some(global.location?.saturating_add(locations(module, ty)))
@@ -56,7 +71,11 @@ pub(super) fn check(module: &Module, entry: &EntryPoint, model: Model) -> Option
         used.into_iter().map(|id| &module.globals[id]).filter(|global| can_conflict(global)).collect();
     let range_of = |global: &Global| (global.space, global.index.unwrap_or(0));
     used.sort_by_key(|global| (range_of(global), global.location, global.span));
-    used.windows(2).filter(|pair| range_of(pair[0]) == range_of(pair[1])).find_map(|pair| {
+    let neighbours = (0..4).flat_map(|component| {
+        let sharing = used.iter().copied().filter(move |global| components(module, global) >> component & 1 != 0);
+        sharing.clone().zip(sharing.skip(1)).map(<[&Global; 2]>::from)
+    });
+    neighbours.filter(|pair| range_of(pair[0]) == range_of(pair[1])).find_map(|pair| {
         let [first, second] = [0, 1].map(|index| &module.names[pair[index].name]);
         let (message, help) = match end_location(module, pair[0], entry.stage) {
             None => ("an entry point can use only one block of push constants".into(), "merge them into one struct"),

@@ -142,8 +142,12 @@ impl Describer {
         self.span = own_span.unwrap_or(outer_span);
         let mut annotations =
             def.map(|def| annotations::read(program, def, self.options.layout.model())).unwrap_or_default();
-        let described = self.describe(program, ty);
-        if annotations.format.is_none() && matches!(described.innermost(), Type::Resource(_)) {
+        let mut described = self.describe(program, ty);
+        if annotations.is_glsl && def.is_some_and(|def| program.defs[def].modifiers.contains(Modifiers::COLUMN_MAJOR)) {
+            described = super::glsl::transposed(&described, &mut FxHashMap::default());
+        }
+        let infers_format = def.is_none_or(|def| program.rules_of(def).infers_image_formats);
+        if annotations.format.is_none() && infers_format && matches!(described.innermost(), Type::Resource(_)) {
             annotations.format = opaque::implied_format(program, ty, &self.options).map(|format| format.name().into());
         }
         let span = std::mem::replace(&mut self.span, outer_span);

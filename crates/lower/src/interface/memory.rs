@@ -181,12 +181,13 @@ impl Lowerer<'_> {
     }
 
     fn stored_struct(&mut self, ty: Ty, layout: &TypeLayout, rules: Rules, model: Model) -> TypeId {
-        if let Some(&known) = self.interface.memory_types.get(&(ty, rules, model)) {
+        let key = (ty, rules, model, matches!(&*layout.ty, layout::Type::Struct(it) if it.is_transposed));
+        if let Some(&known) = self.interface.memory_types.get(&key) {
             return known;
         }
         // The id comes first, because a field may point back here.
         let stored = self.builder.module.add_struct(Struct::default());
-        self.interface.memory_types.insert((ty, rules, model), stored);
+        self.interface.memory_types.insert(key, stored);
         self.define_struct(stored, ty, layout, rules, model);
         stored
     }

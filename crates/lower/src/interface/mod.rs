@@ -9,6 +9,7 @@ mod conversions;
 mod derivative_groups;
 mod describe;
 mod entry_point;
+mod glsl;
 mod implied_modes;
 mod memory;
 mod modes;
@@ -155,7 +156,8 @@ pub(crate) struct State {
     layout: Layout,
     describer: Describer,
     layouter: Layouter,
-    memory_types: FxHashMap<(Ty, Rules, Model), TypeId>,
+    /// The flag is [`layout::Struct::is_transposed`].
+    memory_types: FxHashMap<(Ty, Rules, Model, bool), TypeId>,
     block_types: FxHashMap<(Ty, Rules, Model), TypeId>,
     /// Blocks that hold one runtime array, by the element and the stride.
     array_blocks: FxHashMap<(TypeId, u32, argotc_ir::GlobalFlags), TypeId>,

@@ -8,7 +8,7 @@ use argotc_base::{Code, Diagnostic, Span, Stage};
 use argotc_ir::{Mode, Primitive};
 use argotc_layout::{EntryPoint, MeshOutput, Type};
 use argotc_sema::{DefRef, Program, Ty};
-use argotc_syntax::ast::Modifiers;
+use argotc_syntax::ast::{Dialect, Modifiers};
 
 const MAX_THREADS: i64 = 1 << 20;
 
@@ -35,6 +35,7 @@ pub(super) fn mode_without_argument(name: &str) -> Option<Mode> {
     Some(match name {
         "earlydepthstencil" | "early_fragment_tests" => Mode::EarlyFragmentTests,
         "vk_post_depth_coverage" | "post_depth_coverage" => Mode::PostDepthCoverage,
+        "vk_depth_unchanged" => Mode::DepthUnchanged,
         "derivativegroupquad" | "derivative_group_quadsnv" => Mode::DerivativeGroupQuads,
         "derivativegrouplinear" | "derivative_group_linearnv" => Mode::DerivativeGroupLinear,
         "maximallyreconverges" | "maximally_reconverges" => Mode::MaximallyReconverges,
@@ -48,6 +49,8 @@ impl Modes {
     pub fn read(program: &mut Program, function: &Function, signature: &EntryPoint) -> Modes {
         let def = function.named.def;
         let mut attributes = attributes_of(program, def);
+        let is_glsl = program.modules[program.defs[def].module].language.dialect == Dialect::Glsl
+            && function.parameters.is_empty();
         // GLSL states its modes in declarations such as `layout(local_size_x = 8) in;`.
         for &decl in &program.modules[program.defs[def].module].others {
             attributes.extend(attributes_in(program, program.syntax.ast[decl].attributes, def));
@@ -61,6 +64,7 @@ impl Modes {
             reader.error(Code::LIMIT.0, signature.span, format!("a workgroup can have at most {MAX_THREADS} threads"));
         }
         match signature.stage {
+            stage if is_glsl => super::glsl::read_modes(reader.program, def, stage, &mut reader.modes),
             Stage::Geometry => reader.geometry(function, signature.span),
             Stage::Mesh => reader.mesh(signature),
             Stage::Hull | Stage::Domain => reader.tessellation(signature),
@@ -82,7 +86,12 @@ impl Modes {
         self.modes.iter().find(|(other, _)| *other == mode).map(|&(_, number)| number)
     }
 
-    fn has(&self, mode: Mode) -> bool {
+    pub fn set(&mut self, mode: Mode, number: u32) {
+        self.modes.retain(|&(other, _)| other != mode);
+        self.modes.push((mode, number));
+    }
+
+    pub fn has(&self, mode: Mode) -> bool {
         self.get(mode).is_some()
     }
 }
@@ -94,8 +103,7 @@ impl Reader<'_> {
     }
 
     fn add(&mut self, mode: Mode, number: u32) {
-        self.modes.modes.retain(|&(other, _)| other != mode);
-        self.modes.modes.push((mode, number));
+        self.modes.set(mode, number);
     }
 
     fn has_both_derivative_groups(&self) -> bool {
@@ -147,6 +155,9 @@ impl Reader<'_> {
                 "fractional_odd" => self.add(Mode::SpacingFractionalOdd, 0),
                 _ => self.error(31002, attribute.span(), format!("unknown partitioning `{text}`")),
             },
+            ("waveopsincludehelperlanes", Stage::Fragment) => {
+                [Mode::MaximallyReconverges, Mode::RequireFullQuads].into_iter().for_each(|mode| self.add(mode, 0));
+            }
             ("outputtopology", _) => self.topology(&text, attribute.span()),
             ("patchconstantfunc", Stage::Hull) => {
                 let module = self.program.defs[self.function.def].module;

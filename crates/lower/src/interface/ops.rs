@@ -41,6 +41,13 @@ impl Lowerer<'_> {
                 self.builder.effect(Pipeline::EndPrimitive, &[]);
                 nothing
             }
+            ("emit_declared_tasks", counts) => {
+                let mut operands: Vec<Value> = counts.iter().map(|(count, _)| self.load(count)).collect();
+                operands.extend(self.declared_task_payload());
+                self.builder.effect(Pipeline::EmitMeshTasks, &operands);
+                self.builder.effect(argotc_ir::Control::Unreachable, &[]);
+                nothing
+            }
             ("attribute_at_vertex", [(input, _), (index, _)]) => {
                 let index = self.load(index);
                 self.attribute_at_vertex(input, index, result)
@@ -148,6 +155,14 @@ impl Lowerer<'_> {
         let (module, span) = (&mut *self.builder.module, self.builder.span);
         let add = || module.add_global(Global::new(Symbol::EMPTY, space, ty, span));
         Place::at((*self.interface.entry.stage_variables.entry((space, ty)).or_insert_with(add)).into())
+    }
+
+    /// The `taskPayloadSharedEXT` variable's address, if there is one.
+    fn declared_task_payload(&mut self) -> Option<Value> {
+        let is_payload = |&def: &_| annotations::stage_space(self.program, def) == Some(Space::TaskPayload);
+        let declared = self.program.shader_parameters().into_iter().find(is_payload)?;
+        let place = self.parameter(declared);
+        Some(self.address_or_copy(place))
     }
 
     /// The GLSL variable in `space` that has this `layout(location)`.

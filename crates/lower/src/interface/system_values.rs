@@ -23,7 +23,7 @@ fn builtin_shape(builtin: Builtin) -> (Scalar, u32, Option<u32>) {
         TessLevelOuter => (Scalar::F32, 1, Some(4)),
         TessLevelInner => (Scalar::F32, 1, Some(2)),
         SampleMask => (Scalar::U32, 1, Some(1)),
-        FrontFacing | FullyCovered | CullPrimitive => (Scalar::Bool, 1, None),
+        FrontFacing | FullyCovered | CullPrimitive | HelperInvocation => (Scalar::Bool, 1, None),
         GlobalInvocationId | WorkgroupId | LocalInvocationId | PrimitiveTriangleIndices => (Scalar::U32, 3, None),
         FragSize | PrimitiveLineIndices => (Scalar::U32, 2, None),
         _ => (Scalar::U32, 1, None),
@@ -91,7 +91,67 @@ fn is_written(builtin: Builtin, stage: Stage) -> bool {
     }
 }
 
+/// The built-in of this SPIR-V name, if a user's variable can be declared as it.
+fn declarable(name: &str) -> Option<Builtin> {
+    use Builtin::*;
+    const OUTPUTS: [Builtin; 17] = [
+        Position,
+        PointSize,
+        ClipDistance,
+        CullDistance,
+        Layer,
+        ViewportIndex,
+        PrimitiveId,
+        FragDepth,
+        FragStencilRef,
+        SampleMask,
+        PrimitiveShadingRate,
+        CullPrimitive,
+        TessLevelOuter,
+        TessLevelInner,
+        PrimitivePointIndices,
+        PrimitiveLineIndices,
+        PrimitiveTriangleIndices,
+    ];
+    const INPUTS: [Builtin; 6] = [FragCoord, HelperInvocation, BaseVertex, BaseInstance, DrawIndex, DeviceIndex];
+    OUTPUTS.into_iter().chain(INPUTS).find(|builtin| builtin.name().replace('_', "").eq_ignore_ascii_case(name))
+}
+
 impl Lowerer<'_> {
+    /// A variable with `[[vk::builtin]]`, or one of GLSL's that a file declares again.
+    pub(super) fn declared_builtin(&mut self, name: &str, value: TypeId, mut path: Path) -> Shape {
+        let Some(builtin) = declarable(name) else {
+            self.error(Diagnostic::unsupported(path.span, format!("declaring the built-in `{name}`")));
+            return Shape::Constant(self.builder.module.undef(value));
+        };
+        if self.stage == Stage::Fragment && matches!(builtin, Builtin::ClipDistance | Builtin::CullDistance) {
+            path.space = Space::Input;
+        }
+        let ((scalar, count, length), module) = (builtin_shape(builtin), &mut *self.builder.module);
+        let element = if length.is_some() { module.part_type(value, 0) } else { Some(value) };
+        let fits = |element| {
+            module.scalar_of(element).is_some_and(|it| it == scalar || it.is_integer() && scalar.is_integer())
+                && module.part_count(element).unwrap_or(1) == count
+        };
+        let is_output =
+            is_written(builtin, self.stage) || matches!(builtin, Builtin::PrimitiveId | Builtin::SampleMask);
+        if !element.is_some_and(fits) || path.space == Space::Output && !is_output {
+            let message = format!("the built-in `{name}` cannot be declared with this type or direction");
+            self.error(Diagnostic::error(Code(30701), path.span, message));
+            return Shape::Constant(self.builder.module.undef(value));
+        }
+        if builtin == Builtin::PointSize && self.stage == Stage::Fragment {
+            return Shape::Constant(self.builder.module.number(value, 1.0));
+        }
+        path.semantic = None;
+        let global = self.builtin_global(builtin, None, &path);
+        let conversion = match length {
+            Some(_) => self.slice(global, builtin, value, &path),
+            None => self.position_conversion(builtin, path.space),
+        };
+        Shape::Varying(Varying { global, is_arrayed: path.vertices.is_some(), conversion })
+    }
+
     /// The entry point's one global for a built-in. It has the type `wanted` if it is new and that is given.
     pub(super) fn builtin_global(&mut self, builtin: Builtin, wanted: Option<TypeId>, path: &Path) -> GlobalId {
         if let Some(&global) = self.interface.entry.builtins.get(&(builtin, path.space)) {

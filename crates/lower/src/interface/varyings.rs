@@ -1,5 +1,6 @@
 //! Stage inputs and outputs as globals: one for each varying that has a location, and one for each built-in.
 
+use super::conflicts::has_vertices;
 use super::describe::{opaque_parts, peel};
 use super::per_vertex::TRIANGLE;
 use super::split::{Conversion, Node, Shape, Varying};
@@ -10,6 +11,7 @@ use argotc_ir::{Builtin, Global, GlobalFlags, GlobalId, Space, Type, TypeId, Val
 use argotc_layout::{self as layout, Interpolation, Kind, MeshOutput, Semantic, SystemValue, TypeLayout, VarLayout};
 use argotc_sema::{self as sema, DefId, Ty};
 use argotc_syntax::ast::Modifiers;
+use argotc_syntax::sym;
 use std::rc::Rc;
 
 /// The way from a varying parameter down to one of its parts.
@@ -22,6 +24,11 @@ pub(super) struct Path {
     /// Whether some part of the way stated its location.
     is_placed: bool,
     blend_index: Option<u32>,
+    component: Option<u32>,
+    /// The SPIR-V name of the built-in that it is declared as.
+    builtin: Option<String>,
+    /// Whether its outermost array has an element for each vertex or primitive, as GLSL's do in some stages.
+    is_arrayed: bool,
     pub semantic: Option<Semantic>,
     /// How many elements come before this one in the arrays of structs that lie outside the semantic's owner.
     elements_before: u32,
@@ -43,6 +50,9 @@ impl Path {
             location: 0,
             is_placed: false,
             blend_index: None,
+            component: None,
+            builtin: None,
+            is_arrayed: false,
             semantic: None,
             elements_before: 0,
             semantic_shift: 0,
@@ -70,6 +80,8 @@ impl Path {
             span: variable.span.or(self.span),
             location: self.location.saturating_add(binding.map_or(0, |binding| binding.index)),
             blend_index: variable.annotations.blend_index.or(self.blend_index),
+            component: variable.annotations.component,
+            builtin: variable.annotations.builtin.clone().or_else(|| self.builtin.clone()),
             is_placed: self.is_placed || variable.annotations.location.is_some(),
             semantic: var.semantic.clone().map(shifted),
             semantic_shift,
@@ -94,7 +106,9 @@ impl Lowerer<'_> {
     /// The globals of a varying parameter, field or result.
     pub(super) fn varying(&mut self, ty: Ty, var: &VarLayout, outer: &Path) -> Rc<Node> {
         let path = outer.enter(var);
-        let has_vertices = self.stage == Stage::Geometry && path.space == Space::Input || path.interpolation.per_vertex;
+        let has_vertices = self.stage == Stage::Geometry && path.space == Space::Input
+            || path.interpolation.per_vertex
+            || path.is_arrayed;
         let ty = peel(self.program, ty);
         match (self.program.types[ty], &*var.layout.ty, var.layout.element()) {
             (sema::Type::Array { element, .. }, &layout::Type::Array(_, count), Some(inner))
@@ -151,6 +165,7 @@ impl Lowerer<'_> {
                 path.flags.set(GlobalFlags::PER_PRIMITIVE, is_per_primitive);
                 Shape::Array(self.varying_node(element, inner, path))
             }
+            _ if let Some(name) = path.builtin.take() => self.declared_builtin(&name, value, path),
             _ => {
                 let has_location = layout.usage.has(path.kind());
                 let system_value = path.semantic.as_ref().and_then(SystemValue::of).filter(|_| !has_location);
@@ -250,6 +265,7 @@ impl Lowerer<'_> {
         let ty = self.carried_type(value, by_columns);
         let global = self.add_varying_global(ty, path, &|global| {
             (global.location, global.index, global.semantic) = (Some(location), path.blend_index, semantic);
+            global.component = path.component;
         });
         if path.space == Space::Output || self.is_direct3d() {
             self.interface.entry.interface.push(global);
@@ -271,6 +287,11 @@ impl Lowerer<'_> {
             let modifiers = self.program.defs[def].modifiers;
             let mut path = Path::new(if modifiers.contains(Modifiers::OUT) { Space::Output } else { Space::Input });
             path.flags.set(GlobalFlags::PATCH, modifiers.contains(Modifiers::PATCH));
+            let attributes = &self.program.syntax.ast[self.program.defs[def].attributes];
+            path.flags.set(GlobalFlags::PER_PRIMITIVE, attributes.iter().any(|it| it.name == sym::PERPRIMITIVE_EXT));
+            // Of the built-ins, only the members of a block and a mesh's indices come once for each.
+            let is_single = var.variable.annotations.builtin.as_ref().is_some_and(|name| !name.ends_with("Indices"));
+            path.is_arrayed = !is_single && has_vertices(path.space, path.flags, self.stage);
             let node = self.varying(ty, var, &path);
             self.interface.entry.varyings.insert(def, node.clone());
             node

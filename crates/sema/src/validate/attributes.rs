@@ -10,6 +10,8 @@ use argotc_syntax::sym;
 pub(super) enum Place {
     Function,
     Variable,
+    /// A variable, or in HLSL a function, for its result.
+    Varying,
     Field,
     Interface,
     Enum,
@@ -37,6 +39,7 @@ attributes! {
         "QuadDerivatives" "RequireFullQuads" "NonUniformReturn" "PreferCheckpoint" "ForwardDifferentiable"
         "CudaKernel" "CUDAKernel" "CudaHost" "CUDAHost" "CudaDeviceExport" "CUDADeviceExport" "AutoPyBindCUDA"
         "TorchEntryPoint" "__unsafeForceInlineEarly" "__readNone" "__NoSideEffect" "spv_target_env_1_3";
+    Function 0..=0: "vk_post_depth_coverage" "vk_depth_unchanged" "WaveOpsIncludeHelperLanes";
     Function 0..=2: "Differentiable" "BackwardDifferentiable" "PreferRecompute" "DllExport";
     Function 1..=2: "DllImport";
     Function 1..=1: "shader" "Shader" "domain" "partitioning" "outputtopology" "outputcontrolpoints" "instance"
@@ -46,11 +49,12 @@ attributes! {
     Function 1..=4: "numthreads" "NumThreads";
     Function 1..=3: "WaveSize" "vk_spirv_instruction";
     Variable 0..=0: "SpecializationConstant" "vk_specialization_constant" "vk_push_constant" "push_constant"
-        "vk_shader_record" "shader_record" "disable_array_flattening" "vk_aliased_pointer" "vk_restrict_pointer"
+        "vk_shader_record" "vk_shader_record_nv" "vk_shader_record_ext" "shader_record"
+        "disable_array_flattening" "vk_aliased_pointer" "vk_restrict_pointer"
         "__vulkanHitAttributes";
     Variable 0..=1: "__vulkanRayPayload" "__vulkanCallablePayload" "__vulkanHitObjectAttributes";
-    Variable 1..=1: "DerivativeMember" "format" "vk_image_format" "vk_constant_id" "vk_input_attachment_index"
-        "vk_location" "vk_index";
+    Variable 1..=1: "DerivativeMember" "format" "vk_image_format" "vk_constant_id" "vk_input_attachment_index";
+    Varying 1..=1: "vk_location" "vk_index" "vk_builtin";
     Field 1..=1: "vk_offset";
     Interface 0..=0: "Specialize" "__FunctionInterface";
     Interface 1..=1: "COM" "anyValueSize";
@@ -65,11 +69,22 @@ attributes! {
         "builtin" "allow" "ExperimentalModule" "__requiresNVAPI" "__AlwaysFoldIntoUseSiteAttribute";
 }
 
+/// How the names begin of the attributes that DXC acts on and argotc does not. To ignore one would change the result.
+const UNSUPPORTED: [&str; 6] = [
+    "vk_ext_",
+    "vk_stencil_ref_",
+    "vk_early_and_late_tests",
+    "vk_combinedImageSampler",
+    "vk_counter_binding",
+    "clipplanes",
+];
+
 impl Place {
     fn name(self) -> &'static str {
         match self {
             Place::Function => "a function",
             Place::Variable => "a variable or parameter",
+            Place::Varying => "a variable or parameter",
             Place::Field => "a field",
             Place::Interface => "an interface",
             Place::Enum => "an enum",
@@ -116,9 +131,10 @@ impl Validator<'_> {
     pub(super) fn check_attributes(&mut self, def: DefId) {
         let Def { kind, attributes, .. } = self.defs[def];
         let places: &[Place] = match kind {
+            DefKind::Function if self.rules_of(def).locates_results => &[Place::Function, Place::Varying],
             DefKind::Function | DefKind::Subscript | DefKind::Property => &[Place::Function],
-            DefKind::Global | DefKind::Param => &[Place::Variable],
-            DefKind::Field => &[Place::Variable, Place::Field],
+            DefKind::Global | DefKind::Param => &[Place::Variable, Place::Varying],
+            DefKind::Field => &[Place::Variable, Place::Varying, Place::Field],
             DefKind::Interface => &[Place::Interface, Place::Type],
             DefKind::Enum => &[Place::Enum, Place::Type],
             DefKind::Struct | DefKind::Extension | DefKind::TypeAlias | DefKind::AssociatedType => &[Place::Type],
@@ -152,6 +168,9 @@ impl Validator<'_> {
             }
             Some(_) => return true,
             None if self.is_user_attribute(name) => return false,
+            None if UNSUPPORTED.iter().any(|start| name.starts_with(start)) => {
+                Diagnostic::unsupported(span, format!("the attribute `{}`", name.replacen("vk_", "vk::", 1)))
+            }
             None => {
                 let help = closest_name(name, NAMES.split(' ')).map(|known| format!("did you mean `{known}`?"));
                 Diagnostic::warning(Code(31000), span, format!("unknown attribute `{name}`"))
@@ -215,7 +234,7 @@ impl Validator<'_> {
         let is_string = matches!(kind, ExprKind::String(_));
         match self.text(attribute.name) {
             "shader" | "Shader" | "domain" | "partitioning" | "outputtopology" | "patchconstantfunc" | "deprecated"
-            | "allow"
+            | "allow" | "vk_builtin"
                 if !is_string =>
             {
                 self.reject(33071, span, "expected a string literal")

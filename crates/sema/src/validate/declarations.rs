@@ -160,7 +160,19 @@ impl Validator<'_> {
                 self.value_of(def);
                 return;
             }
+            DefKind::Namespace if is_static && is_const && self.rules_of(def).has_late_constants => {
+                self.value_of(def);
+                return;
+            }
             DefKind::Namespace if is_static && is_const => return self.check_constant_initializer(def),
+            DefKind::Namespace
+                if language.has_private_globals
+                    && !is_static
+                    && !self.is_shader_parameter(def)
+                    && self.holds_handle(def) =>
+            {
+                (30076, "a variable that holds a resource must be `uniform`")
+            }
             DefKind::Namespace if is_static && self.holds_handle(def) => {
                 (30076, "a `static` variable cannot hold a resource")
             }

@@ -87,7 +87,7 @@ impl Validator<'_> {
                 self.check_mutated_param(user, callee.def, args, expr.span, body);
                 self.check_qualified_arguments(callee.def, args);
             }
-            ExprKind::Call(callee, args) => self.check_image_access(*callee, args),
+            ExprKind::Call(callee, args) => self.check_library_arguments(callee.def, args, body),
             ExprKind::SpirvAsm(insts) => self.check_asm(insts),
             _ => {}
         }
@@ -173,14 +173,25 @@ impl Validator<'_> {
         }
     }
 
-    fn check_image_access(&mut self, callee: DefRef, args: &[Expr]) {
-        let (qualifier, word) = match self.name_of(callee.def) {
-            "imageLoad" => (Modifiers::WRITEONLY, "writeonly"),
-            "imageStore" => (Modifiers::READONLY, "readonly"),
-            _ => return,
-        };
-        if self.is_qualified(&args[0], qualifier) {
-            self.reject(30048, args[0].span, format!("this image is `{word}`"));
+    /// A parameter of the GLSL module says by its own qualifiers which `readonly` and `writeonly` arguments it takes.
+    fn check_library_arguments(&mut self, callee: DefId, args: &[Expr], body: &Body) {
+        if !self.item_of(callee).is_some_and(|item| item.is_glsl()) {
+            return;
+        }
+        for (param, arg) in self.signature(callee).params.iter().zip(args) {
+            if !param.direction.writes() && self.kind_name(arg.ty) != "texture" {
+                continue;
+            }
+            let taken = param.def.map_or(Modifiers::empty(), |def| self.defs[def].modifiers);
+            let own = if let ExprKind::Local(it) = root_of(arg).kind { body.locals[it].modifiers } else { taken };
+            for (qualifier, word) in [(Modifiers::READONLY, "readonly"), (Modifiers::WRITEONLY, "writeonly")] {
+                let is_only_written = qualifier == Modifiers::WRITEONLY && param.direction == Direction::Out;
+                let has = own.contains(qualifier) || self.is_qualified(arg, qualifier);
+                if has && !taken.contains(qualifier) && !is_only_written {
+                    let message = format!("`{}` cannot take what is `{word}`", self.name_of(callee));
+                    self.reject(30048, arg.span, message);
+                }
+            }
         }
     }
 
@@ -253,7 +264,9 @@ impl Validator<'_> {
         let has_modifier = |this: &Self, def: DefId| this.defs[def].modifiers.contains(qualifier);
         match &place.kind {
             ExprKind::Global(named) => has_modifier(self, named.def),
-            ExprKind::Deref(base) | ExprKind::Index(base, _) => self.is_qualified(base, qualifier),
+            ExprKind::Deref(base) | ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => {
+                self.is_qualified(base, qualifier)
+            }
             ExprKind::Field(base, index) => {
                 let field = self.plain_struct(base.ty).and_then(|named| self.fields(named).get(*index as usize)?.def);
                 field.is_some_and(|field| has_modifier(self, field)) || self.is_qualified(base, qualifier)

@@ -10,6 +10,9 @@ use argotc_base::Symbol;
 
 const VISIBILITY: Modifiers = Modifiers::PUBLIC.union(Modifiers::INTERNAL).union(Modifiers::PRIVATE);
 
+/// How the name of a block's struct begins.
+pub(super) const BLOCK_STRUCT: &str = "SLANG_ParameterGroup_";
+
 impl Parser<'_> {
     /// Declares the struct for the members here, and gives its name.
     fn block_struct(&mut self, head: Head, name: Token, out: &mut Vec<Decl>) -> Expr {
@@ -20,21 +23,27 @@ impl Parser<'_> {
         name_expr(name)
     }
 
-    fn hidden_struct_name(&mut self, block: Token) -> Token {
-        let text = self.syntax.names.intern(&format!("SLANG_ParameterGroup_{}", self.text(block.text)));
+    /// An input block and an output block may share a name.
+    fn hidden_struct_name(&mut self, block: Token, head: Head) -> Token {
+        let direction = if head.modifiers.contains(Modifiers::OUT) { "out_" } else { "" };
+        let text = self.syntax.names.intern(&format!("{BLOCK_STRUCT}{direction}{}", self.text(block.text)));
         Token { text, ..block }
     }
 
-    /// `Wrapper<Element>`, with the data layout that a `layout(..)` asks for.
-    fn wrapped(&mut self, wrapper: Symbol, element: Expr, head: Head) -> ExprId {
-        let span = element.span;
-        let layout = self.syntax.ast[head.attributes].iter().rev().find_map(|it| match self.text(it.name) {
+    /// The library's name for the data layout that a `layout(..)` asks for.
+    pub(super) fn data_layout(&self, attributes: List<AttributeId>) -> Option<&'static str> {
+        self.syntax.ast[attributes].iter().rev().find_map(|it| match self.text(it.name) {
             _ if it.style != AttributeStyle::Layout => None,
             "std140" => Some("Std140DataLayout"),
             "std430" => Some("Std430DataLayout"),
             "scalar" => Some("ScalarDataLayout"),
             _ => None,
-        });
+        })
+    }
+
+    /// `Wrapper<Element>`, with the data layout that a `layout(..)` asks for.
+    fn wrapped(&mut self, wrapper: Symbol, element: Expr, head: Head) -> ExprId {
+        let (span, layout) = (element.span, self.data_layout(head.attributes));
         let layout = layout.map(|name| Expr { kind: ExprKind::Name(self.syntax.names.intern(name)), span });
         let args = self.add_list([element].into_iter().chain(layout));
         let base = self.add(Expr { kind: ExprKind::Name(wrapper), span });
@@ -46,7 +55,7 @@ impl Parser<'_> {
         let keyword = self.previous;
         let name = if self.at(Kind::Name) { self.advance() } else { self.anonymous_name(keyword.span) };
         let semantics = self.semantics();
-        let struct_name = self.hidden_struct_name(name);
+        let struct_name = self.hidden_struct_name(name, head);
         let element = self.block_struct(head, struct_name, out);
         let wrapper = if keyword.text == sym::CBUFFER { sym::CONSTANT_BUFFER } else { sym::TEXTURE_BUFFER };
         let ty = self.wrapped(wrapper, element, head);
@@ -60,7 +69,7 @@ impl Parser<'_> {
 
     pub(super) fn glsl_block(&mut self, head: Head, out: &mut Vec<Decl>) {
         let name = self.advance();
-        let struct_name = self.hidden_struct_name(name);
+        let struct_name = self.hidden_struct_name(name, head);
         let element = self.block_struct(head, struct_name, out);
         let ty = if head.modifiers.contains(Modifiers::BUFFER) {
             self.wrapped(sym::GLSL_SHADER_STORAGE_BUFFER, element, head)

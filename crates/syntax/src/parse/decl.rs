@@ -82,7 +82,7 @@ impl Parser<'_> {
         list
     }
 
-    fn decls_until(&mut self, container: Container, close: Kind, decls: &mut Vec<Decl>) {
+    pub(super) fn decls_until(&mut self, container: Container, close: Kind, decls: &mut Vec<Decl>) {
         while !self.at(close) && !self.at(Kind::End) {
             let start = self.position;
             if self.at(Kind::LBrace) && self.previous.kind == Kind::Semicolon {
@@ -163,6 +163,8 @@ impl Parser<'_> {
         let mut decl = match keyword.text {
             Symbol::EMPTY if self.eat(Kind::Semicolon) => new_decl(keyword, DeclKind::Empty),
             Symbol::EMPTY if self.at_glsl_block(head) => return self.glsl_block(head, out),
+            Symbol::EMPTY if self.at_late_qualifier(head) => return self.late_qualifier(head, out),
+            Symbol::EMPTY if self.at_reference_announcement(head.modifiers) => return self.jump(self.position + 2),
             Symbol::EMPTY => return self.typed_decl(head, generics, out),
             sym::STRUCT | sym::CLASS | sym::ENUM => return self.type_and_variables(head, generics, out),
             sym::TYPEDEF => return self.typedef(head, out),
@@ -211,6 +213,11 @@ impl Parser<'_> {
                     name,
                     DeclKind::GlobalValueParam { ty, default: self.child_after(Kind::Assign, Self::assignment) },
                 )
+            }
+            sym::USING if self.language.dialect.grammar().has_c_declarations && self.peek(1).kind == Kind::Assign => {
+                let name = self.name();
+                self.advance();
+                new_decl(name, DeclKind::TypeAlias { ty: self.child(Self::aliased_type) })
             }
             sym::USING => {
                 self.eat_word(sym::NAMESPACE);
@@ -295,11 +302,12 @@ impl Parser<'_> {
     }
 
     /// A function or variables, with the type first.
-    fn typed_decl(&mut self, head: Head, mut generics: OpenGenerics, out: &mut Vec<Decl>) {
+    fn typed_decl(&mut self, mut head: Head, mut generics: OpenGenerics, out: &mut Vec<Decl>) {
         if !matches!(self.token.kind, Kind::Name | Kind::Scope | Kind::LParen) {
             return self.expected("a declaration");
         }
         let base = self.child(Self::type_before_declarator);
+        head.modifiers |= self.trailing_const();
         let (name, ty) = self.declarator(base, true);
         if !matches!(self.token.kind, Kind::LParen | Kind::Lt) || self.at_annotations() {
             if !generics.params.is_empty() {

@@ -76,6 +76,15 @@ impl Parser<'_> {
         loop {
             let closes_angles = self.in_angles && matches!(self.token.kind, Kind::Gt | Kind::Shr);
             let kind = match BinaryOp::of_token(self.token.kind) {
+                // GLSL's `^^` binds less than `&&` and more than `||`.
+                Some(BinaryOp::BitXor) if self.language.glsl && self.peek(1).kind == Kind::Caret => {
+                    if above > BinaryOp::Or.precedence() {
+                        return left;
+                    }
+                    let op_span = self.advance().span.to(self.advance().span);
+                    let rhs = self.child(|this| this.nested(|this| this.binary(BinaryOp::Or.precedence())));
+                    ExprKind::Binary { op: BinaryOp::Ne, op_span, lhs: self.add(left), rhs }
+                }
                 Some(op) if op.precedence() > above && !closes_angles => {
                     let op_span = self.advance().span;
                     let outer = std::mem::replace(&mut self.height, self.depth);
@@ -145,6 +154,7 @@ impl Parser<'_> {
         loop {
             let kind = match self.token.kind {
                 Kind::LParen => ExprKind::Call { callee: self.add(base), args: self.arguments() },
+                Kind::LBracket if self.is_c_array_element(base) => self.c_array_type(base),
                 Kind::LBracket => self.index(base),
                 Kind::Dot | Kind::Arrow | Kind::Scope => self.member(base),
                 Kind::PlusPlus | Kind::MinusMinus => {
@@ -161,6 +171,11 @@ impl Parser<'_> {
             base = self.expr_from(base.span, kind);
             self.grow(1);
         }
+    }
+
+    fn is_c_array_element(&self, base: Expr) -> bool {
+        self.language.dialect.grammar().has_c_array_types
+            && matches!(base.kind, ExprKind::Name(name) if self.name_flags(name) == super::NameFlags::TYPE)
     }
 
     pub(super) fn takes_generic_args(&self, base: Expr) -> bool {
@@ -224,7 +239,12 @@ impl Parser<'_> {
             Kind::Number => {
                 self.advance();
                 let is_negated = std::mem::take(&mut self.operand_is_negated);
-                literal::number(&self.syntax.names[text], span, is_negated, &mut self.syntax.diagnostics)
+                (self.language.dialect.grammar().number)(
+                    &self.syntax.names[text],
+                    span,
+                    is_negated,
+                    &mut self.syntax.diagnostics,
+                )
             }
             Kind::Char => {
                 self.advance();
@@ -271,6 +291,7 @@ impl Parser<'_> {
         match name {
             sym::STRUCT | sym::CLASS | sym::ENUM if !self.is_local(name) => return self.misplaced_type_decl(),
             sym::FUNCTYPE if next == Kind::LParen => return self.function_type(),
+            _ if self.at_unsigned() => return self.unsigned_type(),
             _ => {}
         }
         let name = self.name_or_operator().text;

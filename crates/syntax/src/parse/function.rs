@@ -88,6 +88,7 @@ impl Parser<'_> {
         let start = self.token.span;
         let modifiers = self.type_modifiers();
         let base = self.type_before_declarator();
+        let modifiers = modifiers | self.trailing_const();
         let base = self.child(|this| this.with_modifiers(modifiers, start, base));
         self.declarator(base, needs_name)
     }

@@ -178,7 +178,10 @@ impl Parser<'_> {
     /// Whether the `(` here starts a cast.
     pub(super) fn at_cast(&self) -> bool {
         let mut start = self.position + 1;
-        while matches!(self.token_at(start).text, sym::CONST | sym::UNORM | sym::SNORM) && start < self.position + 4 {
+        while matches!(self.token_at(start).text, sym::CONST | sym::UNORM | sym::SNORM | sym::UNSIGNED)
+            && self.kind_at(start + 1) == Kind::Name
+            && start < self.position + 4
+        {
             start += 1;
         }
         let Some(shape) = self.scan_type(start).filter(|shape| self.kind_at(shape.end) == Kind::RParen) else {

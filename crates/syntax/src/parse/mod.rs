@@ -8,6 +8,7 @@ mod decl;
 mod expr;
 mod function;
 mod generics;
+mod glsl;
 mod lookahead;
 mod modifiers;
 mod names;
@@ -83,7 +84,13 @@ impl<'a> Parser<'a> {
     }
 
     pub fn unit(mut self) -> List<DeclId> {
-        self.decl_list(Container::File, Kind::End)
+        if !self.language.dialect.grammar().has_implied_declarations {
+            return self.decl_list(Container::File, Kind::End);
+        }
+        let (start, mut decls) = (self.position, Vec::new());
+        self.decls_until(Container::File, Kind::End, &mut decls);
+        self.complete_glsl(&mut decls, start);
+        self.add_list(decls)
     }
 
     pub fn library_decls(mut self) -> List<DeclId> {

@@ -116,9 +116,7 @@ impl Parser<'_> {
                 StmtKind::Empty
             },
             sym::IF => Self::if_stmt,
-            sym::FOR => |this| {
-                if this.language.dialect == Dialect::Hlsl { this.for_stmt() } else { this.scoped(Self::for_stmt) }
-            },
+            sym::FOR => |this| this.scoped(Self::for_stmt),
             sym::WHILE => |this| StmtKind::While { condition: this.condition(), body: this.sub_stmt() },
             sym::DO => Self::do_stmt,
             sym::SWITCH => |this| StmtKind::Switch { value: this.condition(), body: this.braced_stmts() },
@@ -147,6 +145,11 @@ impl Parser<'_> {
                     StmtKind::RequireCapability(this.enclosed(Kind::LParen, Kind::RParen, Self::capability_names))
                 })
             },
+            _ if self.at_glsl_jump() => |this| {
+                let callee = this.add(name_expr(this.previous));
+                let call = Expr { kind: ExprKind::Call { callee, args: List::default() }, span: this.previous.span };
+                this.terminated(|this| StmtKind::Expr(this.add(call)))
+            },
             _ if self.at(Kind::Name) && self.peek(1).kind == Kind::Colon => |this| {
                 let name = this.previous.text;
                 this.advance();
@@ -156,6 +159,13 @@ impl Parser<'_> {
         };
         self.advance();
         Some(parse(self))
+    }
+
+    /// Whether a statement is here that GLSL writes as a keyword, and the library has as a function.
+    fn at_glsl_jump(&self) -> bool {
+        self.language.glsl
+            && self.peek(1).kind == Kind::Semicolon
+            && matches!(self.text(self.token.text), "ignoreIntersectionEXT" | "terminateRayEXT" | "demote")
     }
 
     fn optional_expr(&mut self, terminator: Kind) -> Option<ExprId> {
@@ -218,7 +228,7 @@ impl Parser<'_> {
             this.expect(Kind::Semicolon);
             (init.map(|init| this.add(init)), condition, this.optional_expr(Kind::RParen))
         });
-        StmtKind::For { init, condition, step, body: self.sub_stmt(), leaks: self.language.dialect == Dialect::Hlsl }
+        StmtKind::For { init, condition, step, body: self.sub_stmt() }
     }
 
     fn do_stmt(&mut self) -> StmtKind {

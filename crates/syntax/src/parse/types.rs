@@ -15,12 +15,27 @@ impl Parser<'_> {
 
     /// What stands before a declarator, which owns any `*`.
     pub(super) fn type_before_declarator(&mut self) -> Expr {
-        self.conjunction(Self::type_specifier)
+        let ty = self.conjunction(Self::type_specifier);
+        self.with_pragma_order(ty)
     }
 
     /// A generic argument, or an operand of `sizeof`.
     pub(super) fn type_or_value(&mut self) -> Expr {
-        self.modified(Self::assignment)
+        let argument = self.modified(Self::assignment);
+        self.with_pragma_order(argument)
+    }
+
+    /// A matrix that is named after `#pragma pack_matrix` has that order, unless it has one already.
+    fn with_pragma_order(&mut self, ty: Expr) -> Expr {
+        let orders = &self.syntax.matrix_orders;
+        let order = orders[..orders.partition_point(|&(start, _)| start < self.position)].last();
+        match (order, ty.kind) {
+            (
+                Some(&(_, order)),
+                ExprKind::Name(_) | ExprKind::Generic { .. } | ExprKind::Member { .. } | ExprKind::Index { .. },
+            ) if !order.is_empty() => Expr { kind: ExprKind::DefaultOrder { order, ty: self.add(ty) }, span: ty.span },
+            _ => ty,
+        }
     }
 
     fn modified(&mut self, parse: fn(&mut Self) -> Expr) -> Expr {
@@ -66,6 +81,7 @@ impl Parser<'_> {
                 let kind = match this.token.kind {
                     Kind::Lt => this.generic_application(ty),
                     Kind::Dot | Kind::Scope => this.member(ty),
+                    Kind::LBracket if this.language.dialect.grammar().has_c_array_types => this.c_array_type(ty),
                     Kind::LBracket => this.index(ty),
                     _ => return ty,
                 };
@@ -84,6 +100,7 @@ impl Parser<'_> {
                 items.first().filter(|_| items.len() == 1).map_or(ExprKind::Tuple(items), ExprKind::Paren)
             }
             (_, sym::STRUCT | sym::CLASS | sym::ENUM) => self.misplaced_type_decl(),
+            _ if self.at_unsigned() => self.unsigned_type(),
             (_, sym::FUNCTYPE) => self.function_type(),
             (_, sym::EXPAND | sym::EACH) if self.at_prefix_keyword() => {
                 self.advance();
@@ -100,6 +117,35 @@ impl Parser<'_> {
             }
         };
         self.expr_from(span, kind)
+    }
+
+    pub(super) fn at_unsigned(&self) -> bool {
+        self.at_word(sym::UNSIGNED) && self.language.dialect.grammar().has_c_declarations
+    }
+
+    /// `unsigned`, or that before `int` and its kin.
+    pub(super) fn unsigned_type(&mut self) -> ExprKind {
+        self.advance();
+        let signed = self.text(self.token.text);
+        let Some((prefix, rest)) = signed.split_once("int").filter(|_| self.is_builtin_type(self.token.text)) else {
+            return ExprKind::Name(sym::UINT);
+        };
+        let name = format!("{}uint{rest}", prefix.trim_end_matches('u'));
+        self.advance();
+        ExprKind::Name(self.syntax.names.intern(&name))
+    }
+
+    /// The `const` of `float const x`.
+    pub(super) fn trailing_const(&mut self) -> Modifiers {
+        let is_there = self.language.dialect.grammar().has_c_declarations && self.eat_word(sym::CONST);
+        if is_there { Modifiers::CONST } else { Modifiers::empty() }
+    }
+
+    /// All the `[..]` after a type.
+    pub(super) fn c_array_type(&mut self, element: Expr) -> ExprKind {
+        let element = self.add(element);
+        let array = self.array_suffixes(element);
+        self.syntax.ast[array].kind
     }
 
     pub(super) fn function_type(&mut self) -> ExprKind {

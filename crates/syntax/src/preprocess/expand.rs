@@ -49,6 +49,12 @@ impl Preprocessor<'_> {
         self.open_warning_region();
     }
 
+    pub(super) fn provide(&mut self, name: &str, value: Token) {
+        let definition = Definition { span: value.span, body: vec![value], ..Definition::default() };
+        let provided = Macro { definition: Some(Rc::new(definition)), is_expanding: false };
+        self.macros.insert(self.syntax.names.intern(name), provided);
+    }
+
     #[cold]
     fn provided_value(&mut self, name: Token) -> Token {
         let place = || self.syntax.sources.locate(self.here);

@@ -102,7 +102,13 @@ pub fn preprocess(syntax: &mut Syntax, file: FileId, options: &PreprocessOptions
     let first = syntax.tokens.len();
     syntax.tokens.reserve(input.text.len() / 3);
     let mut preprocessor = Preprocessor {
-        language: Language { dialect, version: options.version, glsl: options.allow_glsl || dialect == Dialect::Glsl },
+        language: Language {
+            dialect,
+            version: options.version,
+            glsl: options.allow_glsl || dialect == Dialect::Glsl,
+            has_private_globals: dialect == Dialect::Glsl,
+            has_invariant_outputs: false,
+        },
         here: Span::new(input.base, input.base),
         syntax,
         options,
@@ -128,6 +134,7 @@ pub fn preprocess(syntax: &mut Syntax, file: FileId, options: &PreprocessOptions
         preprocessor.syntax.tokens.push(token);
         if token.kind == Kind::End {
             preprocessor.finish_warnings();
+            preprocessor.end_matrix_order();
             return preprocessor.language;
         }
     }
@@ -410,11 +417,17 @@ impl Preprocessor<'_> {
             "450", "460",
         ];
         let Some(number) = self.expect_in_line(directive, Kind::Number) else { return };
-        self.rest_of_line();
+        let profile = self.rest_of_line();
         match Version::from_name(self.spelling(number)) {
             Some(version) => self.language = Language { dialect: Dialect::Slang, version, ..self.language },
             None if GLSL.contains(&self.spelling(number)) => {
-                self.language = Language { dialect: Dialect::Glsl, glsl: true, ..self.language }
+                self.language = Language { glsl: true, has_private_globals: true, ..self.language };
+                if self.language.dialect == Dialect::Glsl {
+                    let is_embedded = profile.first().is_some_and(|&profile| self.spelling(profile) == "es");
+                    self.provide("__VERSION__", number);
+                    let one = Token { text: self.syntax.names.intern("1"), ..number };
+                    self.provide(if is_embedded { "GL_ES" } else { "GL_core_profile" }, one);
+                }
             }
             None => self.error(15207, number.span, format!("unknown language version `{}`", self.spelling(number))),
         }

@@ -1,7 +1,8 @@
-//! `#pragma once` and `#pragma warning`.
+//! The pragmas.
 
 use super::Preprocessor;
 use crate::Syntax;
+use crate::ast::Modifiers;
 use crate::token::{Kind, Token};
 use argotc_base::{Code, FileId, Span};
 
@@ -65,10 +66,36 @@ impl Preprocessor<'_> {
                 }
                 self.open_warning_region();
             }
+            "pack_matrix" => self.pack_matrix(name),
+            "STDGL" if self.language.glsl => {
+                let is_invariant = self.raw_rest_of_line().replace([' ', '\t'], "").starts_with("invariant(all)");
+                if is_invariant && !self.language.dialect.grammar().has_implied_declarations {
+                    self.report(argotc_base::Diagnostic::unsupported(name.span, "outside a GLSL file, this pragma"));
+                }
+                self.language.has_invariant_outputs |= is_invariant;
+            }
+            "optimize" | "debug" if self.language.glsl => _ = self.raw_rest_of_line(),
             other => {
                 self.warn(15601, name.span, format!("ignoring the unknown directive `#pragma {other}`"));
                 self.raw_rest_of_line();
             }
+        }
+    }
+
+    fn pack_matrix(&mut self, name: Token) {
+        let line = self.rest_of_line();
+        let order = match self.expand_all(&line).iter().map(|&token| self.spelling(token)).collect::<Vec<_>>()[..] {
+            ["(", "row_major", ")"] => Modifiers::ROW_MAJOR,
+            ["(", "column_major", ")"] => Modifiers::COLUMN_MAJOR,
+            _ => return self.error(15102, name.span, "expected `(row_major)` or `(column_major)` after `pack_matrix`"),
+        };
+        self.syntax.matrix_orders.push((self.syntax.tokens.len(), order));
+    }
+
+    /// The pragma holds to the end of the outermost file.
+    pub(super) fn end_matrix_order(&mut self) {
+        if !self.syntax.matrix_orders.is_empty() {
+            self.syntax.matrix_orders.push((self.syntax.tokens.len() - 1, Modifiers::empty()));
         }
     }
 

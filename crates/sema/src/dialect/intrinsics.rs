@@ -1,0 +1,90 @@
+//! The library's functions that HLSL and GLSL have built in. To these languages, the rest are free names.
+
+use crate::builtin_types::Shape;
+use crate::tree::Expr;
+use crate::*;
+use argotc_base::Symbol;
+use argotc_syntax::ast::{self, List};
+
+/// Those that both languages have.
+const COMMON: &str = "abs acos all any asin atan ceil clamp cos cosh cross degrees determinant distance dot exp exp2 \
+    faceforward floor fma frexp fwidth isinf isnan ldexp length log log2 max min modf normalize pow radians reflect \
+    refract round sign sin sinh smoothstep sqrt step tan tanh transpose trunc";
+
+/// With those that start with a capital.
+const HLSL: &str = "and asdouble asfloat asfloat16 asint asint16 asuint asuint16 atan2 clip countbits ddx ddx_coarse \
+    ddx_fine ddy ddy_coarse ddy_fine dot2add dot4add_i8packed dot4add_u8packed dst f16tof32 f32tof16 firstbithigh \
+    firstbitlow fmod frac isfinite lerp lit log10 mad msad4 mul or printf rcp reversebits rsqrt saturate select sincos";
+
+/// With those of the library's `glsl` module.
+const GLSL: &str = "acosh asinh atanh bitfieldExtract bitfieldInsert fract packHalf2x16 packSnorm2x16 packSnorm4x8 \
+    packUnorm2x16 packUnorm4x8";
+
+/// Those whose arguments meet at one type, as the operands of `+` do.
+const UNIFORM: &str =
+    "atan2 clamp cross distance dot faceforward fma fmod ldexp lerp mad max min pow reflect smoothstep step";
+
+fn is_among(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
+}
+
+pub(super) fn is_in_hlsl(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) || is_among(COMMON, name) || is_among(HLSL, name)
+}
+
+pub(super) fn is_in_glsl(name: &str) -> bool {
+    argotc_library::lookup(None, name).any(|item| item.is_glsl()) || is_among(COMMON, name) || is_among(GLSL, name)
+}
+
+impl Program {
+    /// Converts the arguments of the library's function `name`, as far as Slang's inference would not.
+    pub(crate) fn adapt_intrinsic_arguments(&mut self, name: Symbol, args: &mut [Expr], written: List<ast::ExprId>) {
+        if !self.rules().truncates || args.len() < 2 || args.len() != written.len() {
+            return;
+        }
+        let written: Vec<ast::ExprId> = written.iter().collect();
+        match self.text(name) {
+            "mul" => {
+                self.settle_literals(args, &written);
+                self.match_inner_sizes(args);
+            }
+            "select" => {
+                self.settle_literals(&mut args[1..], &written[1..]);
+                self.meet(&mut args[1..]);
+            }
+            name if is_among(UNIFORM, name) => {
+                let three = (name == "cross").then(|| self.types.int(3));
+                self.settle_literals(args, &written);
+                if let (Some(three), Some((element, Shape::Vector(count)))) = (three, self.known_parts(args[0].ty)) {
+                    self.reshape(&mut args[0], element, Shape::Vector(self.lesser(count, three)));
+                }
+                self.meet(args);
+            }
+            _ => {}
+        }
+    }
+
+    /// Cuts the columns on the left of a product and the rows on its right to the same number.
+    fn match_inner_sizes(&mut self, args: &mut [Expr]) {
+        let [left, right] = args else { return };
+        let (Some((a, left_shape)), Some((b, right_shape))) = (self.known_parts(left.ty), self.known_parts(right.ty))
+        else {
+            return;
+        };
+        let (Shape::Vector(columns) | Shape::Matrix(_, columns), Shape::Vector(rows) | Shape::Matrix(rows, _)) =
+            (left_shape, right_shape)
+        else {
+            return;
+        };
+        let inner = self.lesser(columns, rows);
+        if self.types.as_int(inner) == Some(1) {
+            return;
+        }
+        let cut = |shape, matrix: &dyn Fn(Ty, Ty) -> Shape| match shape {
+            Shape::Matrix(rows, columns) => matrix(rows, columns),
+            _ => Shape::Vector(inner),
+        };
+        self.reshape(left, a, cut(left_shape, &|rows, _| Shape::Matrix(rows, inner)));
+        self.reshape(right, b, cut(right_shape, &|_, columns| Shape::Matrix(inner, columns)));
+    }
+}

@@ -1,0 +1,166 @@
+//! Literals that have no type of their own yet.
+
+use super::Literals;
+use crate::convert::is_literal;
+use crate::tree::{Expr, ExprKind};
+use crate::*;
+use argotc_base::{Scalar, Span};
+use argotc_syntax::ast::{self, BinaryOp, ExprKind as Syntax, UnaryOp};
+
+/// A literal, or a choice between such.
+fn is_literal_choice(value: &Expr) -> bool {
+    match &value.kind {
+        ExprKind::Conditional(parts) => parts[1..].iter().all(is_literal_choice),
+        _ => is_literal(value),
+    }
+}
+
+/// In the narrowest of `int`, `uint` and `int64_t` that holds it.
+fn integer(value: i64, span: Span) -> Expr {
+    let holds = |scalar: &Scalar| scalar.extend(value as u64) == value;
+    let scalar = [Scalar::I32, Scalar::U32].into_iter().find(holds).unwrap_or(Scalar::I64);
+    Expr { kind: ExprKind::Int(value), ty: Ty::scalar(scalar), span }
+}
+
+fn fold_integers(op: BinaryOp, left: i64, right: i64, span: Span) -> Option<Expr> {
+    let truth = |holds: bool| Some(Expr { kind: ExprKind::Int(holds.into()), ty: Ty::BOOL, span });
+    let value = match op {
+        BinaryOp::Add => left.wrapping_add(right),
+        BinaryOp::Sub => left.wrapping_sub(right),
+        BinaryOp::Mul => left.wrapping_mul(right),
+        BinaryOp::Div => left.checked_div(right)?,
+        BinaryOp::Rem => left.checked_rem(right)?,
+        BinaryOp::Shl => left.wrapping_shl(right as u32),
+        BinaryOp::Shr => left.wrapping_shr(right as u32),
+        BinaryOp::BitAnd => left & right,
+        BinaryOp::BitOr => left | right,
+        BinaryOp::BitXor => left ^ right,
+        BinaryOp::Eq => return truth(left == right),
+        BinaryOp::Ne => return truth(left != right),
+        BinaryOp::Lt => return truth(left < right),
+        BinaryOp::Le => return truth(left <= right),
+        BinaryOp::Gt => return truth(left > right),
+        BinaryOp::Ge => return truth(left >= right),
+        BinaryOp::And | BinaryOp::Or => return None,
+    };
+    Some(integer(value, span))
+}
+
+fn fold_floats(op: BinaryOp, left: f64, right: f64, span: Span) -> Option<Expr> {
+    let value = match op {
+        BinaryOp::Add => left + right,
+        BinaryOp::Sub => left - right,
+        BinaryOp::Mul => left * right,
+        BinaryOp::Div => left / right,
+        _ => return None,
+    };
+    Some(Expr { kind: ExprKind::Float(value), ty: Ty::FLOAT, span })
+}
+
+impl Program {
+    /// Whether `value`, which was checked from `written`, is made of numbers without suffixes alone.
+    pub(super) fn is_untyped(&self, value: &Expr, written: ast::ExprId) -> bool {
+        self.rules().literals != Literals::Typed
+            && !matches!(value.ty.as_scalar(), Some(Scalar::Bool | Scalar::U64))
+            && is_literal_choice(value)
+            && self.lacks_suffixes(written)
+    }
+
+    fn lacks_suffixes(&self, written: ast::ExprId) -> bool {
+        match self.syntax.ast[written].kind {
+            Syntax::Int { has_suffix, .. } | Syntax::Float { has_suffix, .. } => !has_suffix,
+            Syntax::Paren(inner) | Syntax::Unary { operand: inner, .. } => self.lacks_suffixes(inner),
+            Syntax::Binary { lhs, rhs, .. } | Syntax::Conditional { then: lhs, otherwise: rhs, .. } => {
+                self.lacks_suffixes(rhs) && self.lacks_suffixes(lhs)
+            }
+            _ => false,
+        }
+    }
+
+    pub(crate) fn fold_untyped_unary(&self, op: UnaryOp, operand: &Expr, written: ast::ExprId) -> Option<Expr> {
+        let ExprKind::Int(value) = operand.kind else { return None };
+        if self.rules().literals != Literals::Untyped || !self.is_untyped(operand, written) {
+            return None;
+        }
+        match op {
+            UnaryOp::Neg => Some(integer(value.wrapping_neg(), operand.span)),
+            UnaryOp::BitNot => Some(integer(!value, operand.span)),
+            _ => None,
+        }
+    }
+
+    /// Gives the result if both operands are untyped. Otherwise an untyped one takes its type from the other.
+    pub(crate) fn settle_operands(
+        &mut self,
+        op: BinaryOp,
+        operands: &mut [Expr; 2],
+        written: [ast::ExprId; 2],
+        span: Span,
+    ) -> Option<Expr> {
+        let is_untyped = [0, 1].map(|side| self.is_untyped(&operands[side], written[side]));
+        let takes_types = self.rules().literals == Literals::Untyped;
+        match (is_untyped, op) {
+            ([true, true], _) => match (&operands[0].kind, &operands[1].kind) {
+                (&ExprKind::Int(left), &ExprKind::Int(right)) => {
+                    fold_integers(op, left, right, span).filter(|_| takes_types)
+                }
+                (&ExprKind::Int(left), &ExprKind::Float(right)) => fold_floats(op, left as f64, right, span),
+                (&ExprKind::Float(left), &ExprKind::Int(right)) => fold_floats(op, left, right as f64, span),
+                (&ExprKind::Float(left), &ExprKind::Float(right)) => fold_floats(op, left, right, span),
+                _ => None,
+            },
+            // What is shifted takes the signedness of the amount, and not its width.
+            ([true, false], BinaryOp::Shl | BinaryOp::Shr) if takes_types => {
+                let is_unsigned = self.split_shape(operands[1].ty).0.as_scalar().is_some_and(Scalar::is_unsigned);
+                self.give_type(&mut operands[0], if is_unsigned { Scalar::U32 } else { Scalar::I32 });
+                None
+            }
+            (_, BinaryOp::Shl | BinaryOp::Shr | BinaryOp::And | BinaryOp::Or) => None,
+            _ => {
+                self.settle_literals(operands, &written);
+                None
+            }
+        }
+    }
+
+    /// Gives the untyped literals among values that must meet at one type the element type of the others.
+    pub(crate) fn settle_literals(&mut self, values: &mut [Expr], written: &[ast::ExprId]) {
+        if self.rules().literals != Literals::Untyped {
+            return;
+        }
+        let is_untyped: Vec<bool> = values.iter().zip(written).map(|(value, &id)| self.is_untyped(value, id)).collect();
+        let typed = values.iter().zip(&is_untyped).filter(|(_, is_untyped)| !**is_untyped);
+        let elements = typed.filter_map(|(value, _)| self.split_shape(value.ty).0.as_scalar());
+        let Some(element) = elements.reduce(|a, b| self.meeting_scalar(a, b)) else { return };
+        for (value, _) in values.iter_mut().zip(is_untyped).filter(|&(_, is_untyped)| is_untyped) {
+            self.give_type(value, element);
+        }
+    }
+
+    /// A literal never becomes a `bool`, nor a float an integer.
+    fn give_type(&mut self, literal: &mut Expr, scalar: Scalar) {
+        if scalar.is_float() || scalar.is_integer() && literal.ty.as_scalar().is_some_and(Scalar::is_integer) {
+            let untyped = std::mem::replace(literal, Expr::error(Span::NONE));
+            *literal = self.converted(untyped, Ty::scalar(scalar));
+        }
+    }
+
+    /// Before `value` is converted to `to`: a float literal takes the element type at once, and so loses no digits.
+    pub(crate) fn keep_precision(&self, value: &mut Expr, to: Ty) {
+        let element = self.split_shape(to).0;
+        if value.ty == Ty::FLOAT
+            && self.rules().literals != Literals::Typed
+            && element.as_scalar() == Some(Scalar::F64)
+            && is_literal_choice(value)
+        {
+            retype(value, element);
+        }
+    }
+}
+
+fn retype(choice: &mut Expr, ty: Ty) {
+    choice.ty = ty;
+    if let ExprKind::Conditional(parts) = &mut choice.kind {
+        parts[1..].iter_mut().for_each(|arm| retype(arm, ty));
+    }
+}
