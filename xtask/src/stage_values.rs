@@ -90,6 +90,12 @@ impl Variable {
         format!("{location}{direction}{}{} {}{length}{semantic}", self.modifiers, self.type_name(), self.name)
     }
 
+    /// Whether it or a field of it has a modifier with this text.
+    pub fn has_modifier(&self, text: &str) -> bool {
+        self.modifiers.contains(text)
+            || matches!(&self.shape, Shape::Struct(_, fields) if fields.iter().any(|field| field.has_modifier(text)))
+    }
+
     pub fn type_name(&self) -> String {
         match &self.shape {
             Shape::Leaf(ty) => ty.to_string(),
@@ -97,12 +103,17 @@ impl Variable {
         }
     }
 
-    /// The structs that its declaration needs.
-    pub fn definitions(&self) -> String {
+    /// Of its own struct, if it is one.
+    pub fn definition(&self) -> String {
         let Shape::Struct(name, fields) = &self.shape else { return String::new() };
-        let inner: String = fields.iter().map(Variable::definitions).collect();
         let members: String = fields.iter().map(|field| format!("    {};\n", field.declaration(""))).collect();
-        format!("{inner}struct {name} {{\n{members}}}\n")
+        format!("struct {name} {{\n{members}}}\n")
+    }
+
+    /// Of all the structs that its declaration needs.
+    pub fn definitions(&self) -> String {
+        let Shape::Struct(_, fields) = &self.shape else { return String::new() };
+        fields.iter().map(Variable::definitions).chain([self.definition()]).collect()
     }
 
     pub fn leaves(&self) -> Vec<Leaf> {

@@ -2,7 +2,7 @@
 import "../verdict";
 
 struct Payload { float scale; }
-struct Corner { float4 position : SV_Position; float2 place : PLACE; }
+struct Corner { float4 position : SV_Position; float2 place : PLACE; float2x3 frame : FRAME; }
 struct Face { nointerpolation uint tag : TAG; uint id : SV_PrimitiveID; bool isHidden : SV_CullPrimitive; }
 
 groupshared Payload shared;
@@ -32,6 +32,9 @@ void meshMain(uint index : SV_GroupIndex, in payload Payload given, out vertices
     let corner = float2(index == 1 ? 3 : -1, index == 2 ? 3 : -1);
     place(corners, index, corner);
     corners[index].place = corner * given.scale;
+    corners[index].frame[0] = float3(1, 2, 3);
+    corners[index].frame._m10_m12 = float2(4, 6);
+    corners[index].frame[1][1] = 5;
     if (index < 2)
         triangles[index] = uint3(0, 1, 2);
     if (index == 0)
@@ -45,5 +48,6 @@ void meshMain(uint index : SV_GroupIndex, in payload Payload given, out vertices
 [shader("fragment")]
 float4 fragmentMain(Corner input, uint id : SV_PrimitiveID) : SV_Target
 {
-    return verdict(near(input.place, clipOf(input.position) * float2(3, -3)) && id == 31);
+    return verdict(near(input.place, clipOf(input.position) * float2(3, -3)) && id == 31
+        && near(mul(float2(10, 1), input.frame), float3(14, 25, 36)));
 }

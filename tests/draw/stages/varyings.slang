@@ -40,5 +40,6 @@ void fragmentMain(float2 corner : CORNER, Between input, out float4 colour : SV_
     colour = verdict(near(corner, place + 1) && near(input.pairs[side].place, place * (side + 1))
         && input.pairs[side].count == 5 + side && input.flag && near(input.matrix[1], float3(4, 5, 6))
         && near(float4(input.first, input.rest[0], input.rest[1], input.weights[side]), float4(1, 2, 3, 7 + side))
+        && near(EvaluateAttributeAtCentroid(input.matrix[0]), float3(1, 2, 3))
         && input.vertex == 9 && input.instance == 10);
 }

@@ -94,8 +94,7 @@ impl File<'_> {
     pub fn hlsl(&self, ours: &Shaders) -> Result<Shaders> {
         let output = self.compile(Format::Hlsl)?;
         let arguments = format!(
-            "{{in}} -T lib_6_8 -O0 -spirv -fspv-target-env=vulkan1.3 \
-             -fvk-support-nonzero-base-vertex -fvk-support-nonzero-base-instance{} -Fo shader.spv",
+            "{{in}} -T lib_6_8 -O0 -spirv -fspv-target-env=vulkan1.3{} -Fo shader.spv",
             if self.settings.inverts_y { " -fvk-invert-y" } else { "" }
         );
         let spirv = tool_cache::spirv("dxc", "hlsl", &arguments, output.bytes())?;

@@ -81,7 +81,17 @@ impl Interface<'_> {
         let (shape, modifiers) = if is_struct {
             let inner = 1 + self.random.below(left.min(6));
             let fields = self.variables(inner, is_varying, inherits || has_semantic, depth - 1);
-            (Shape::Struct(format!("S{}_{number}", self.seed), fields), String::new())
+            // slangc does not make an integer flat if it inherits a modifier.
+            let has_integers = fields.iter().flat_map(Variable::leaves).any(|leaf| !leaf.ty.is_float());
+            let passes_on = is_varying
+                && !(has_integers && self.suits_slangc)
+                && !fields.iter().any(|field| field.has_modifier(" "));
+            let modifiers = match passes_on {
+                true if has_integers => self.random.pick(&["nointerpolation ", "noperspective ", "centroid "]),
+                true => self.interpolation(Type::vector("float", 1)),
+                false => "",
+            };
+            (Shape::Struct(format!("S{}_{number}", self.seed), fields), modifiers.into())
         } else {
             let scalars = ["float", "float", "float", "matrix", "matrix", "int", "uint", "bool"];
             let ty = Type::random(self.random, &scalars[..7 + usize::from(is_varying)]);

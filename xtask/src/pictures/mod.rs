@@ -79,8 +79,9 @@ impl Painter {
             for (index, pair) in pairs.iter().enumerate() {
                 let vertex = &if route == Route::SlangcFragment { &ours } else { &theirs }[index][0];
                 let fragment = &if route == Route::SlangcVertex { &ours } else { &theirs }[index][1];
-                // WGSL cannot tell where a draw starts.
-                let picture = draw(&mut self.vulkan, pair, [vertex, fragment], route != Route::Wgsl);
+                // WGSL cannot tell where a draw starts, and DXC's SPIR-V does not ask.
+                let has_bases = !matches!(route, Route::Wgsl | Route::Hlsl);
+                let picture = draw(&mut self.vulkan, pair, [vertex, fragment], has_bases);
                 if let Err(error) = picture.and_then(|picture| picture.compare(&expected[index])) {
                     findings.push(Finding { pair: pair.clone(), route, problem: error.to_string() });
                 }

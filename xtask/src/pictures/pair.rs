@@ -86,12 +86,6 @@ fn arrange(
     outputs
 }
 
-fn has_sample_rate(variable: &Variable) -> bool {
-    variable.modifiers.contains("sample")
-        || variable.name == "sampleIndex"
-        || matches!(&variable.shape, Shape::Struct(_, fields) if fields.iter().any(has_sample_rate))
-}
-
 fn vertex_body(writer: &mut Writer, varyings: &[Variable]) -> Node {
     let mut body = Vec::new();
     for leaf in leaves(varyings) {
@@ -102,6 +96,7 @@ fn vertex_body(writer: &mut Writer, varyings: &[Variable]) -> Node {
                 let nudge = writer.value(Type::vector("float", 2), 0);
                 body.push(statement(format!("{}.xy += @ / 1024;", leaf.path), vec![nudge]));
             }
+            Some("distance") => body.push(statement(format!("{} = corner.x - corner.y + 0.5;", leaf.path), Vec::new())),
             _ => body.extend(writer.fill(&leaf)),
         }
     }
@@ -113,7 +108,7 @@ fn fragment_body(writer: &mut Writer, inputs: &[Variable], targets: &[Variable],
     for input in inputs {
         for leaf in input.leaves() {
             // Whether an unused input makes the shader run for each sample is up to the compiler.
-            if has_sample_rate(input) || !writer.random.one_in(8) {
+            if input.has_modifier("sample") || input.name == "sampleIndex" || !writer.random.one_in(8) {
                 body.extend(writer.digest(&leaf));
             }
         }
@@ -182,16 +177,20 @@ impl Pair {
         let mut written = some(4, &[("depth", FLOAT, "SV_Depth"), ("farther", FLOAT, "SV_DepthGreaterEqual")]);
         written.truncate(1);
         written.extend(some(5, &[("mask", UINT, "SV_Coverage")]));
-        let position = vec![system_value("position", FLOAT4, "SV_Position")];
+        // Lavapipe loses `noperspective` values when it clips.
+        let may_clip = !varyings.iter().any(|varying| varying.has_modifier("noperspective"));
+        let mut position = some(4, &[("distance", FLOAT, "SV_ClipDistance")][..usize::from(may_clip)]);
+        position.push(system_value("position", FLOAT4, "SV_Position"));
         let varyings = arrange(random, varyings, position, format!("Varyings{seed}"));
         let targets = arrange(random, targets, written, format!("Targets{seed}"));
 
         let inputs = [&varyings[..], &system_values[1]].concat();
-        let inputs: Vec<_> = inputs.into_iter().map(as_input).collect();
+        let inputs = as_inputs(&inputs);
         let readable = [leaves(&attributes), leaves(&system_values[0])].concat();
         let vertex = vertex_body(&mut Writer { random, readable }, &varyings);
         let pixel = path_to("position", &inputs).unwrap_or_default();
-        let fragment = fragment_body(&mut Writer { random, readable: leaves(&inputs) }, &inputs, &targets, &pixel);
+        let readable = leaves(&inputs);
+        let fragment = fragment_body(&mut Writer { random, readable }, &inputs, &targets, &pixel);
         let samples = random.pick(&[1, 4]);
         Pair { seed, samples, attributes, varyings, targets, system_values, bodies: [vertex, fragment] }
     }
@@ -209,10 +208,11 @@ impl Pair {
             prologue += &format!("float4 corner = {corner};\nfloat3 shift = {shift};\n");
         }
         let vertex = self.function(0, &self.attributes, &self.varyings, &prologue);
-        let inputs: Vec<_> = self.varyings.iter().cloned().map(as_input).collect();
+        let inputs = as_inputs(&self.varyings);
         let pixel = path_to("position", &inputs).unwrap_or("position".into());
         let prologue = format!("uint pick = uint({pixel}.x) + 3 * uint({pixel}.y);\nfloat4 sum = 0;\n");
-        format!("{definitions}\n{vertex}\n{}\n", self.function(1, &inputs, &self.targets, &prologue))
+        let read: String = inputs.iter().filter(|input| input.name == "between").map(Variable::definition).collect();
+        format!("{definitions}{read}\n{vertex}\n{}\n", self.function(1, &inputs, &self.targets, &prologue))
     }
 
     /// Every output starts as zeros, so that any statement of the body may be left out.
@@ -255,9 +255,13 @@ impl Pair {
     }
 }
 
-fn as_input(mut varying: Variable) -> Variable {
-    if varying.name == "result" {
-        varying.name = "between".into();
-    }
-    varying
+/// The fragment shader's parameters, without the clip distance, which WGSL does not tell it.
+fn as_inputs(varyings: &[Variable]) -> Vec<Variable> {
+    let input = |varying: &Variable| match &varying.shape {
+        Shape::Struct(name, fields) if varying.name == "result" => {
+            Variable::new("between", Shape::Struct(format!("Read{name}"), as_inputs(fields)))
+        }
+        _ => varying.clone(),
+    };
+    varyings.iter().filter(|varying| varying.name != "distance").map(input).collect()
 }

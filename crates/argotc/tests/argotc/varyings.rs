@@ -60,6 +60,7 @@ fn the_parts_of_a_matrix_are_written_to_their_columns() {
         void main(out vertices Vertex v[3], out indices uint3 t[1]) {
             SetMeshOutputCounts(3, 1); v[0].m[1][0] = float3(5, 6, 7); v[2].m[0]._m12 = 8; t[0] = uint3(0, 1, 2);
         }";
+    assert_has(source, Format::Hlsl, &[], &["float2 v_m[2][3] : M0", "_vertices[2].v_m[0][2].y = 8.0f"]);
     let stores = ["v_m[0][1][0].x = 5.0", "v_m[0][1][1].x = 6.0", "v_m[0][1][2].x = 7.0", "v_m[2][0][2].y = 8.0"];
     assert_has(source, Format::Glsl, ROW_MAJOR, &["v_m[0][1][0] = vec3(5.0, 6.0, 7.0)"]);
     assert_has(
@@ -119,4 +120,17 @@ fn an_input_that_is_read_at_a_vertex_keeps_its_place_in_the_signature() {
     let source = "[shader(\"fragment\")] float4 main(nointerpolation float4 a : A, float4 b : B) : SV_Target
         { return GetAttributeAtVertex(a, 1) + a + b; }";
     assert_has(source, Format::Hlsl, &[], &["(nointerpolation float4 _in_a : A0, float4 _in_b : B0)"]);
+}
+
+#[test]
+fn an_integer_is_flat_whatever_it_inherits_and_sample_still_counts() {
+    let vertex = "struct Count { int n : N; }
+        [shader(\"vertex\")] float4 main(out noperspective Count c) : SV_Position { c.n = 1; return 0; }";
+    assert_has(vertex, Format::Hlsl, &[], &["    nointerpolation int c_n"]);
+    let fragment = "[shader(\"fragment\")] int main(sample int n : N) : SV_Target { return n; }";
+    assert_has(fragment, Format::SpirvAsm, &[], &["%n Flat", "%n Sample"]);
+    assert_has(fragment, Format::Glsl, &[], &["flat sample in int n"]);
+    assert_has(fragment, Format::Hlsl, &[], &["SV_SampleIndex"]);
+    assert_has(fragment, Format::Metal, &[], &["[[sample_id]]"]);
+    assert_has(fragment, Format::Wgsl, &[], &["@builtin(sample_index)"]);
 }

@@ -54,35 +54,40 @@ impl Lowerer<'_> {
         self.builder.apply(Data::Insert, &[position, index, new])
     }
 
-    /// A matrix transposed, or an array with each of its matrices transposed.
+    /// Of a matrix, or of an array of them.
+    pub(super) fn transposed_type(&mut self, ty: TypeId) -> TypeId {
+        let transposed = match self.builder.module[ty] {
+            Type::Matrix { element, rows, columns } => Type::Matrix { element, rows: columns, columns: rows },
+            Type::Array { element, length, stride } => {
+                Type::Array { element: self.transposed_type(element), length, stride }
+            }
+            other => other,
+        };
+        self.builder.module.intern_type(transposed)
+    }
+
     fn transposed(&mut self, value: Value) -> Value {
         let ty = self.builder.type_of(value);
+        let (to, mut parts) = (self.transposed_type(ty), Operands::new());
         match self.builder.module[ty] {
+            Type::Matrix { element, rows: 2.., columns: 2.. } if element.is_float() => {
+                return self.builder.emit(Linear::Transpose, to, &[value]);
+            }
             Type::Matrix { element, rows, columns } => {
-                let to = self.builder.module.intern_type(Type::Matrix { element, rows: columns, columns: rows });
-                if element.is_float() && rows > 1 && columns > 1 {
-                    return self.builder.emit(Linear::Transpose, to, &[value]);
-                }
                 let column_type = self.builder.module.vector_type(element, rows.into());
-                let mut parts = Operands::new();
                 for column in 0..columns {
                     let lanes: Lanes = (0..rows).map(|row| row * columns + column).collect();
                     parts.push(self.swizzle(value, &lanes, ty, column_type));
                 }
-                self.builder.construct(to, &parts)
             }
-            Type::Array { length, stride, .. } if let Some(count @ 1..) = self.builder.module.part_count(ty) => {
-                let mut parts = Operands::new();
-                for index in 0..count {
+            _ => {
+                for index in 0..self.builder.module.part_count(ty).unwrap_or(0) {
                     let part = self.builder.extract(value, Value::index(index));
                     parts.push(self.transposed(part));
                 }
-                let element = self.builder.type_of(parts[0]);
-                let ty = self.builder.module.intern_type(Type::Array { element, length, stride });
-                self.builder.construct(ty, &parts)
             }
-            _ => value,
         }
+        self.builder.construct(to, &parts)
     }
 
     /// Follows the selectors of a varying through its arrays. Gives the address that they reach, the type that the
@@ -114,7 +119,11 @@ impl Lowerer<'_> {
                 self.builder.apply(Arith::Sub, &[stored, base])
             }
             Conversion::NegateY | Conversion::InvertW => self.adjust_position(stored, varying.conversion),
-            Conversion::Transposed => self.transposed(stored),
+            Conversion::Transposed => {
+                let columns = self.transposed_type(ty);
+                let columns = self.reshape(stored, columns);
+                self.transposed(columns)
+            }
             Conversion::None | Conversion::Slice(_) => stored,
         };
         let whole = self.reshape(value, ty);

@@ -196,12 +196,23 @@ impl Lowerer<'_> {
         }
         let is_flat = (asked.flat || asked.per_vertex) && is_interpolated || is_fragment_input && !is_smooth;
         flags.set(GlobalFlags::FLAT, is_flat);
-        if is_interpolated && !is_flat {
+        if is_interpolated && is_smooth && !is_flat {
             flags.set(GlobalFlags::NO_PERSPECTIVE, asked.no_perspective);
             flags.set(GlobalFlags::CENTROID, asked.centroid && !asked.sample);
             flags.set(GlobalFlags::SAMPLE, asked.sample);
+        } else if is_fragment_input && asked.sample {
+            self.run_for_each_sample(&mut flags);
         }
         flags
+    }
+
+    /// `sample` on a flat input still makes the shader run for each sample. Only Vulkan lets it have both.
+    fn run_for_each_sample(&mut self, flags: &mut GlobalFlags) {
+        if self.interface.model() == layout::Model::Vulkan {
+            return flags.insert(GlobalFlags::SAMPLE);
+        }
+        let index = self.builtin_global(Builtin::SampleId, None, &Path::new(Space::Input));
+        self.interface.entry.interface.push(index);
     }
 
     pub(super) fn add_varying_global(&mut self, ty: TypeId, path: &Path, finish: &dyn Fn(&mut Global)) -> GlobalId {
@@ -218,18 +229,18 @@ impl Lowerer<'_> {
         self.interface.model() == layout::Model::Direct3D
     }
 
-    /// No interface carries a `bool`, so one travels as a `uint`, and a pointer as two. In the IR each location of a
-    /// matrix holds a row, so one that travels by columns is transposed.
-    fn carried_type(&mut self, ty: TypeId, by_columns: bool) -> TypeId {
+    /// No interface carries a `bool`, so one travels as a `uint`, and a pointer as two.
+    fn carried_type(&mut self, ty: TypeId) -> TypeId {
         match self.builder.module[ty] {
             Type::Array { element, length, stride } => {
-                let element = self.carried_type(element, by_columns);
+                let element = self.carried_type(element);
                 self.builder.module.intern_type(Type::Array { element, length, stride })
             }
-            Type::Matrix { element, rows, columns } if by_columns => {
-                let transposed =
-                    self.builder.module.intern_type(Type::Matrix { element, rows: columns, columns: rows });
-                self.carried_type(transposed, false)
+            // DXC dies when a mesh shader writes a part of a matrix.
+            Type::Matrix { element, rows, columns } if self.stage == Stage::Mesh && self.is_direct3d() => {
+                let row = self.builder.module.vector_type(element, columns.into());
+                let rows = self.builder.module.array_type(row, rows.into());
+                self.carried_type(rows)
             }
             Type::Pointer { .. } => self.builder.module.vector_type(Scalar::U32, 2),
             _ if self.builder.module.scalar_of(ty) == Some(Scalar::Bool) => {
@@ -262,7 +273,9 @@ impl Lowerer<'_> {
     fn located(&mut self, value: TypeId, by_columns: bool, path: &Path) -> Shape {
         let semantic = path.semantic.as_ref().map_or(String::new(), |it| format!("{}{}", it.name, it.index));
         let (semantic, location) = (self.builder.module.names.intern(&semantic), self.location(path));
-        let ty = self.carried_type(value, by_columns);
+        // In the IR each location of a matrix holds a row.
+        let ty = if by_columns { self.transposed_type(value) } else { value };
+        let ty = self.carried_type(ty);
         let global = self.add_varying_global(ty, path, &|global| {
             (global.location, global.index, global.semantic) = (Some(location), path.blend_index, semantic);
             global.component = path.component;
