@@ -78,6 +78,16 @@ impl<T: ValueType> Node<T> {
 
     /// Makes it as small as it can while `still_fails` holds.
     pub fn shrink(&mut self, still_fails: &mut dyn FnMut(&Self) -> bool) {
+        self.drop_statements(still_fails);
+        self.shrink_where(|_| true, still_fails);
+    }
+
+    /// The quick first part of [`Node::shrink`].
+    pub fn drop_statements(&mut self, still_fails: &mut dyn FnMut(&Self) -> bool) {
+        self.shrink_where(|role| *role == Role::Statement, still_fails);
+    }
+
+    fn shrink_where(&mut self, is_chosen: fn(&Role<T>) -> bool, still_fails: &mut dyn FnMut(&Self) -> bool) {
         let (mut position, mut has_shrunk) = (0, false);
         loop {
             let Some(node) = self.at(&mut { position }) else {
@@ -87,7 +97,8 @@ impl<T: ValueType> Node<T> {
                 position = 0;
                 continue;
             };
-            let mut candidates = node.replacements().into_iter().filter_map(|replacement| {
+            let replacements = if is_chosen(&node.role) { node.replacements() } else { Vec::new() };
+            let mut candidates = replacements.into_iter().filter_map(|replacement| {
                 let mut candidate = self.clone();
                 *candidate.at(&mut { position })? = replacement;
                 Some(candidate)

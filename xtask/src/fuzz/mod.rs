@@ -7,16 +7,22 @@ mod types;
 use crate::devices::{self, dispatch, message};
 use crate::options::Options;
 use crate::random::Random;
+use crate::worker::{self, Worker};
 use crate::{Result, root};
 use argotc::cli::run::Build;
 use argotc_ir::Module;
 use argotc_run::{Checks, Device, Number};
 use generator::{THREADS, WORDS, generate};
+use serde_json::json;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 type Node = crate::tree::Node<types::Type>;
 
 pub const USAGE: &str = "[--device NAME]... [--flags FLAGS] [--unoptimized] [--waves] [--slangc] [--seed FIRST] [--count N] [--batch N] [--show]";
+
+/// Each try at a crash starts the driver again, so the search for a smaller program must end somewhere.
+const SHRINKING_TIME: Duration = Duration::from_secs(90);
 
 const PRELUDE: &str = "\
 RWStructuredBuffer<uint> data;
@@ -78,7 +84,7 @@ impl Route {
         })
     }
 
-    fn run(&mut self, source: &str, programs: &[(u64, Node)]) -> Result<Vec<u8>> {
+    fn run(&mut self, source: &str, seeds: &[u64]) -> Result<Vec<u8>> {
         let flags: Vec<&str> =
             ["fuzz.slang", self.level.unwrap_or("-O0")].into_iter().chain(self.flags.split_whitespace()).collect();
         let mut build = Build::new(&flags, Some(source), &*self.device)?;
@@ -94,20 +100,35 @@ impl Route {
             }
         }
         let data = message(arguments.find("data"))?;
-        message(arguments.set_numbers(&data, &programs.iter().flat_map(|(seed, _)| input(*seed)).collect::<Vec<_>>()))?;
+        message(arguments.set_numbers(&data, &seeds.iter().copied().flat_map(input).collect::<Vec<_>>()))?;
         let [threads, ..] = message(build.kernel().and_then(|kernel| kernel.workgroup_size(&arguments)))?;
-        dispatch(&mut *self.device, &build, [(programs.len() * THREADS) as u32 / threads, 1, 1], &mut arguments)?;
+        dispatch(&mut *self.device, &build, [(seeds.len() * THREADS) as u32 / threads, 1, 1], &mut arguments)?;
         Ok(arguments.bytes(&data).into())
+    }
+
+    /// How it goes wrong, if it does.
+    fn problem(&mut self, source: &str, seeds: &[u64], expected: &[u8]) -> Option<String> {
+        match self.run(source, seeds) {
+            Ok(actual) => (actual != expected).then(|| "the values differ from the interpreter's at -O0".into()),
+            Err(error) if self.level.is_none() => {
+                println!("passed over, as slangc's own code for seed {} fails: {error}", seeds[0]);
+                None
+            }
+            Err(error) => Some(error.to_string()),
+        }
     }
 }
 
 struct Finding {
-    seed: u64,
+    /// Of the programs that are left in it.
+    seeds: Vec<u64>,
     problem: String,
     source: String,
 }
 
-struct Fuzzer {
+struct Fuzzer<'a> {
+    /// Runs the routes through drivers, so that a crash is a finding too.
+    worker: Option<Worker<'a>>,
     oracle: Route,
     routes: Vec<Route>,
     /// Wave operations on every device, and one workgroup for all programs. Drivers differ in where lanes
@@ -115,8 +136,8 @@ struct Fuzzer {
     shares_waves: bool,
 }
 
-impl Fuzzer {
-    fn new(devices: &[String], unoptimized: bool) -> Result<Fuzzer> {
+impl Fuzzer<'_> {
+    fn new(devices: &[String], unoptimized: bool) -> Result<Self> {
         let mut routes = vec![Route::new("reference", Some("-O1"))?];
         for name in devices {
             routes.push(Route::new(name, Some("-O1"))?);
@@ -124,7 +145,7 @@ impl Fuzzer {
                 routes.push(Route::new(name, Some("-O0"))?);
             }
         }
-        Ok(Fuzzer { oracle: Route::new("reference", Some("-O0"))?, routes, shares_waves: false })
+        Ok(Fuzzer { worker: None, oracle: Route::new("reference", Some("-O0"))?, routes, shares_waves: false })
     }
 
     fn kernel(&self, programs: &[(u64, Node)]) -> String {
@@ -134,50 +155,58 @@ impl Fuzzer {
 
     /// The first of the `chosen` routes that goes wrong, and how. A fault of the oracle itself counts for the first.
     fn disagreement(&mut self, programs: &[(u64, Node)], chosen: Range<usize>) -> Option<(usize, String)> {
-        let source = self.kernel(programs);
-        let expected = match self.oracle.run(&source, programs) {
+        let (source, seeds) = (self.kernel(programs), programs.iter().map(|(seed, _)| *seed).collect::<Vec<_>>());
+        let expected = match self.oracle.run(&source, &seeds) {
             Ok(expected) => expected,
             Err(error) => return Some((chosen.start, format!("{}: {error}", self.oracle.name))),
         };
         self.routes.iter_mut().enumerate().take(chosen.end).skip(chosen.start).find_map(|(index, route)| {
-            match route.run(&source, programs) {
-                Ok(actual) if actual == expected => None,
-                Ok(_) => Some((index, format!("{}: the values differ from the interpreter's at -O0", route.name))),
-                Err(error) if route.level.is_none() => {
-                    println!("passed over, as slangc's own code for seed {} fails: {error}", programs[0].0);
-                    None
+            let problem = match self.worker.as_mut().filter(|_| !route.device.is_interpreter()) {
+                Some(worker) => {
+                    worker.run(&json!([index, source, seeds, expected])).unwrap_or_else(|error| Some(error.to_string()))
                 }
-                Err(error) => Some((index, format!("{}: {error}", route.name))),
-            }
+                None => route.problem(&source, &seeds, &expected),
+            };
+            Some((index, format!("{}: {}", route.name, problem?)))
         })
     }
 
-    fn shrunk(&mut self, seed: u64, mut program: Node, route: usize, mut problem: String) -> Finding {
+    /// Some faults of drivers need several programs in one kernel.
+    fn shrunk(&mut self, mut programs: Vec<(u64, Node)>, route: usize, mut problem: String) -> Finding {
         let headline = |problem: &str| {
             problem.lines().next().unwrap_or_default().replace(|letter: char| letter.is_ascii_digit(), "")
         };
-        program.shrink(&mut |candidate| {
-            let found = self.disagreement(&[(seed, candidate.clone())], route..route + 1);
+        let deadline = Instant::now() + SHRINKING_TIME;
+        let mut still_fails = |candidate: &[(u64, Node)]| {
+            let found = (Instant::now() < deadline).then(|| self.disagreement(candidate, route..route + 1)).flatten();
             found.filter(|(_, other)| headline(other) == headline(&problem)).map(|(_, other)| problem = other).is_some()
-        });
-        Finding { seed, problem, source: self.kernel(&[(seed, program)]) }
+        };
+        if let Some(alone) = programs.chunks(1).find(|one| still_fails(one)) {
+            programs = alone.into();
+        }
+        for index in (0..programs.len()).rev() {
+            let others = [&programs[..index], &programs[index + 1..]].concat();
+            if !others.is_empty() && still_fails(&others) {
+                programs = others;
+            }
+        }
+        for shrink in [Node::drop_statements, Node::shrink] {
+            for index in 0..programs.len() {
+                let mut program = programs[index].1.clone();
+                shrink(&mut program, &mut |candidate| {
+                    programs[index].1 = candidate.clone();
+                    still_fails(&programs)
+                });
+                programs[index].1 = program;
+            }
+        }
+        Finding { seeds: programs.iter().map(|(seed, _)| *seed).collect(), problem, source: self.kernel(&programs) }
     }
 
     fn batch(&mut self, seeds: Range<u64>) -> Option<Finding> {
-        let (first, programs): (_, Vec<(u64, Node)>) =
-            (seeds.start, seeds.map(|seed| (seed, generate(seed))).collect());
+        let programs: Vec<(u64, Node)> = seeds.map(|seed| (seed, generate(seed))).collect();
         let (route, problem) = self.disagreement(&programs, 0..self.routes.len())?;
-        let alone = programs
-            .iter()
-            .find_map(|one| Some((one, self.disagreement(std::slice::from_ref(one), route..route + 1)?)));
-        Some(match alone {
-            Some(((seed, program), (route, problem))) => self.shrunk(*seed, program.clone(), route, problem),
-            None => Finding {
-                seed: first,
-                problem: format!("only in this batch, {problem}"),
-                source: self.kernel(&programs),
-            },
-        })
+        Some(self.shrunk(programs, route, problem))
     }
 }
 
@@ -192,8 +221,8 @@ pub fn run(arguments: &[String]) -> Result {
     let (first, count) = (options.value("--seed")?.unwrap_or(0), options.value("--count")?.unwrap_or(1000));
     let size = options.value::<u64>("--batch")?.unwrap_or(10).max(1);
     let flags: String = options.value("--flags")?.unwrap_or_default();
-    let [unoptimized, shares_waves, with_slangc, show] =
-        ["--unoptimized", "--waves", "--slangc", "--show"].map(|name| options.flag(name));
+    let [unoptimized, shares_waves, with_slangc, show, is_worker] =
+        ["--unoptimized", "--waves", "--slangc", "--show", "--worker"].map(|name| options.flag(name));
     options.finish()?;
 
     let mut fuzzer = Fuzzer { shares_waves, ..Fuzzer::new(&devices, unoptimized)? };
@@ -201,6 +230,16 @@ pub fn run(arguments: &[String]) -> Result {
     if with_slangc {
         fuzzer.routes.push(Route::new("vulkan", None)?);
     }
+    if is_worker {
+        return worker::serve(|job| {
+            let (index, source, seeds, expected): (usize, String, Vec<u64>, Vec<u8>) =
+                serde_json::from_value(job.clone())?;
+            let route = &mut fuzzer.routes[index];
+            let problem = route.problem(&source, &seeds, &expected);
+            if route.device.is_lost() { Err(problem.unwrap_or_default().into()) } else { Ok(problem) }
+        });
+    }
+    fuzzer.worker = Some(Worker::new("fuzz", arguments));
     if show {
         print!("{}", fuzzer.kernel(&[(first, generate(first))]));
         return Ok(());
@@ -208,13 +247,14 @@ pub fn run(arguments: &[String]) -> Result {
     let (folder, mut findings) = (root().join("target/fuzz"), 0);
     std::fs::create_dir_all(&folder)?;
     for seeds in batches(first..first + count, size) {
-        if let Some(Finding { seed, problem, source }) = fuzzer.batch(seeds.clone()) {
-            let path = folder.join(format!("{seed}.slang"));
-            let data: Vec<String> = input(seed).map(|number| number.to_string()).collect();
+        if let Some(Finding { seeds, problem, source }) = fuzzer.batch(seeds.clone()) {
+            let path = folder.join(format!("{}.slang", seeds[0]));
+            let data: Vec<String> = seeds.iter().copied().flat_map(input).map(|number| number.to_string()).collect();
             std::fs::write(
                 &path,
                 format!(
-                    "// Any other buffer has {THREADS} elements: --set data={} --print data\n{source}",
+                    "// Any other buffer has {THREADS} elements: --groups {} --set data={} --print data\n{source}",
+                    seeds.len(),
                     data.join(",")
                 ),
             )?;
@@ -239,8 +279,8 @@ mod tests {
     }
 
     fn assert_agreement(devices: &[String]) {
-        if let Some(Finding { seed, problem, source }) = short_run(&mut Fuzzer::new(devices, true).unwrap()) {
-            panic!("seed {seed}: {problem}\n{source}");
+        if let Some(Finding { seeds, problem, source }) = short_run(&mut Fuzzer::new(devices, true).unwrap()) {
+            panic!("seeds {seeds:?}: {problem}\n{source}");
         }
     }
 
@@ -270,8 +310,8 @@ mod tests {
     fn a_planted_fault_is_caught_and_shrunk() {
         let mut fuzzer = Fuzzer::new(&[], false).unwrap();
         fuzzer.routes[0].planted_fault = Some(confuse_ge_with_gt);
-        let Finding { seed, problem, source } = short_run(&mut fuzzer).expect("the fault is caught");
+        let Finding { seeds, problem, source } = short_run(&mut fuzzer).expect("the fault is caught");
         assert!(problem.contains("the values differ"), "{problem}");
-        assert!(source.len() < fuzzer.kernel(&[(seed, generate(seed))]).len() / 2, "{source}");
+        assert!(source.len() < fuzzer.kernel(&[(seeds[0], generate(seeds[0]))]).len() / 2, "{source}");
     }
 }

@@ -107,6 +107,11 @@ impl Device for Vulkan {
         Ok(capabilities::of(self.context(false)?))
     }
 
+    fn is_lost(&self) -> bool {
+        let idle = self.context.as_ref().map(|context| unsafe { context.device.device_wait_idle() });
+        idle == Some(Err(vk::Result::ERROR_DEVICE_LOST))
+    }
+
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {
         let functions = kernel.module.callees_first([kernel.entry.function]);
         let prints = functions.iter().any(|&id| kernel.module.functions[id].ops().contains(Memory::Printf));
