@@ -25,6 +25,7 @@ mod matrices;
 mod metal;
 mod narrow;
 mod non_uniform;
+mod nvidia;
 mod offsets;
 mod opencl;
 mod optimize;

@@ -2,11 +2,23 @@
 
 use crate::empty_parameters::EMPTY_PARAMETERS;
 use crate::interlock::INTERLOCK;
+use crate::nvidia::NVIDIA_FAULTS;
 use crate::{ATOMIC_FORMATS, EXITS, EXPAND, HANDLES, OPTIMIZE, Profile, TIDY, VIEWS};
 use argotc_ir::{Arith, Bits, Linear, Math, Op, Scalar, Type};
 
 pub const VULKAN: Profile = Profile {
-    passes: &[EMPTY_PARAMETERS, INTERLOCK, OPTIMIZE, HANDLES, VIEWS, ATOMIC_FORMATS, EXPAND, EXITS, TIDY],
+    passes: &[
+        EMPTY_PARAMETERS,
+        INTERLOCK,
+        OPTIMIZE,
+        HANDLES,
+        VIEWS,
+        ATOMIC_FORMATS,
+        EXPAND,
+        EXITS,
+        TIDY,
+        NVIDIA_FAULTS,
+    ],
     lacks,
     has_matrix: |_| true,
 };
