@@ -1,5 +1,5 @@
-// init: 30 5 0 0 0 0 0 0 0
-// expect: 30 5 0 -32768 -32768 -32768 -32768 0 1
+// init: 30 5 0 0 0 0 0 0 0 0 0
+// expect: 30 5 0 -32768 -32768 -32768 -32768 0 1 -1 0
 // What NVIDIA's Vulkan driver gets wrong or crashes on when it is written plainly.
 RWStructuredBuffer<int> outputBuffer;
 
@@ -26,4 +26,8 @@ void computeMain(uint thread : SV_GroupIndex)
         second = held;
     }
     outputBuffer[8] = second;
+
+    int64_t wide = outputBuffer[2] == 1 ? int64_t(float(outputBuffer[1])) : abs(1 << (outputBuffer[thread] + 1));
+    outputBuffer[9] = int(wide >> 32);
+    outputBuffer[10] = max(int16_t(1), int16_t(outputBuffer[thread])) == int16_t(1);
 }

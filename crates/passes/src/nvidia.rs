@@ -4,8 +4,8 @@
 use crate::{Context, Pass};
 use argotc_base::Diagnostic;
 use argotc_ir::{
-    Arith, Bits, Builder, Compare, Control, Data, Function, InstId, Math, Module, Op, Operands, Rewriter, Scalar,
-    TypeId, Value,
+    Arith, Bits, Builder, Compare, Control, Data, Function, FunctionFlags, FunctionId, InstId, Math, Module, Op,
+    Operands, Rewriter, Scalar, TypeId, Value,
 };
 
 pub const NVIDIA_FAULTS: Pass = Pass { name: "nvidia-faults", run };
@@ -15,18 +15,22 @@ const REACH: u32 = 4;
 
 #[derive(Clone, Copy)]
 enum Hazard {
-    /// For `sm_90`, two integer minima or maxima become one instruction, which loses a negation of an operand.
+    /// For `sm_90`, an integer minimum or maximum is fused with the next, which loses a negation of an operand. A
+    /// narrow one is fused with a comparison of its result, which is turned round.
     FusedExtremum,
-    /// The negation of the lowest 16-bit integer does not wrap once it is widened.
-    NarrowNegation,
+    /// The lowest integer is its own negation and magnitude, and turns positive when that is widened.
+    LowestInteger,
     /// The driver crashes if a loop carries a `bool` that its body did not compute.
     CarriedBool,
 }
 
 fn run(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
-    for id in module.live_functions() {
+    let live = module.live_functions();
+    drop_hints_against_inlining(module, &live);
+    let has_64_bits = live.iter().any(|&id| makes_64_bit_integers(module, &module.functions[id]));
+    for id in live {
         let function = &module.functions[id];
-        let code = Code { module, function };
+        let code = Code { module, function, has_64_bits };
         if function.ids().all(|inst| code.hazard(inst).is_none()) {
             continue;
         }
@@ -35,11 +39,11 @@ fn run(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
             if inst < copied_up_to {
                 return Some(rewriter.map(inst.into()));
             }
-            Some(match (Code { module: rewriter.module, function: rewriter.old }).hazard(inst)? {
+            Some(match (Code { module: rewriter.module, function: rewriter.old, has_64_bits }).hazard(inst)? {
                 Hazard::FusedExtremum => chosen_by_comparison(rewriter, inst),
-                Hazard::NarrowNegation => {
-                    let negated = rewriter.copy(inst);
-                    wrapped(rewriter, negated)
+                Hazard::LowestInteger => {
+                    let result = rewriter.copy(inst);
+                    concealed(rewriter, result)
                 }
                 Hazard::CarriedBool => {
                     let jump = with_words_for_bools(rewriter, inst);
@@ -54,9 +58,38 @@ fn run(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// Where it keeps a call, the driver tracks the active lanes in a register. It gets that wrong at some jumps out of
+/// nested constructs, and then waits forever for lanes that never come.
+fn drop_hints_against_inlining(module: &mut Module, live: &[FunctionId]) {
+    let functions = || live.iter().map(|&id| &module.functions[id]);
+    if functions().any(|function| function.flags.contains(FunctionFlags::NO_INLINE)) && functions().any(jumps_far) {
+        live.iter().for_each(|&id| module.functions[id].flags.remove(FunctionFlags::NO_INLINE));
+    }
+}
+
+fn jumps_far(function: &Function) -> bool {
+    let mut open: Vec<Value> = Vec::new();
+    function.ids().any(|id| {
+        match function[id].op {
+            Op::Control(op) if op.is_opener() => open.push(id.into()),
+            Op::Control(Control::End) => _ = open.pop(),
+            Op::Control(Control::Return) => return !open.is_empty(),
+            Op::Control(op) if op.is_jump() => return open.last() != Some(&function.operand(id, 0)),
+            _ => {}
+        }
+        false
+    })
+}
+
+fn makes_64_bit_integers(module: &Module, function: &Function) -> bool {
+    let mut conversions = function.ids().filter(|&id| function[id].op == Data::Convert.into());
+    conversions.any(|id| matches!(module.lanes(function[id].ty), Some((Scalar::I64 | Scalar::U64, _))))
+}
+
 struct Code<'a> {
     module: &'a Module,
     function: &'a Function,
+    has_64_bits: bool,
 }
 
 impl Code<'_> {
@@ -64,16 +97,20 @@ impl Code<'_> {
         let (op, operands) = (self.function[id].op, || self.function.operands(id).iter().copied());
         let width = || self.integer(id).map(Scalar::bits);
         match op {
-            Op::Math(Math::Min | Math::Max) if width()? <= 32 => {
+            Op::Math(Math::Min | Math::Max | Math::Clamp) if width()? <= 16 => Some(Hazard::FusedExtremum),
+            Op::Math(Math::Min | Math::Max) if width()? == 32 => {
                 let is_risky = |source: InstId| {
                     [op, Control::Call.into()].contains(&self.function[source].op) || self.is_negation(source)
                 };
                 operands().any(|it| self.comes_from(it, &is_risky, REACH)).then_some(Hazard::FusedExtremum)
             }
-            Op::Arith(_) if width()? == 16 && self.is_negation(id) => Some(Hazard::NarrowNegation),
-            Op::Data(Data::Convert) if width()? == 16 => {
+            Op::Math(Math::Abs) if self.integer(id)?.is_signed() => {
+                (width()? <= 16 || width()? == 32 && self.has_64_bits).then_some(Hazard::LowestInteger)
+            }
+            Op::Arith(_) if width()? <= 16 && self.is_negation(id) => Some(Hazard::LowestInteger),
+            Op::Data(Data::Convert) if width()? <= 16 => {
                 let is_negated = self.comes_from(self.function.operand(id, 0), &|it| self.is_negation(it), REACH);
-                is_negated.then_some(Hazard::NarrowNegation)
+                is_negated.then_some(Hazard::LowestInteger)
             }
             Op::Control(Control::Loop | Control::Repeat) => {
                 let is_bool = |value| self.module.type_of(self.function, value) == TypeId::BOOL;
@@ -122,18 +159,27 @@ impl Code<'_> {
 }
 
 fn chosen_by_comparison(rewriter: &mut Rewriter, extremum: InstId) -> Value {
-    let (left, right) = (rewriter.operand(extremum, 0), rewriter.operand(extremum, 1));
-    let order = if rewriter.old[extremum].op == Math::Min.into() { Compare::Lt } else { Compare::Gt };
-    let is_left = rewriter.compare(order, left, right);
-    rewriter.select(is_left, left, right)
+    let orders: &[Compare] = match rewriter.old[extremum].op {
+        Op::Math(Math::Min) => &[Compare::Lt],
+        Op::Math(Math::Max) => &[Compare::Gt],
+        _ => &[Compare::Gt, Compare::Lt],
+    };
+    let operands = rewriter.operands(extremum);
+    orders.iter().zip(&operands[1..]).fold(operands[0], |value, (&order, &bound)| {
+        let is_within = rewriter.compare(order, value, bound);
+        rewriter.select(is_within, value, bound)
+    })
 }
 
-/// The same 16-bit integer, by way of an instruction that the driver does not see through.
-fn wrapped(builder: &mut Builder, value: Value) -> Value {
-    let element = builder.module.lanes(builder.type_of(value)).map_or(Scalar::I16, |(element, _)| element);
+/// The same integer, by way of an instruction that the driver does not see through.
+fn concealed(builder: &mut Builder, value: Value) -> Value {
+    let element = builder.module.lanes(builder.type_of(value)).map_or(Scalar::I32, |(element, _)| element);
+    if element.bits() == 32 {
+        return builder.apply(Bits::BitFieldInsert, &[value, value, Value::index(0), Value::index(16)]);
+    }
     let wide = builder.convert(value, Scalar::I32);
-    let low_half = builder.apply(Bits::BitFieldExtract, &[wide, Value::index(0), Value::index(16)]);
-    builder.convert(low_half, element)
+    let low_bits = builder.apply(Bits::BitFieldExtract, &[wide, Value::index(0), Value::index(element.bits())]);
+    builder.convert(low_bits, element)
 }
 
 fn with_words_for_bools(rewriter: &mut Rewriter, jump: InstId) -> Value {
