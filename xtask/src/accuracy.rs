@@ -1,13 +1,12 @@
 //! Measures the mathematical functions on a device against `libm`, in units in the last place.
 
 use crate::Result;
-use crate::devices::{self, dispatch, message};
+use crate::devices;
 use crate::options::Options;
 use crate::random::Random;
-use argotc::cli::run::Build;
 use argotc_ir::{Op, Scalar, evaluate, float_from_bits, float_to_bits};
 use argotc_passes::Profile;
-use argotc_run::{Arguments, Checks, Device, Kernel, Number, Report};
+use argotc_run::{Arguments, Checks, Device, Kernel, Report};
 
 pub const USAGE: &str =
     "[--device NAME|ptx-interpreted] [--type float|double] [--count N] [--seed N] [--no-denormals] [FUNCTION...]";
@@ -155,14 +154,7 @@ fn compute(device: &mut dyn Device, scalar: Scalar, calls: &[&str], operands: &[
             {stores}
         }}"
     );
-    let build = Build::new(&["accuracy.slang"], Some(&source), device)?;
-    let mut arguments = build.arguments.clone();
-    let (input, output) = (message(arguments.find("operands"))?, message(arguments.find("results"))?);
-    let numbers: Vec<Number> = operands.iter().flatten().map(|&it| Number::Float(it)).collect();
-    message(arguments.set_numbers(&input, &numbers))?;
-    message(arguments.set_element_count(&output, operands.len() * count))?;
-    dispatch(device, &build, [(operands.len() / GROUP_SIZE) as u32, 1, 1], &mut arguments)?;
-    Ok(arguments.numbers(&output).iter().map(|it| it.number().to_f64()).collect())
+    devices::compute(device, &source, operands.len() / GROUP_SIZE, operands.as_flattened(), operands.len() * count)
 }
 
 /// What constant folding gives, which is `libm`'s `double`, rounded.

@@ -33,6 +33,24 @@ pub fn message<T>(result: argotc_run::Result<T>) -> Result<T> {
     result.map_err(|diagnostic| diagnostic.message.into())
 }
 
+/// Runs a program whose buffers are `operands` and `results`, and gives so many results.
+pub fn compute(
+    device: &mut dyn Device,
+    source: &str,
+    groups: usize,
+    operands: &[f64],
+    count: usize,
+) -> Result<Vec<f64>> {
+    let build = Build::new(&["generated.slang"], Some(source), device)?;
+    let mut arguments = build.arguments.clone();
+    let (input, output) = (message(arguments.find("operands"))?, message(arguments.find("results"))?);
+    let numbers: Vec<argotc_run::Number> = operands.iter().map(|&it| argotc_run::Number::Float(it)).collect();
+    message(arguments.set_numbers(&input, &numbers))?;
+    message(arguments.set_element_count(&output, count))?;
+    dispatch(device, &build, [groups as u32, 1, 1], &mut arguments)?;
+    Ok(arguments.numbers(&output).iter().map(|it| it.number().to_f64()).collect())
+}
+
 pub fn dispatch(device: &mut dyn Device, build: &Build, groups: [u32; 3], arguments: &mut Arguments) -> Result {
     message(build.kernel().and_then(|kernel| device.run(&kernel, groups, arguments)).map(drop))
 }

@@ -6,6 +6,7 @@ mod check_spirv;
 mod check_text;
 mod consumers;
 mod cuda_source;
+mod derivatives;
 mod devices;
 mod direct3d;
 mod draw;
@@ -50,6 +51,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "accuracy", usage: accuracy::USAGE, run: accuracy::run },
     Command { name: "cases", usage: cases::USAGE, run: cases::run },
     Command { name: "consumers", usage: consumers::USAGE, run: consumers::run },
+    Command { name: "derivatives", usage: derivatives::USAGE, run: derivatives::run },
     Command { name: "draw", usage: draw::USAGE, run: draw::run },
     Command { name: "fuzz", usage: fuzz::USAGE, run: fuzz::run },
     Command { name: "fuzz-ir", usage: fuzz_ir::USAGE, run: fuzz_ir::run },

@@ -19,6 +19,8 @@ pub struct Differentiation {
     pub rules: FxHashMap<FunctionId, DerivativeRule>,
     /// For structs whose derivatives are not simply zeroed and added field by field.
     pub algebras: FxHashMap<TypeId, DerivativeAlgebra>,
+    /// For the interpreter: a loop that runs past its bound aborts with a message, rather than only giving NaN.
+    pub stops_at_faults: bool,
 }
 
 /// Functions on the derivatives of one type: `() -> T` and `(T, T) -> T`.
@@ -50,6 +52,10 @@ pub struct DerivativeRule {
     pub backward: Option<FunctionId>,
     /// For each parameter, then for the result. It may stop early.
     pub operands: Vec<OperandRole>,
+    /// The checker did not look for lost derivatives in this function, or not for these types.
+    pub is_unchecked: bool,
+    /// Nor did it see every call of this function.
+    pub is_called_unchecked: bool,
 }
 
 bitflags::bitflags! {

@@ -110,6 +110,7 @@ impl Lowerer<'_> {
 
     fn invoke(&mut self, named: DefRef, args: &[Place]) -> Place {
         let Some(callee) = self.resolve(named) else { return self.no_result(named) };
+        self.note_witness(named.def, callee.def);
         let signature = self.program.signature(callee.def);
         let parameters = self.parameters(callee, &signature);
         let inlines = self.must_inline(callee, &signature, args);
@@ -180,7 +181,8 @@ impl Lowerer<'_> {
         if signature.throws.is_some() || matches!(def.origin, Origin::Derivative { .. }) {
             return false;
         }
-        if def.is_library() && self.program.has_customs(callee.def) {
+        if self.program.has_customs(callee.def) && (def.is_library() || self.is_called_for_derivative(callee.def, args))
+        {
             return false;
         }
         if def.is_library() || def.syntax().is_none() || self.gives_place(callee.def) {

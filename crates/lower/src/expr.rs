@@ -282,6 +282,7 @@ impl Lowerer<'_> {
         let mut parts: Operands = places.iter().map(|place| self.load(place)).collect();
         let lowered = self.value_type(ty);
         if self.program.types.nominal(ty).is_some() && self.builder.module.struct_of(lowered).is_some() {
+            self.detach_fields(ty, &mut parts);
             parts = self.pack_bit_fields(ty, parts);
         }
         self.construct(lowered, parts)

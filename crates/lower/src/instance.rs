@@ -82,6 +82,7 @@ impl Lowerer<'_> {
             }
         }
         self.add_noted_modes();
+        self.warn_of_missing_tangents();
         let initializers = self.initializers_in_order();
         self.run_first(function, &initializers);
     }

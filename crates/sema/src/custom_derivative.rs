@@ -79,7 +79,10 @@ impl Program {
 
     /// Whether calls of it must stay calls until they are differentiated.
     pub fn has_customs(&self, function: DefId) -> bool {
-        !self.tables.customs.is_empty() && self.tables.customs.keys().any(|&(original, _)| original == function)
+        // Those that the library names are filed only when they are needed.
+        (self.uses_derivatives() || !self.tables.customs.is_empty())
+            && (self.tables.customs.contains_key(&(function, Custom::Apply))
+                || ATTRIBUTES.iter().any(|&(custom, ..)| self.is_given(function, custom)))
     }
 
     pub(crate) fn has_custom_derivative(&mut self, function: DefRef) -> bool {

@@ -89,6 +89,43 @@ impl Program {
                 && self.is_marked_differentiable(parent, mode)
     }
 
+    /// Whether its body is differentiated although it is not marked, when a derivative reaches it: that of a lambda,
+    /// a setter, or a getter behind a requirement.
+    pub fn needs_no_mark(&self, def: DefId) -> bool {
+        let parent = self.defs[def].parent;
+        let is_accessor = matches!(self.defs[parent].kind, DefKind::Property | DefKind::Subscript);
+        (is_accessor || self.is_closure(parent)) && !self.has_customs(def)
+    }
+
+    /// Whether it is differentiable, or only a container of something that is, as a lambda is of its captures.
+    pub fn can_hold_derivative(&mut self, ty: Ty) -> bool {
+        let ty = self.types.unmodified(ty);
+        let parts: Vec<Ty> = match self.types[ty] {
+            Type::Array { element: inner, .. } | Type::Optional(inner) => vec![inner],
+            Type::Tuple(pack) => self.types.pack_items(pack).unwrap_or_default().to_vec(),
+            Type::Nominal(named) if self.is_closure(named.def) => self.fields(named).iter().map(|it| it.ty).collect(),
+            _ => return self.differential(ty).is_some(),
+        };
+        parts.into_iter().any(|part| self.can_hold_derivative(part))
+    }
+
+    /// For each field of a user's struct, whether it drops the derivative of what it is made from. Empty if nothing is
+    /// differentiated.
+    pub fn fields_without_derivatives(&mut self, ty: Ty) -> Vec<bool> {
+        let is_written = |named: &DefRef| matches!(self.defs[named.def].origin, Origin::Source(_));
+        let Some(named) = self.plain_struct(ty).filter(|named| self.uses_derivatives() && is_written(named)) else {
+            return Vec::new();
+        };
+        let is_constant = self.pair_type(ty).is_none();
+        let fields = self.fields(named);
+        fields
+            .iter()
+            .map(|field| {
+                is_constant || field.def.is_some_and(|def| self.defs[def].modifiers.contains(Modifiers::NO_DIFF))
+            })
+            .collect()
+    }
+
     /// The pair that carries a value of `ty` with its derivative, and whether `ty` is a differentiable pointer.
     pub fn pair_type(&mut self, ty: Ty) -> Option<(Ty, bool)> {
         if let Some(item) = self.item_of_pack(ty) {
@@ -157,7 +194,7 @@ impl Program {
         signature
     }
 
-    pub(crate) fn has_no_diff_result(&self, function: DefId) -> bool {
+    pub fn has_no_diff_result(&self, function: DefId) -> bool {
         let Def { modifiers, parent, .. } = self.defs[function];
         let is_accessor = matches!(self.defs[parent].kind, DefKind::Property | DefKind::Subscript);
         if modifiers.contains(Modifiers::NO_DIFF) || is_accessor && self.has_no_diff_result(parent) {

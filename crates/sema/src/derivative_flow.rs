@@ -12,6 +12,7 @@ const UNBOUNDED_LOOP: Code = Code(30510);
 const MISPLACED_NO_DIFF: Code = Code(38031);
 const NEEDLESS_NO_DIFF: Code = Code(38033);
 const BACKWARD_INSIDE: Code = Code(38037);
+const MIXED_WITH_POINTER: Code = Code(30118);
 const NOT_DIFFERENTIABLE: Code = Code(41020);
 const LOST_IN_CALL: Code = Code(41022);
 const LOST_IN_ASSIGNMENT: Code = Code(41031);
@@ -180,6 +181,7 @@ impl<'a> Checker<'a> {
             ExprKind::Call(callee, args) => {
                 self.check_derivable(callee.def, span);
                 self.check_not_backward(expr);
+                self.check_pointer_outputs(callee.def, span);
                 let signature = self.program.signature(callee.def);
                 let outputs =
                     signature.params.iter().zip(args).filter(|(param, _)| param.direction.writes() && !param.no_diff);
@@ -218,6 +220,25 @@ impl<'a> Checker<'a> {
                 expr.span,
                 "a differentiable function cannot call a backward derivative",
             );
+        }
+    }
+
+    /// The derivative of a pointer flows forward, and that of a value backward, so one call cannot give both.
+    fn check_pointer_outputs(&mut self, callee: DefId, span: Span) {
+        if self.mode != Some(DerivativeMode::Backward) || self.program.differentiability(callee).is_none() {
+            return;
+        }
+        let signature = self.program.signature(callee);
+        let params = signature.params.iter().filter(|param| !param.no_diff).map(|it| (it.ty, it.direction.writes()));
+        let (mut has_value, mut gives_pointer) = (false, false);
+        for (ty, is_output) in params.chain([(signature.result, true)]) {
+            let is_pointer = self.program.pair_type(ty).map(|(_, is_pointer)| is_pointer);
+            has_value |= is_pointer == Some(false);
+            gives_pointer |= is_pointer == Some(true) && is_output;
+        }
+        if has_value && gives_pointer {
+            let message = "a function that gives a differentiable pointer cannot also pass differentiable values";
+            self.program.error(MIXED_WITH_POINTER, span, message);
         }
     }
 
@@ -281,7 +302,11 @@ impl<'a> Checker<'a> {
                 .iter()
                 .zip(args)
                 .filter(|(param, _)| !param.no_diff && param.direction != Direction::Out);
-            return inputs.map(|(_, arg)| arg).filter(|_| !is_detach).collect();
+            let items = |arg: &'a Expr| match (&arg.kind, self.program.types[arg.ty]) {
+                (ExprKind::Construct(items), Type::Pack(_)) => items.iter(),
+                _ => std::slice::from_ref(arg).iter(),
+            };
+            return inputs.flat_map(|(_, arg)| items(arg)).filter(|_| !is_detach).collect();
         }
         match &expr.kind {
             ExprKind::NoDiff(_) => Vec::new(),
@@ -333,10 +358,9 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// The library's functions that need `no_diff`. Its others that have no derivative give zero.
+/// The library's functions whose derivative is zero wherever they have one. As in slangc, they need `no_diff`.
 fn is_discontinuous(name: &str) -> bool {
     matches!(name, "floor" | "ceil" | "round" | "trunc" | "step")
-        || ["Wave", "Quad", "Sample", "Gather"].iter().any(|start| name.starts_with(start))
 }
 
 impl Checker<'_> {
@@ -349,7 +373,14 @@ impl Checker<'_> {
                     && program.differentiability(callee).is_none_or(|it| it == DerivativeMode::Forward)
             }
             Origin::Library(..) => {
-                is_discontinuous(program.text(program.defs[callee].name)) && !program.has_customs(callee)
+                let def = program.defs[callee];
+                // What meets a requirement, and what builds or indexes a value, is differentiated as it is written.
+                let is_plain = def.kind == DefKind::Function
+                    && def.name != sym::INIT
+                    && !program.needs_no_mark(callee)
+                    && program.interface_around(callee).is_none();
+                let has_none = is_plain && !program.has_derivative(callee, mode);
+                (has_none || is_discontinuous(program.text(def.name))) && !program.has_customs(callee)
             }
             _ => false,
         }

@@ -24,4 +24,5 @@ mod run;
 mod shading_languages;
 mod spirv;
 mod standard_library;
+mod tensors;
 mod varyings;

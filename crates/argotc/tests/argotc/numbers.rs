@@ -53,10 +53,9 @@ fn a_mode_for_denormals_that_the_target_lacks_is_refused() {
 #[test]
 #[ignore = "needs DXC"]
 fn dxc_is_told_the_mode_for_denormals() {
-    for mode in ["ftz", "preserve"] {
-        let code = compile(Format::DxilAsm, &format!("-denorm-mode-fp32 {mode}")).unwrap();
-        assert!(code.contains(&format!("\"fp32-denorm-mode\"=\"{mode}\"")), "{code}");
-    }
+    let code = |mode| compile(Format::Dxil, &format!("-profile sm_6_2 -denorm-mode-fp32 {mode}")).unwrap();
+    let [any, flushing, keeping] = ["any", "ftz", "preserve"].map(code);
+    assert!(any == code("any") && any != flushing && any != keeping && flushing != keeping);
 }
 
 #[test]

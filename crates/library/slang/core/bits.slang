@@ -13,8 +13,8 @@ $X bitfieldInsert<T : __BuiltinIntegerType$sizes>($X base, $X inserted, uint off
 }
 @end
 
-T bit_cast<T, U>(U value) { return __op(bit_cast, value); }
-T reinterpret<T, U>(U value) { return __op(reinterpret, value); }
+[Differentiable] T bit_cast<T, U>(U value) { return __op(bit_cast, value); }
+[Differentiable] T reinterpret<T, U>(U value) { return __op(reinterpret, value); }
 
 @list WORDS = float | int | uint
 @list HALF_WORDS = half | int16_t | uint16_t
@@ -23,7 +23,7 @@ T reinterpret<T, U>(U value) { return __op(reinterpret, value); }
 @for S in @$sources
 @for o; c; generics in @PLAIN_SHAPES
 @if $S == $R
-$o$R$c $name$generics($o$S$c x) { return x; }
+[Differentiable] $o$R$c $name$generics($o$S$c x) { return x; }
 @else
 $o$R$c $name$generics($o$S$c x) { return __op(bit_cast, x); }
 @end

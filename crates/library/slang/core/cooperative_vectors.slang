@@ -64,6 +64,7 @@ struct CoopVec<T : __BuiltinArithmeticType, let N : int> : IRWArray<T>, IArithme
     @end
     [Differentiable] This neg() { return __op(neg, this); }
 
+    [Differentiable]
     This mod(This other)
     {
         var result = this;

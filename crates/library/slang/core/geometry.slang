@@ -32,6 +32,6 @@ float4 lit(float nDotL, float nDotH, float exponent)
     return float4(1.0, max(nDotL, 0.0), specular, 1.0);
 }
 
-float dot2add(half2 x, half2 y, float sum) { return float(dot(x, y)) + sum; }
+[Differentiable] float dot2add(half2 x, half2 y, float sum) { return float(dot(x, y)) + sum; }
 int dot4add_i8packed(uint x, uint y, int sum) { return dot(unpack_s8s32(x), unpack_s8s32(y)) + sum; }
 uint dot4add_u8packed(uint x, uint y, uint sum) { return dot(unpack_u8u32(x), unpack_u8u32(y)) + sum; }

@@ -70,12 +70,14 @@ $B isnan$real($X x) { return __op(is_nan, x); }
 $B isinf$real($X x) { return __op(is_inf, x); }
 $B isfinite$real($X x) { return !(isnan(x) | isinf(x)); }
 
+[Differentiable]
 $X frexp$real($X x, out $I exponent)
 {
     exponent = __op<$I>(frexp_exponent, x);
     return __op(frexp_mantissa, x);
 }
 
+[Differentiable]
 $X modf$real($X x, out $X whole)
 {
     whole = trunc(x);
@@ -87,6 +89,7 @@ $X modf$real($X x, out $X whole)
 
 @for o; c; sizes in ; | vector<; , N>; , let N : int
 @for X; Bits in ${o}T$c; ${o}T.__Bits$c
+[Differentiable]
 $X ldexp<T : __BuiltinFloatingPointType, E : __BuiltinIntegerType$sizes>($X x, ${o}E$c exponent)
 {
     return __op(ldexp, x, ${o}int$c(exponent));
@@ -114,12 +117,12 @@ $X nextafter<T : __BuiltinFloatingPointType$sizes>($X x, $X y)
 [Differentiable] vector<$S, N> copysign_$S<let N : int>(vector<$S, N> x, vector<$S, N> y) { return copysign(x, y); }
 @end
 
-[OverloadRank(-1)] T min<T : IComparable>(T x, T y) { return x.lessThan(y) ? x : y; }
-[OverloadRank(-1)] T max<T : IComparable>(T x, T y) { return y.lessThan(x) ? x : y; }
+[Differentiable] [OverloadRank(-1)] T min<T : IComparable>(T x, T y) { return x.lessThan(y) ? x : y; }
+[Differentiable] [OverloadRank(-1)] T max<T : IComparable>(T x, T y) { return y.lessThan(x) ? x : y; }
 
 [Differentiable] T select<T>(bool condition, T ifTrue, T ifFalse) { return __op(select, condition, ifTrue, ifFalse); }
-[OverloadRank(-1)] Optional<T> select<T>(bool condition, Optional<T> ifTrue, T ifFalse) { return condition ? ifTrue : Optional<T>(ifFalse); }
-[OverloadRank(-1)] Optional<T> select<T>(bool condition, T ifTrue, Optional<T> ifFalse) { return condition ? Optional<T>(ifTrue) : ifFalse; }
+[Differentiable] [OverloadRank(-1)] Optional<T> select<T>(bool condition, Optional<T> ifTrue, T ifFalse) { return condition ? ifTrue : Optional<T>(ifFalse); }
+[Differentiable] [OverloadRank(-1)] Optional<T> select<T>(bool condition, T ifTrue, Optional<T> ifFalse) { return condition ? Optional<T>(ifTrue) : ifFalse; }
 
 @for X; sizes; B in @VECTOR | @MATRIX
 [Differentiable] $X select<T$sizes>($B condition, $X ifTrue, $X ifFalse) { return __op(select, condition, ifTrue, ifFalse); }

@@ -59,46 +59,46 @@ struct DiffTensorView<T : __BuiltinFloatingPointType = float>
     uint size(uint axis) { return primal.size(axis); }
     uint stride(uint axis) { return primal.stride(axis); }
 
-    @for generics; I in ; uint | <let N : int>; vector<uint, N>
+    @for n; parameters; values; generics in @TENSOR_INDICES
     @for once in `` | Once
     [ForwardDerivative(__load${once}Forward)] [BackwardDerivative(__load${once}Backward)]
-    T load$once$generics($I index) { return primal.load(index); }
+    T load$once$generics($parameters) { return primal.load($values); }
 
-    DifferentialPair<T> __load${once}Forward$generics($I index) { return diffPair(primal.load(index), __op<T.Differential>(retype, diff.load(index))); }
+    DifferentialPair<T> __load${once}Forward$generics($parameters) { return diffPair(primal.load($values), __op<T.Differential>(retype, diff.load($values))); }
 
-    void __load${once}Backward$generics($I index, T.Differential gradient)
+    void __load${once}Backward$generics($parameters, T.Differential gradient)
     {
         @if $once == Once
-        diff.store(index, __op<T>(retype, gradient));
+        diff.store($values, __op<T>(retype, gradient));
         @else
-        __atomic_add(*diff.data_ptr_at(index), __op<T>(retype, gradient));
+        __atomic_add(*diff.data_ptr_at($values), __op<T>(retype, gradient));
         @end
     }
 
     [ForwardDerivative(__store${once}Forward)] [BackwardDerivative(__store${once}Backward)]
-    void store$once$generics($I index, T value) { primal.store(index, value); }
+    void store$once$generics($parameters, T value) { primal.store($values, value); }
 
-    void __store${once}Forward$generics($I index, DifferentialPair<T> value)
+    void __store${once}Forward$generics($parameters, DifferentialPair<T> value)
     {
-        primal.store(index, value.p);
-        diff.store(index, __op<T>(retype, value.d));
+        primal.store($values, value.p);
+        diff.store($values, __op<T>(retype, value.d));
     }
 
-    void __store${once}Backward$generics($I index, inout DifferentialPair<T> value)
+    void __store${once}Backward$generics($parameters, inout DifferentialPair<T> value)
     {
         @if $once == Once
-        let gradient = diff.load(index);
+        let gradient = diff.load($values);
         @else
-        let gradient = __atomic_exchange(*diff.data_ptr_at(index), T(0));
+        let gradient = __atomic_exchange(*diff.data_ptr_at($values), T(0));
         @end
         value = diffPair(value.p, __op<T.Differential>(retype, gradient));
     }
     @end
 
-    __subscript$generics($I index) -> T
+    __subscript$generics($parameters) -> T
     {
-        [Differentiable] get { return load(index); }
-        [Differentiable] [nonmutating] set { store(index, newValue); }
+        [ForwardDerivative(__loadForward)] [BackwardDerivative(__loadBackward)] get { return load($values); }
+        [Differentiable] [nonmutating] set { store($values, newValue); }
     }
     @end
 }

@@ -73,7 +73,7 @@ $X outerProduct$generics(vector<T, M> column, vector<T, N> row)
 }
 @end
 
-matrix<T, N, N> inverse<T : __BuiltinFloatingPointType, let N : int>(matrix<T, N, N> m) { return __op(inverse, m); }
+[Differentiable] matrix<T, N, N> inverse<T : __BuiltinFloatingPointType, let N : int>(matrix<T, N, N> m) { return __op(inverse, m); }
 
 @for format; op; n in @PACKED_FLOATS
 float$n unpack$format(uint packed) { return unpack${format}ToFloat(packed); }

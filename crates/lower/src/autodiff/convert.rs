@@ -7,14 +7,19 @@ use argotc_sema::{Ty, Type};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Toward {
-    Differential,
+    /// With the value that it is the derivative of, unless that is absent.
+    Differential(Value),
     Primal,
 }
 
 impl Lowerer<'_> {
     pub(super) fn as_differential(&mut self, pairing: Pairing, derivative: Value) -> Value {
-        let derivative = self.as_part(derivative);
-        self.translate(derivative, pairing.primal, pairing.differential, Toward::Differential, pairing.is_pointer)
+        self.differential_of(pairing, Value::NONE, derivative)
+    }
+
+    fn differential_of(&mut self, pairing: Pairing, primal: Value, derivative: Value) -> Value {
+        let (derivative, toward) = (self.as_part(derivative), Toward::Differential(primal));
+        self.translate(derivative, pairing.primal, pairing.differential, toward, pairing.is_pointer)
     }
 
     pub(super) fn as_derivative(&mut self, pairing: Pairing, differential: Value) -> Value {
@@ -22,7 +27,8 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn pair(&mut self, pairing: Pairing, primal: Value, derivative: Value) -> Value {
-        let parts = [self.as_part(primal), self.as_differential(pairing, derivative)];
+        let primal = self.as_part(primal);
+        let parts = [primal, self.differential_of(pairing, primal, derivative)];
         self.builder.construct(pairing.pair, &parts)
     }
 
@@ -54,12 +60,16 @@ impl Lowerer<'_> {
         let (primal, differential) =
             (self.program.types.unmodified(primal), self.program.types.unmodified(differential));
         let target = self.part_type(if toward == Toward::Primal { primal } else { differential });
-        if self.part_type(primal) == self.part_type(differential) && (is_pointer || !self.excludes_floats(primal)) {
+        if self.part_type(primal) == self.part_type(differential) && (is_pointer || !self.needs_translating(primal)) {
             return value;
         }
         let count = self.builder.module.part_count(target).unwrap_or(0);
         let convert = |this: &mut Self, from: u32, primal, differential| {
             let part = this.extract(value, Value::index(from));
+            let toward = match toward {
+                Toward::Differential(of) if !of.is_none() => Toward::Differential(this.extract(of, Value::index(from))),
+                other => other,
+            };
             this.translate(part, primal, differential, toward, is_pointer)
         };
         let parts: Operands = match (self.program.types[primal], self.program.types[differential]) {
@@ -71,7 +81,8 @@ impl Lowerer<'_> {
                 let zero = self.zero_leaves(self.builder.type_of(content));
                 match toward {
                     Toward::Primal => [self.builder.select(has_value, content, zero), has_value],
-                    Toward::Differential => [content, self.builder.module.bool(true)],
+                    Toward::Differential(of) if of.is_none() => [content, self.builder.module.bool(true)],
+                    Toward::Differential(of) => [content, self.extract(of, Value::index(1))],
                 }
                 .into_iter()
                 .collect()
@@ -113,16 +124,18 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Whether a type that is its own differential has a `no_diff` field somewhere.
-    fn excludes_floats(&mut self, ty: Ty) -> bool {
-        if let Type::Array { element, .. } = self.program.types[ty] {
-            return self.excludes_floats(element);
+    /// Whether a type that is its own differential has a `no_diff` field or an `Optional` somewhere.
+    fn needs_translating(&mut self, ty: Ty) -> bool {
+        match self.program.types[ty] {
+            Type::Array { element, .. } => return self.needs_translating(element),
+            Type::Optional(inner) => return self.program.pair_type(inner).is_some(),
+            _ => {}
         }
         let is_excluded =
             |this: &Self, def| this.program.defs[def].modifiers.contains(argotc_syntax::ast::Modifiers::NO_DIFF);
         self.has_plain_fields(ty)
             && (self.fields(ty).stored.iter())
-                .any(|field| field.def.is_some_and(|def| is_excluded(self, def)) || self.excludes_floats(field.ty))
+                .any(|field| field.def.is_some_and(|def| is_excluded(self, def)) || self.needs_translating(field.ty))
     }
 
     fn has_plain_fields(&self, ty: Ty) -> bool {

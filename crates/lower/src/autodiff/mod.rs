@@ -9,20 +9,24 @@ mod convert;
 mod custom;
 mod derived;
 
-use crate::Lowerer;
 use crate::call::Parameter;
 use crate::instance::Passing;
-use argotc_base::FxHashSet;
+use crate::{Lowerer, Place};
+use argotc_base::{Code, Diagnostic, FxHashSet};
 use argotc_ir::{self as ir, Control, Data, DerivativeRule, FunctionId, InstFlags, InstId, OperandRole, TypeId, Value};
 use argotc_sema::tree::{Custom, Expr};
 use argotc_sema::{DefId, DefRef, DerivativeMode, Direction, Origin, Ty};
 use argotc_syntax::sym;
 use smallvec::SmallVec;
 
+const MISSING_TANGENT: Code = Code(90021);
+
 #[derive(Default)]
 pub struct Autodiff {
     /// The functions that users gave as derivatives, which are differentiated in turn without being marked.
     customs: FxHashSet<DefId>,
+    /// The users' functions that are called by way of a requirement of the library's.
+    witnesses: FxHashSet<DefId>,
     /// The types that were looked at for a `dzero` and a `dadd` of their own.
     examined: FxHashSet<Ty>,
 }
@@ -65,6 +69,52 @@ impl Lowerer<'_> {
     pub(crate) fn detach_unless_differentiable(&mut self, value: Value, ty: Ty) -> Value {
         let keeps = !self.program.uses_derivatives() || self.program.pair_type(ty).is_some();
         if keeps { value } else { self.detach(value) }
+    }
+
+    /// For the values of a struct's declared fields.
+    pub(crate) fn detach_fields(&mut self, ty: Ty, values: &mut [Value]) {
+        for (value, is_excluded) in values.iter_mut().zip(self.program.fields_without_derivatives(ty)) {
+            if is_excluded {
+                *value = self.detach(*value);
+            }
+        }
+    }
+
+    pub(crate) fn note_witness(&mut self, named: DefId, callee: DefId) {
+        if named != callee && self.program.uses_derivatives() && self.program.defs[named].is_library() {
+            self.shared.autodiff.witnesses.insert(callee);
+        }
+    }
+
+    /// Whether a user's function with a given derivative can stay a call, although it might otherwise be inlined.
+    pub(crate) fn is_called_for_derivative(&self, callee: DefId, args: &[Place]) -> bool {
+        self.program.uses_derivatives()
+            && self.program.defs[callee].syntax().is_some()
+            && !args.iter().any(|arg| matches!(arg, Place::Split(_)))
+    }
+
+    /// Slang defines the forward derivative of a function that has only a backward one as zero.
+    pub(crate) fn warn_of_missing_tangents(&mut self) {
+        let module = &*self.builder.module;
+        let requests = module.differentiation.requests.iter().filter(|it| it.direction == ir::Direction::Forward);
+        let (mut pending, mut seen): (Vec<FunctionId>, _) = (requests.map(|it| it.of).collect(), FxHashSet::default());
+        let mut spans = Vec::new();
+        while let Some(id) = pending.pop() {
+            let function = &module.functions[id];
+            for call in function.ids().filter(|&it| !function[it].flags.contains(InstFlags::DETACHED)) {
+                let rule = function.operand(call, 0).as_function().and_then(|it| module.differentiation.rules.get(&it));
+                match rule.filter(|rule| rule.forward.is_none()) {
+                    Some(&DerivativeRule { body: Some(body), .. }) => pending.extend(seen.insert(body).then_some(body)),
+                    Some(DerivativeRule { backward: Some(_), .. }) => spans.push(function[call].span),
+                    _ => {}
+                }
+            }
+        }
+        for span in spans {
+            let message = "this function has only a backward derivative, so its forward one is zero";
+            let help = "give it `[ForwardDerivative]` or `[Differentiable]`, or mark the call `no_diff`";
+            self.error(Diagnostic::warning(MISSING_TANGENT, span, message).with_help(help));
+        }
     }
 
     pub(crate) fn no_diff(&mut self, expr: &Expr) -> Value {
@@ -112,14 +162,27 @@ impl Lowerer<'_> {
         if self.program.defs[callee.def].kind != argotc_sema::DefKind::Function {
             return;
         }
-        let is_derivative = matches!(self.program.defs[callee.def].origin, Origin::Derivative { .. })
-            || self.shared.autodiff.customs.contains(&callee.def);
-        let is_marked = self.program.is_marked_differentiable(callee.def, DerivativeMode::Forward)
-            && self.program.attribute(callee.def, sym::TREAT_AS_DIFFERENTIABLE).is_none();
-        let mut rule =
-            DerivativeRule { body: (is_derivative || is_marked).then_some(function), ..DerivativeRule::default() };
+        let def = self.program.defs[callee.def];
+        let is_constant = self.program.attribute(callee.def, sym::TREAT_AS_DIFFERENTIABLE).is_some();
+        let is_marked = self.program.is_marked_differentiable(callee.def, DerivativeMode::Forward) && !is_constant;
+        let is_implied = !is_marked
+            && !is_constant
+            && (self.shared.autodiff.customs.contains(&callee.def) || self.program.needs_no_mark(callee.def));
+        let has_body = is_marked || is_implied || matches!(def.origin, Origin::Derivative { .. });
         let shape = self.shape(callee);
-        rule.operands = self.roles(&shape);
+        let mut rule = DerivativeRule {
+            body: has_body.then_some(function),
+            operands: self.roles(&shape),
+            is_unchecked: is_implied,
+            is_called_unchecked: self.shared.autodiff.witnesses.contains(&callee.def),
+            ..DerivativeRule::default()
+        };
+        if self.program.has_customs(callee.def) {
+        } else if is_constant {
+            rule.operands.iter_mut().for_each(|role| *role |= OperandRole::DETACHED);
+        } else {
+            rule.is_unchecked |= self.widen_roles(callee, &shape, &mut rule.operands);
+        }
         if let Some(substitute) = self.program.custom(callee, Custom::PrimalSubstitute) {
             rule.body = Some(self.instance(substitute, passing.into()));
         }
@@ -128,6 +191,22 @@ impl Lowerer<'_> {
             self.has_custom(callee, mode).then(|| self.custom_adapter(callee, &shape, passing, result, mode))
         });
         self.builder.module.differentiation.rules.insert(function, rule);
+    }
+
+    /// Derivatives also pass where the signature does not pair them, but this instance's types have them: through a
+    /// generic parameter that is not constrained to be differentiable, for one. Tells whether there is such a place.
+    fn widen_roles(&mut self, callee: DefRef, shape: &Shape, roles: &mut [OperandRole]) -> bool {
+        let signature = self.program.signature(callee.def);
+        let parameters = shape.parameters.iter().map(|(it, _)| (it.ty, signature.params[it.position].no_diff));
+        let result = (self.result_of(callee), self.program.has_no_diff_result(callee.def));
+        let mut is_widened = false;
+        for ((ty, is_excluded), role) in parameters.chain([result]).zip(roles) {
+            if role.contains(OperandRole::DETACHED) && !is_excluded && self.program.can_hold_derivative(ty) {
+                role.remove(OperandRole::DETACHED);
+                is_widened = true;
+            }
+        }
+        is_widened
     }
 
     fn has_custom(&mut self, callee: DefRef, mode: DerivativeMode) -> bool {

@@ -1,7 +1,7 @@
 //! Forward mode: computes a tangent beside each value, and keeps a second variable beside each variable.
 
 use super::partials::{is_by_lane, linear, partial};
-use super::{Source, is_local, role};
+use super::{Source, is_local, lengths, role};
 use crate::kinds::Kinds;
 use argotc_base::IdVec;
 use argotc_ir::receiver;
@@ -152,6 +152,14 @@ impl Forward<'_> {
                 return None;
             }
             Op::Memory(Memory::Variable) => return Some(self.builder.emit(op, ty, &[])),
+            Op::Linear(op @ (Linear::Length | Linear::Normalize)) => {
+                let seed = self.tangent(old.operand(id, 0))?;
+                if op == Linear::Normalize {
+                    return Some(lengths::turning(&mut self.builder, operands[0], seed));
+                }
+                let direction = lengths::direction(&mut self.builder, operands[0]);
+                return Some(self.builder.emit(Linear::Dot, ty, &[direction, seed]));
+            }
             Op::Linear(Linear::Dot) | Op::Coop(Coop::Scale) if is_float(self, ty) => {
                 (0..2).filter_map(|varying| self.linear_in(id, operands, &|position| position == varying)).collect()
             }

@@ -5,6 +5,8 @@
 
 mod bounds;
 mod forward;
+mod lengths;
+mod losses;
 mod partials;
 mod reverse;
 mod tape;
@@ -30,7 +32,8 @@ type Algebras = FxHashMap<TypeId, argotc_ir::DerivativeAlgebra>;
 pub const DIFFERENTIATE: Pass = Pass { name: "differentiate", run: |module, _| differentiate(module) };
 
 pub fn differentiate(module: &mut Module) -> Result<(), Diagnostic> {
-    let argotc_ir::Differentiation { mut requests, mut rules, algebras } = std::mem::take(&mut module.differentiation);
+    let argotc_ir::Differentiation { mut requests, mut rules, algebras, stops_at_faults } =
+        std::mem::take(&mut module.differentiation);
     if requests.is_empty() {
         return Ok(());
     }
@@ -39,8 +42,16 @@ pub fn differentiate(module: &mut Module) -> Result<(), Diagnostic> {
     }
     requests.reverse();
     let (summaries, copies, copying, transposing) = Default::default();
-    let mut this =
-        Differentiator { rules: &rules, algebras: &algebras, requests, summaries, copies, copying, transposing };
+    let mut this = Differentiator {
+        rules: &rules,
+        algebras: &algebras,
+        stops_at_faults,
+        requests,
+        summaries,
+        copies,
+        copying,
+        transposing,
+    };
     while let Some(request) = this.requests.pop() {
         this.derive(module, request)?;
     }
@@ -61,6 +72,7 @@ fn recursion(span: Span) -> Diagnostic {
 struct Differentiator<'a> {
     rules: &'a Rules,
     algebras: &'a Algebras,
+    stops_at_faults: bool,
     requests: Vec<DerivativeRequest>,
     /// Knows only the copies, so that they alone are inlined.
     summaries: Summaries,
@@ -71,8 +83,14 @@ struct Differentiator<'a> {
 }
 
 /// The ops that are differentiated as their formulas.
-fn lacks_rule(op: Op, _: Type) -> bool {
-    matches!(op, Op::Math(Math::Lerp | Math::Smoothstep)) || matches!(op, Op::Linear(op) if op != Linear::Dot)
+fn lacks_rule(op: Op, ty: Type) -> bool {
+    match op {
+        Op::Math(Math::Lerp | Math::Smoothstep) => true,
+        Op::Math(Math::Clamp) => matches!(ty, Type::CoopVector { .. }),
+        Op::Linear(Linear::Length | Linear::Normalize) => !matches!(ty, Type::Vector { .. }),
+        Op::Linear(op) => op != Linear::Dot,
+        _ => false,
+    }
 }
 
 impl Differentiator<'_> {
@@ -96,9 +114,10 @@ impl Differentiator<'_> {
         let flat = std::mem::take(&mut module.functions[flat]);
         let name = module.functions[request.function].name;
         let source = Source { function: &flat, rules: self.rules, algebras: self.algebras, of: request.of, arity };
+        losses::check(module, &source, &mut self.summaries.kinds, request.direction)?;
         let mut derived = match request.direction {
             Direction::Forward => forward::derive(module, &source, &mut self.summaries.kinds),
-            Direction::Backward => reverse::derive(module, &source, &mut self.summaries.kinds)?,
+            Direction::Backward => reverse::derive(module, &source, &mut self.summaries.kinds, self.stops_at_faults)?,
         };
         derived.name = name;
         module.functions[request.function] = derived;
@@ -148,7 +167,7 @@ impl Differentiator<'_> {
             let request = self.requests.remove(position);
             self.derive(module, request)?;
         }
-        let old = module.functions[id].clone();
+        let (old, is_unchecked) = (module.functions[id].clone(), self.rules.get(&id).is_some_and(|it| it.is_unchecked));
         let mut rewriter = Rewriter::new(module, &old);
         for inst in old.ids() {
             match old.operand(inst, 0).as_function() {
@@ -157,10 +176,15 @@ impl Differentiator<'_> {
                 {
                     rewriter.span = old[inst].span;
                     let arguments = rewriter.operands(inst);
-                    let result = self.redirect(&mut rewriter, callee, &arguments[1..], direction)?;
+                    let result = self.redirect(&mut rewriter, callee, &arguments[1..], direction, is_unchecked)?;
                     rewriter.bind(inst, result);
                 }
-                _ => _ = rewriter.copy(inst),
+                _ => {
+                    let copy = rewriter.copy(inst);
+                    if losses::lacks_derivative(old[inst].op, direction, is_unchecked) {
+                        rewriter.flag(copy, losses::SUSPECT);
+                    }
+                }
             }
         }
         let copy = rewriter.finish();
@@ -177,11 +201,13 @@ impl Differentiator<'_> {
         callee: FunctionId,
         arguments: &[Value],
         direction: Direction,
+        is_unchecked: bool,
     ) -> Result<Value, Diagnostic> {
         let rule = self.rules.get(&callee).filter(|_| !self.transposing.contains(&callee));
+        let is_suspect = rule.is_some_and(|rule| is_unchecked || rule.is_called_unchecked);
         let Some(rule) = rule.filter(|rule| rule.body.is_some() || rule.forward.is_some() || rule.backward.is_some())
         else {
-            return Ok(detached_call(builder, callee, arguments));
+            return Ok(detached_call(builder, callee, arguments, is_suspect));
         };
         let mut passed = Operands::from_slice(arguments);
         for (position, argument) in passed.iter_mut().enumerate() {
@@ -202,7 +228,7 @@ impl Differentiator<'_> {
             (Direction::Backward, Some(forward), ..) => self.transposed_call(builder, callee, forward, &passed)?,
             (.., Some(body)) if body != callee && self.rules.contains_key(&body) && !self.copying.contains(&callee) => {
                 self.copying.push(callee);
-                let result = self.redirect(builder, body, &passed, direction)?;
+                let result = self.redirect(builder, body, &passed, direction, is_unchecked)?;
                 self.copying.pop();
                 result
             }
@@ -210,7 +236,7 @@ impl Differentiator<'_> {
                 let copy = self.copy(builder.module, body, direction)?;
                 builder.call(copy, &passed)
             }
-            (.., None) => detached_call(builder, callee, &passed),
+            (.., None) => detached_call(builder, callee, &passed, false),
         };
         for (position, (&argument, &copy)) in arguments.iter().zip(&passed).enumerate() {
             if copy != argument && is_local(builder, copy) && !rule.role(position).contains(OperandRole::READ_ONLY) {
@@ -355,9 +381,9 @@ fn role(rules: &Rules, callee: Value, position: usize) -> OperandRole {
     callee.as_function().and_then(|id| rules.get(&id)).map(|rule| rule.role(position)).unwrap_or_default()
 }
 
-fn detached_call(builder: &mut Builder, callee: FunctionId, arguments: &[Value]) -> Value {
+fn detached_call(builder: &mut Builder, callee: FunctionId, arguments: &[Value], is_suspect: bool) -> Value {
     let result = builder.call(callee, arguments);
-    builder.flag(result, InstFlags::DETACHED);
+    builder.flag(result, if is_suspect { losses::SUSPECT } else { InstFlags::DETACHED });
     result
 }
 
@@ -378,20 +404,26 @@ fn temporary(builder: &mut Builder, value: Value) -> Value {
     variable
 }
 
-/// Zero, with any handle in it undefined.
 fn zero_derivative(module: &mut Module, kinds: &mut Kinds, ty: TypeId) -> Value {
+    filled(module, kinds, ty, 0.0)
+}
+
+/// A constant whose floats are `number`. Any handle in it is undefined, and the rest is zero.
+fn filled(module: &mut Module, kinds: &mut Kinds, ty: TypeId, number: f64) -> Value {
     let contents = kinds.contents(module, ty);
+    let has_numbers = number != 0.0 && contents.contains(Contents::FLOAT);
     match module.part_count(ty) {
-        _ if !contents.contains(Contents::HANDLE) => module.zero(ty),
+        _ if !contents.contains(Contents::HANDLE) && !has_numbers => module.zero(ty),
         Some(count) if contents.contains(Contents::FLOAT) => {
             let parts: Vec<Value> = (0..count)
                 .map(|index| {
                     let part = module.part_type(ty, index).unwrap_or(ty);
-                    zero_derivative(module, kinds, part)
+                    filled(module, kinds, part, number)
                 })
                 .collect();
             module.composite(ty, &parts)
         }
+        _ if module.lanes(ty).is_some() => module.number(ty, number),
         _ => module.undef(ty),
     }
 }

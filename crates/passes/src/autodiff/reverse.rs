@@ -5,7 +5,7 @@
 
 use super::partials::{is_by_lane, linear, partial};
 use super::tape::{Entry, Outline, Tape};
-use super::{Source, role, temporary};
+use super::{Source, lengths, role, temporary};
 use crate::counting::Counting;
 use crate::kinds::Kinds;
 use argotc_base::{Diagnostic, IdVec};
@@ -28,8 +28,13 @@ struct Reverse<'a> {
     error: Option<Diagnostic>,
 }
 
-pub(super) fn derive(module: &mut Module, source: &Source, kinds: &mut Kinds) -> Result<Function, Diagnostic> {
-    let mut outline = Outline::of(module, source.function);
+pub(super) fn derive(
+    module: &mut Module,
+    source: &Source,
+    kinds: &mut Kinds,
+    stops_at_faults: bool,
+) -> Result<Function, Diagnostic> {
+    let mut outline = Outline::of(module, source.function, stops_at_faults)?;
     write(module, source, kinds, &mut outline)?;
     write(module, source, kinds, &mut outline)
 }
@@ -56,6 +61,9 @@ fn write(
         }
     }
     this.region(InstId(0));
+    for id in old.parameters().take(source.arity) {
+        this.adjoints[id].present().into_iter().for_each(|output| this.spoil_if_overrun(output));
+    }
     this.error.map_or(Ok(this.tape.builder.finish()), Err)
 }
 
@@ -85,6 +93,16 @@ impl Reverse<'_> {
     fn clear(&mut self, address: Value) {
         let zero = self.zero(self.tape.builder.pointee(address).0);
         self.tape.builder.store(address, zero);
+    }
+
+    /// After a loop has run past its bound, rounds are missing from the tape, and a NaN must say so.
+    fn spoil_if_overrun(&mut self, adjoint: Value) {
+        let Some(flag) = self.tape.has_overrun else { return };
+        let (has_overrun, ty) = (self.tape.builder.load(flag), self.tape.builder.pointee(adjoint).0);
+        self.tape.builder.begin(Control::If, &[has_overrun]);
+        let spoiled = super::filled(self.tape.builder.module, self.tape.kinds, ty, f64::NAN);
+        self.tape.builder.store(adjoint, spoiled);
+        self.tape.builder.end();
     }
 
     fn declare(&mut self, id: InstId) {
@@ -370,6 +388,19 @@ impl Reverse<'_> {
                     self.accumulate(own, term);
                 }
             }
+            (Op::Linear(Linear::Length), &[vector]) => {
+                let (count, primal) =
+                    (self.tape.builder.module.part_count(self.type_of(vector)), self.tape.primal(vector));
+                let builder = &mut self.tape.builder;
+                let factors = [builder.splat(seed, count.unwrap_or(1)), lengths::direction(builder, primal)];
+                let term = linear(builder, Arith::Mul, &factors);
+                self.accumulate(vector, term);
+            }
+            (Op::Linear(Linear::Normalize), &[vector]) => {
+                let primal = self.tape.primal(vector);
+                let term = lengths::turning(&mut self.tape.builder, primal, seed);
+                self.accumulate(vector, term);
+            }
             (Op::Arith(Arith::Add | Arith::Sub | Arith::Neg), _) => self.by_lane(id, operands, Value::NONE, seed),
             _ if is_by_lane(op) => {
                 let values: Operands = operands.iter().map(|&operand| self.tape.primal(operand)).collect();
@@ -409,11 +440,21 @@ impl Reverse<'_> {
                 _ => self.zero(ty),
             };
             let output = temporary(&mut self.tape.builder, initial);
+            if shadow.is_some() && !role.intersects(OperandRole::READ_ONLY | OperandRole::PAIRED) {
+                self.spoil_if_overrun(output);
+            }
             all.push(output);
             outputs.extend((!role.contains(OperandRole::PAIRED)).then_some((argument, shadow, output)));
         }
         if self.old[id].ty != TypeId::VOID {
-            all.push(self.seed(id).unwrap_or_else(|| self.zero(self.old[id].ty)));
+            let mut seed = self.seed(id).unwrap_or_else(|| self.zero(self.old[id].ty));
+            // The callee may add it to a buffer.
+            if self.tape.has_overrun.is_some() && self.holds_floats(self.old[id].ty) {
+                let address = temporary(&mut self.tape.builder, seed);
+                self.spoil_if_overrun(address);
+                seed = self.tape.builder.load(address);
+            }
+            all.push(seed);
         }
         self.tape.builder.call(custom, &all);
         for (argument, shadow, output) in outputs {

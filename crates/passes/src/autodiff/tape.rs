@@ -3,13 +3,14 @@
 //! Each kept value has a variable, with one array dimension for each loop around it. Arithmetic in a loop is computed
 //! again rather than kept. What must be kept is known only after the backward sweep, so both are written twice.
 
-use super::bounds::most_repeats;
+use super::bounds::{Bound, most_repeats};
 use super::{Source, is_local};
 use crate::kinds::{Kinds, is_aggregate};
 use argotc_base::{Code, Diagnostic, FxHashMap, IdVec};
 use argotc_ir::dividers;
 use argotc_ir::{
-    Arith, Builder, Control, Data, Effects, InstId, Memory, Module, Op, Operands, Space, Structure, TypeId, Value,
+    Arith, Builder, Compare, Control, Data, Effects, InstId, Memory, Module, Op, Operands, Space, Structure, TypeId,
+    Value,
 };
 use std::collections::BTreeMap;
 
@@ -45,12 +46,17 @@ pub struct Position {
 pub struct Outline {
     pub structure: Structure,
     pub positions: IdVec<InstId, Position>,
-    bounds: FxHashMap<InstId, Option<u32>>,
+    bounds: FxHashMap<InstId, Option<Bound>>,
+    stops_at_faults: bool,
     needed: BTreeMap<(InstId, Entry), TypeId>,
 }
 
 impl Outline {
-    pub fn of(module: &mut Module, function: &argotc_ir::Function) -> Outline {
+    pub fn of(
+        module: &mut Module,
+        function: &argotc_ir::Function,
+        stops_at_faults: bool,
+    ) -> Result<Outline, Diagnostic> {
         let structure = Structure::of(function);
         let (mut positions, mut bounds) = (IdVec::<InstId, Position>::default(), FxHashMap::default());
         let mut here = Position::default();
@@ -65,7 +71,7 @@ impl Outline {
             }
             if op == Control::Loop {
                 here.innermost_loop = Some(id);
-                bounds.insert(id, most_repeats(module, function, &structure, id));
+                bounds.insert(id, most_repeats(module, function, &structure, id)?);
             }
             let mut left = here.construct.filter(|_| op.is_jump());
             while let Some(construct) = left.filter(|&construct| function.operand(id, 0) != construct.into()) {
@@ -73,7 +79,7 @@ impl Outline {
                 left = positions[construct].construct;
             }
         }
-        Outline { structure, positions, bounds, needed: BTreeMap::new() }
+        Ok(Outline { structure, positions, bounds, stops_at_faults, needed: BTreeMap::new() })
     }
 
     /// The loops around an instruction, innermost first.
@@ -92,6 +98,9 @@ pub struct Tape<'a> {
     variables: BTreeMap<(InstId, Entry), Value>,
     /// For each loop, the variable that holds the number of its current round, in either sweep.
     rounds: FxHashMap<InstId, Value>,
+    /// The loops that keep values and may run past their bounds, and the variable that tells whether one did.
+    guarded: FxHashMap<InstId, u32>,
+    pub has_overrun: Option<Value>,
     /// The values that are visible in the backward sweep, and the order in which they became so.
     restored: IdVec<InstId, Value>,
     restored_order: Vec<InstId>,
@@ -106,7 +115,7 @@ impl<'a> Tape<'a> {
         outline: &'a mut Outline,
     ) -> Result<Tape<'a>, Diagnostic> {
         let old = source.function;
-        let mut variables = BTreeMap::new();
+        let (mut variables, mut guarded) = (BTreeMap::new(), FxHashMap::default());
         for (&(id, entry), &ty) in &outline.needed {
             let mut ty = ty;
             for opener in outline.loops(id) {
@@ -118,15 +127,30 @@ impl<'a> Tape<'a> {
                     )
                     .with_help("give the loop `[MaxIters(count)]` or `[ForceUnroll]`")
                 })?;
-                ty = builder.module.array_type(ty, bound.saturating_add(1));
+                ty = builder.module.array_type(ty, bound.repeats.saturating_add(1));
+                guarded.extend(bound.is_promise.then_some((opener, bound.repeats)));
             }
             variables.insert((id, entry), builder.variable(ty));
         }
         let loops = old.ids().filter(|&id| old[id].op == Control::Loop.into());
         let rounds = loops.map(|opener| (opener, builder.variable(TypeId::U32))).collect();
+        let no = builder.module.bool(false);
+        let has_overrun = (!guarded.is_empty()).then(|| super::temporary(&mut builder, no));
         let nothing = || IdVec::from(vec![Value::NONE; old.len()]);
         let (values, restored, restored_order) = (nothing(), nothing(), Vec::new());
-        Ok(Tape { builder, source, kinds, outline, values, variables, rounds, restored, restored_order })
+        Ok(Tape {
+            builder,
+            source,
+            kinds,
+            outline,
+            values,
+            variables,
+            rounds,
+            guarded,
+            has_overrun,
+            restored,
+            restored_order,
+        })
     }
 
     fn address(&mut self, id: InstId, entry: Entry) -> Option<Value> {
@@ -154,6 +178,27 @@ impl<'a> Tape<'a> {
 
     pub fn set_round(&mut self, opener: InstId, round: Value) {
         self.builder.store(self.rounds[&opener], round);
+    }
+
+    /// Past its bound, each round of a loop takes the last place of the tape, which so stays a record of whole rounds.
+    fn count_round(&mut self, opener: InstId) {
+        let round = self.builder.load(self.rounds[&opener]);
+        let next = self.builder.apply(Arith::Add, &[round, Value::index(1)]);
+        let (Some(&bound), Some(flag)) = (self.guarded.get(&opener), self.has_overrun) else {
+            return self.set_round(opener, next);
+        };
+        self.builder.span = self.source.function[opener].span;
+        let last = self.builder.module.u32(bound);
+        let is_full = self.builder.compare(Compare::Eq, round, last);
+        self.builder.begin(Control::If, &[is_full]);
+        self.builder.store(flag, is_full);
+        if self.outline.stops_at_faults {
+            let message = self.builder.module.string(&format!("this loop ran past its `[MaxIters({bound})]`"));
+            self.builder.effect(Memory::Abort, &[message]);
+        }
+        self.builder.divide(Control::Else, &[]);
+        self.set_round(opener, next);
+        self.builder.end();
     }
 
     /// Writes the function itself, up to its `return`.
@@ -192,9 +237,7 @@ impl<'a> Tape<'a> {
                 }
                 Some(Control::Repeat) => {
                     let opener = self.outline.positions[id].innermost_loop.unwrap_or(id);
-                    let round = self.builder.load(self.rounds[&opener]);
-                    let next = self.builder.apply(Arith::Add, &[round, Value::index(1)]);
-                    self.set_round(opener, next);
+                    self.count_round(opener);
                 }
                 _ => {}
             }

@@ -61,6 +61,7 @@ impl Build {
             arguments.specialize_uniforms();
         }
         if device.is_interpreter() {
+            module.differentiation.stops_at_faults = true;
             let options = argotc_passes::Options { optimize: settings.code.optimize };
             argotc_passes::run(&mut module, &argotc_passes::VULKAN, options)
                 .map_err(|error| compilation.fail(error))?;

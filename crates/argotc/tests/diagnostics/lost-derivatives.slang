@@ -1,0 +1,20 @@
+Texture2D image;
+SamplerState sampler;
+RWByteAddressBuffer bytes;
+float plain(float x) { return x; }
+float variadic<each T>(expand each T values) { return 1; }
+struct Cursor : IDifferentiablePtrType { typealias Differential = Cursor; uint at; }
+[Differentiable] float advance(inout Cursor cursor, float x) { return x; }
+
+[Differentiable] float lost(float x, DiffTensorView tensor, Cursor cursor)
+{
+    float sum = x * (no_diff ddx(x)) * ddx(2.0);
+    bytes.Store(0, x);
+    sum += nextafter(x, 2.0); //~ error 41022
+    sum += ddx(x); //~ error 41022
+    sum += image.CalculateLevelOfDetail(sampler, x); //~ error 41022
+    sum += variadic(2.0, x); //~ error 41022
+    sum += plain(tensor[0]); //~ error 41022
+    sum += advance(cursor, x); //~ error 30118
+    return sum;
+}
