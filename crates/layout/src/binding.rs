@@ -52,25 +52,26 @@ fn unplaced(variable: &Arc<Variable>, layout: Arc<TypeLayout>) -> VarLayout {
 fn place_varyings<'a>(
     parameters: impl Iterator<Item = &'a mut VarLayout>,
     result: Option<&mut VarLayout>,
+    stage: Stage,
     taken: u32,
 ) -> u32 {
-    let bindings = parameters.flat_map(|var| &mut var.bindings);
-    let mut bindings: Vec<_> = bindings.filter(|it| matches!(it.kind, Kind::Input | Kind::Output)).collect();
-    bindings.sort_by_key(|binding| binding.index == UNPLACED);
+    let rooms = parameters.filter_map(|var| Some((var.room(stage == Stage::Geometry), var.bindings.first_mut()?)));
+    let mut rooms: Vec<_> = rooms.filter(|(_, it)| matches!(it.kind, Kind::Input | Kind::Output)).collect();
+    rooms.sort_by_key(|(_, binding)| binding.index == UNPLACED);
     let (mut allocator, mut end) = (Allocator::default(), taken);
     allocator.claim(Kind::Output, 0, 0, taken, NOBODY);
-    for binding in bindings {
+    for (room, binding) in rooms {
         match binding.index {
-            UNPLACED => binding.index = allocator.allocate(binding.kind, 0, binding.count),
-            index => _ = allocator.claim(binding.kind, 0, index, binding.count, NOBODY),
+            UNPLACED => binding.index = allocator.allocate(binding.kind, 0, room),
+            index => _ = allocator.claim(binding.kind, 0, index, room, NOBODY),
         }
         if binding.kind == Kind::Output {
-            end = end.max(binding.index.saturating_add(binding.count));
+            end = end.max(binding.index.saturating_add(room));
         }
     }
-    if let Some(binding) = result.and_then(|result| result.bindings.iter_mut().find(|it| it.index == UNPLACED)) {
-        binding.index = end;
-        end = end.saturating_add(binding.count);
+    if let Some(binding) = result.and_then(|result| result.bindings.first_mut()).filter(|it| it.kind == Kind::Output) {
+        binding.index = if binding.index == UNPLACED { end } else { binding.index };
+        end = end.max(binding.index.saturating_add(binding.count));
     }
     end
 }
@@ -345,7 +346,7 @@ impl Binder<'_> {
         let mut parameters: Vec<_> = order.into_iter().map(lay_out).collect();
         let mut result = entry.result.as_ref().map(|result| self.varying(result, Kind::Output, &mut signature));
         let halves = parameters.iter_mut().flat_map(|(_, it)| [Some(&mut it.var), it.output.as_deref_mut()]).flatten();
-        let outputs = place_varyings(halves, result.as_mut(), taken);
+        let outputs = place_varyings(halves, result.as_mut(), entry.stage, taken);
         parameters.sort_by_key(|&(index, _)| index);
         let parameters = parameters.into_iter().map(|(_, parameter)| parameter).collect();
 

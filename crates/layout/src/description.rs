@@ -77,6 +77,8 @@ pub struct Annotations {
     pub input_attachment: Option<u32>,
     /// Declared in a GLSL file, where a location holds one of GLSL's columns, which is a row here.
     pub is_glsl: bool,
+    /// Declared in an HLSL file, where the location that a field states does not count from its struct's.
+    pub is_hlsl: bool,
     pub storage: Storage,
     pub interpolation: Interpolation,
     /// The `payload` parameter of a mesh shader.

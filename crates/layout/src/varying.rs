@@ -44,6 +44,17 @@ impl TypeLayout {
     }
 }
 
+impl VarLayout {
+    /// How many units a varying keeps from others. An array with an element for each vertex takes those of one element,
+    /// as in the stage before, although it is reflected with them all.
+    pub(crate) fn room(&self, is_geometry_parameter: bool) -> u32 {
+        let Some(&Binding { kind, count, .. }) = self.bindings.first() else { return 0 };
+        let has_vertices =
+            kind == Kind::Input && (is_geometry_parameter || self.variable.annotations.interpolation.per_vertex);
+        self.layout.element().filter(|_| has_vertices).map_or(count, |element| element.usage.count(kind))
+    }
+}
+
 /// Lays out one direction of one parameter.
 pub(crate) struct Varyings<'a> {
     pub layouter: &'a mut Layouter,
@@ -104,6 +115,13 @@ impl<'a> Varyings<'a> {
         variable.annotations.location.filter(|_| honoured).map(|(location, _)| location)
     }
 
+    fn has_stated_fields(&self, layout: &TypeLayout) -> bool {
+        let is_stated = |field: &VarLayout| {
+            self.explicit_location(&field.variable).is_some() || self.has_stated_fields(&field.layout)
+        };
+        layout.fields().iter().any(is_stated) || layout.element().is_some_and(|element| self.has_stated_fields(element))
+    }
+
     /// Lays out a variable at its own location, or else at `next`. Also says whether the location is its own.
     pub fn variable(&mut self, variable: &Arc<Variable>, next: u32) -> (VarLayout, bool) {
         // The fields of a payload have no semantics.
@@ -117,7 +135,8 @@ impl<'a> Varyings<'a> {
         if owns_semantic {
             self.semantic = None;
         }
-        let location = self.explicit_location(variable);
+        let is_anchored = variable.annotations.is_hlsl && self.has_stated_fields(&layout);
+        let location = self.explicit_location(variable).or(is_anchored.then_some(0));
         let space = location.and(variable.annotations.blend_index).unwrap_or(0);
         let place = |(kind, count)| Binding { kind, index: location.unwrap_or(next), space, count };
         let bindings = layout.usage.iter().map(place).collect();
@@ -198,7 +217,7 @@ impl<'a> Varyings<'a> {
         for variable in &definition.fields {
             let (field, is_explicit) = self.variable(variable, if variable.annotations.is_glsl { next } else { count });
             if let Some(binding) = field.bindings.first() {
-                next = binding.index.saturating_add(binding.count);
+                next = binding.index.saturating_add(field.room(false));
                 count = count.max(next);
                 (if is_explicit { &mut explicit } else { &mut implicit }).get_or_insert(variable);
             }

@@ -218,6 +218,7 @@ pub(super) fn read(program: &mut Program, def: DefId, model: Model) -> Annotatio
         payload: definition.modifiers.contains(Modifiers::PAYLOAD),
         builtin: super::glsl::redeclared_builtin(program, def),
         is_glsl: program.modules[definition.module].language.dialect == ast::Dialect::Glsl,
+        is_hlsl: program.modules[definition.module].language.dialect == ast::Dialect::Hlsl,
         shared: definition.modifiers.contains(Modifiers::SHARED),
         ..Annotations::default()
     };
