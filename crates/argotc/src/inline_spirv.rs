@@ -23,6 +23,16 @@ fn fault(syntax: &Syntax, inst: &AsmInst) -> Option<Diagnostic> {
     if !entry.has_result() && operands.first().is_some_and(|first| first.span.start < span.start) {
         return Some(Diagnostic::error(Code(29117), span, format!("`{name}` has no result to name")));
     }
+    let is_word = |it: &AsmOperand| matches!(it.kind, AsmOperandKind::Word(_) | AsmOperandKind::Int(_));
+    let parts = |it: &AsmOperand| if let AsmOperandKind::Or(parts) = it.kind { &syntax.ast[parts] } else { &[] };
+    if let Some(part) =
+        operands.iter().flat_map(parts).find(|it| !is_word(it) && !matches!(it.kind, AsmOperandKind::Or(_)))
+    {
+        return Some(Diagnostic::error(Code(29108), part.span, "only numbers and enumerants can be joined with `|`"));
+    }
+    if entry.has_result() && operands.is_empty() {
+        return Some(Diagnostic::error(Code(29112), span, format!("`{name}` lacks its operands")));
+    }
     // After the first enumerant, whose own operands follow it, positions no longer tell kinds.
     let is_enumerant = |kind: Kind| matches!(kind.category(), Category::ValueEnum | Category::BitEnum);
     let (operand, expected) =

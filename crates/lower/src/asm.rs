@@ -16,6 +16,12 @@ fn builtin_named(name: &str) -> Option<Builtin> {
 
 impl Lowerer<'_> {
     pub(crate) fn emit_asm(&mut self, asm: Asm, ty: TypeId, mut arguments: Operands) -> Value {
+        // Such a text, as in `<Not supported>`, stands for code that the target lacks.
+        if let Asm::Text(text) = asm
+            && self.builder.module.names[text].starts_with('<')
+        {
+            self.fail(argotc_base::Code(55204), "this function is not supported on this target");
+        }
         arguments.insert(0, Value::index(self.builder.module.asm.len() as u32));
         self.builder.module.asm.push(asm);
         let value = self.builder.emit(Control::Asm, ty, &arguments);

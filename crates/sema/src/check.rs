@@ -93,6 +93,11 @@ impl Program {
                         let culprit = if self.defs[holder].param_count() == 0 { holder } else { def };
                         let message = format!("`{}` holds itself", self.qualified_name(culprit));
                         self.error(codes::NESTED_TOO_DEEPLY, self.defs[culprit].span, message);
+                        self.error(
+                            codes::NESTED_TOO_DEEPLY,
+                            self.defs[field].span,
+                            "through this field the type holds itself",
+                        );
                         self.facts[field].ty = crate::program::Memo::Known(Ty::ERROR);
                         break;
                     }

@@ -229,7 +229,11 @@ impl Program {
                 }
             }
         }
-        if let Some(base) = self.types.nominal(ty).and_then(|named| self.base_struct(named)) {
+        // From language version 2025, a struct does not inherit its base's conformances.
+        let is_legacy = |named: &DefRef| {
+            self.modules[self.defs[named.def].module].language.version == argotc_syntax::ast::Version::Legacy
+        };
+        if let Some(base) = self.types.nominal(ty).filter(is_legacy).and_then(|named| self.base_struct(named)) {
             for inherited in self.search_conformances(base, wanted) {
                 self.add_at(&mut found, ty, Conformance { steps: inherited.steps + 1, ..inherited });
             }

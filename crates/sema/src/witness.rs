@@ -387,7 +387,8 @@ impl Program {
             self.report_missing(WitnessKey { holder, requirement }, span);
             return false;
         }
-        let span = self.concrete_members(this, name).first().map_or(span, |member| self.defs[member.def].span.or(span));
+        let member = self.concrete_members(this, name).first().map_or(span, |it| self.defs[it.def].span.or(span));
+        let reported = self.syntax.diagnostics.len();
         let bases = self.bases(requirement.def);
         for bound in self.types.items(bases) {
             let bound = self.substitute(bound, requirement.args);
@@ -398,10 +399,14 @@ impl Program {
                     self.type_name(bound),
                     self.type_name(ty)
                 );
-                self.error(codes::UNMET_CONSTRAINT, span, message);
+                self.error(codes::UNMET_CONSTRAINT, member, message);
             }
         }
-        self.check_required_constraints(requirement, span);
+        self.check_required_constraints(requirement, member);
+        if member != span && self.syntax.diagnostics[reported..].iter().any(Diagnostic::is_error) {
+            let message = format!("`{}` does not conform, because of its `{}`", self.type_name(this), self.text(name));
+            self.error(codes::UNMET_CONSTRAINT, span, message);
+        }
         true
     }
 

@@ -124,6 +124,11 @@ impl Requirement {
         self
     }
 
+    /// The same features, with every family and stage allowed.
+    pub fn on_any_target(self) -> Requirement {
+        Requirement { stages: Requirement::ANYWHERE.stages, ..self }
+    }
+
     /// With no need for the features that `given` has.
     pub fn given(mut self, given: &Requirement) -> Requirement {
         self.features = std::array::from_fn(|index| self.features[index].without(given.features[index]));

@@ -101,3 +101,6 @@ void ProcessIsolineTessFactors(float detail, float density, out float roundedDet
 {
     __op(unsupported, "ProcessIsolineTessFactors");
 }
+
+// Writes what no downstream compiler takes, to try how that compiler's errors come back.
+int __SyntaxError() { __intrinsic_asm " @ "; }

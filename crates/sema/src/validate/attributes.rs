@@ -15,8 +15,10 @@ pub(super) enum Place {
     Field,
     Interface,
     Enum,
+    Struct,
     Type,
     Loop,
+    Switch,
     Branch,
     Anywhere,
 }
@@ -59,10 +61,14 @@ attributes! {
     Interface 0..=0: "Specialize" "__FunctionInterface";
     Interface 1..=1: "COM" "anyValueSize";
     Enum 0..=0: "Flags" "UnscopedEnum";
-    Type 0..=1: "raypayload" "__AttributeUsage" "__NonCopyableType" "PyExport" "RequirePrelude" "open" "sealed";
+    Struct 0..=0: "raypayload";
+    Struct 1..=1: "__AttributeUsage";
+    Type 0..=0: "__NonCopyableType" "open" "sealed";
+    Type 1..=2: "PyExport" "RequirePrelude";
     Loop 0..=1: "unroll" "ForceUnroll" "loop" "fastopt" "allow_uav_condition";
     Loop 1..=1: "MaxIters";
-    Branch 0..=0: "branch" "flatten" "call" "forcecase";
+    Branch 0..=0: "branch" "flatten";
+    Switch 0..=0: "call" "forcecase";
     Anywhere 1..=2: "vk_binding" "gl_binding" "RemovedSince";
     Anywhere 1..=99: "require" "deprecated";
     Anywhere 0..=99: "TreatAsDifferentiable" "HasTrivialForwardDerivative" "KnownBuiltin"
@@ -88,7 +94,9 @@ impl Place {
             Place::Field => "a field",
             Place::Interface => "an interface",
             Place::Enum => "an enum",
+            Place::Struct => "a struct",
             Place::Type => "a type",
+            Place::Switch => "`switch`",
             Place::Loop => "a loop",
             Place::Branch => "`if` or `switch`",
             Place::Anywhere => "a declaration",
@@ -132,12 +140,13 @@ impl Validator<'_> {
         let Def { kind, attributes, .. } = self.defs[def];
         let places: &[Place] = match kind {
             DefKind::Function if self.rules_of(def).locates_results => &[Place::Function, Place::Varying],
-            DefKind::Function | DefKind::Subscript | DefKind::Property => &[Place::Function],
+            DefKind::Function => &[Place::Function],
             DefKind::Global | DefKind::Param => &[Place::Variable, Place::Varying],
             DefKind::Field => &[Place::Variable, Place::Varying, Place::Field],
             DefKind::Interface => &[Place::Interface, Place::Type],
             DefKind::Enum => &[Place::Enum, Place::Type],
-            DefKind::Struct | DefKind::Extension | DefKind::TypeAlias | DefKind::AssociatedType => &[Place::Type],
+            DefKind::Struct => &[Place::Struct, Place::Type],
+            DefKind::Extension | DefKind::AssociatedType => &[Place::Type],
             _ => &[],
         };
         for id in attributes {
@@ -146,6 +155,8 @@ impl Validator<'_> {
                 self.check_arguments(def, attribute);
             } else if attribute.style == AttributeStyle::Brackets {
                 self.check_user_attribute(def, attribute);
+            } else {
+                self.check_keyword_arguments(attribute);
             }
         }
     }
@@ -205,7 +216,10 @@ impl Validator<'_> {
                 let (value, ty) = (this.value(argument), this.type_of(field));
                 if matches!(value.kind, tree::ExprKind::Global(it) if !this.is_constant_global(it.def)) {
                     this.reject(39999, value.span, "an attribute's argument must be known at compile time");
-                } else if ty.as_scalar().is_some() && this.enum_tag(value.ty).is_none() || ty == Ty::STRING {
+                } else if ty.as_scalar().is_some() && this.enum_tag(value.ty).is_none()
+                    || ty == Ty::STRING
+                    || this.plain_struct(ty).is_some()
+                {
                     this.convert(value, ty, false);
                 }
             }
@@ -228,31 +242,6 @@ impl Validator<'_> {
         })
     }
 
-    /// Holds the first argument to being a string or a number.
-    fn check_argument_kind(&mut self, attribute: Attribute) {
-        let Some(ast::Expr { kind, span }) = attribute.args.first().map(|it| self.syntax.ast[it]) else { return };
-        let is_string = matches!(kind, ExprKind::String(_));
-        match self.text(attribute.name) {
-            "shader" | "Shader" | "domain" | "partitioning" | "outputtopology" | "patchconstantfunc" | "deprecated"
-            | "allow" | "vk_builtin"
-                if !is_string =>
-            {
-                self.reject(33071, span, "expected a string literal")
-            }
-            "anyValueSize"
-            | "OverloadRank"
-            | "Differentiable"
-            | "maxtessfactor"
-            | "vk_spirv_instruction"
-            | "WaveSize"
-                if is_string =>
-            {
-                self.reject(30019, span, "expected a number")
-            }
-            _ => {}
-        }
-    }
-
     /// The first argument's value, if it is a known integer.
     fn integer_argument(&mut self, def: DefId, attribute: Attribute) -> Option<i64> {
         let value = self.constant_argument(def, attribute.args.first()?)?;
@@ -260,9 +249,11 @@ impl Validator<'_> {
     }
 
     fn check_arguments(&mut self, def: DefId, attribute: Attribute) {
-        self.check_argument_kind(attribute);
+        if !self.check_argument_kinds(def, attribute) {
+            return;
+        }
         let number = match self.text(attribute.name) {
-            "WaveSize" if self.string_argument(attribute, 0).is_none() => self.integer_argument(def, attribute),
+            "WaveSize" | "anyValueSize" => self.integer_argument(def, attribute),
             _ => self.literal_argument(attribute, 0),
         };
         let is_void = self.text(attribute.name) == "NoDiscard" && self.signature(def).result == Ty::VOID;
@@ -325,9 +316,8 @@ impl Validator<'_> {
             "TreatAsDifferentiable" if self.parent_kind(def) == DefKind::Interface && !self.has_code(def) => {
                 (30313, "an interface's requirement takes `[Differentiable]` instead".into())
             }
-            "instance" | "maxvertexcount" | "outputcontrolpoints" => {
-                attribute.args.iter().for_each(|argument| _ = self.constant_argument(def, argument));
-                return;
+            "nonmutating" if !matches!(self.parent_kind(def), DefKind::Property | DefKind::Subscript) => {
+                (31002, "only an accessor can be `[nonmutating]`".into())
             }
             "ForwardDerivative" => return self.check_derivative_is_exported(def, DerivativeMode::Forward, attribute),
             "BackwardDerivative" => return self.check_derivative_is_exported(def, DerivativeMode::Backward, attribute),

@@ -32,12 +32,21 @@ impl Validator<'_> {
             self.check_visibility(def);
         }
         self.check_constraints(def);
+        let is_operator = |name: &str| {
+            name.strip_prefix("operator")
+                .is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_punctuation() && it != '_'))
+        };
+        if matches!(definition.kind, DefKind::Param | DefKind::TypeAlias | DefKind::Property)
+            && is_operator(self.name_of(def))
+        {
+            self.reject(20020, definition.span, "only a function can have an operator's name");
+        }
         if matches!(definition.kind, DefKind::Struct | DefKind::Extension) {
             self.check_implementations(def);
         }
         match definition.kind {
             DefKind::TypeParam { .. } | DefKind::ValueParam { .. } => self.check_generic_param(def),
-            DefKind::Param | DefKind::Property if self.type_of(def) == Ty::VOID => {
+            DefKind::Param | DefKind::Property | DefKind::Subscript if self.type_of(def) == Ty::VOID => {
                 self.reject(30009, definition.span, "this cannot be `void`")
             }
             DefKind::Param => self.check_mesh_output(def),
@@ -144,16 +153,15 @@ impl Validator<'_> {
                 (31225, "a `static const` needs a value")
             }
             DefKind::Namespace
-                if is_const
-                    && has_value
+                if has_value
                     && !is_static
                     && !is_specialized
                     && !language.glsl
-                    && !modifiers.contains(Modifiers::UNIFORM) =>
+                    && if modifiers.contains(Modifiers::UNIFORM) { self.is_slang(def) } else { is_const } =>
             {
                 (
                     31224,
-                    "a global `const` with no `static` is a shader parameter, whose value the host sets; write `static const`",
+                    "a global with no `static` is a shader parameter, whose value the host sets; write `static const`",
                 )
             }
             _ if is_static && is_const && self.parent_kind(def) == DefKind::Struct => {
@@ -276,7 +284,9 @@ impl Validator<'_> {
         }
         if name == sym::INIT && written.is_empty() && self.defs[owner].kind == DefKind::Extension {
             let target = self.type_of(owner);
-            if self.types.nominal(target).is_some_and(|named| self.defs[named.def].kind == DefKind::Struct) {
+            if matches!(self.types[target], Type::Param(_))
+                || self.types.nominal(target).is_some_and(|named| self.defs[named.def].kind == DefKind::Struct)
+            {
                 self.reject(30851, span, "a struct's default constructor cannot be in an extension");
             }
         }
@@ -307,6 +317,8 @@ impl Validator<'_> {
             let span = self.defs[def].span;
             if param.has_default && matches!(param.direction, Direction::Out | Direction::InOut) {
                 self.reject(30700, span, "an `out` or `inout` parameter cannot have a default");
+            } else if param.direction.writes() && self.is_pack(param.ty) {
+                self.reject(30107, span, "a pack cannot be `out` or `inout`");
             } else if follows_default
                 && !param.has_default
                 && !self.any_part(param.ty, &mut |it| matches!(it, Type::Expand { .. }))
@@ -335,6 +347,13 @@ impl Validator<'_> {
     fn check_interface(&mut self, def: DefId) {
         self.check_bases(def);
         let Def { modifiers, module, own_params, span, .. } = self.defs[def];
+        if self.attribute_named(def, "COM").is_some() {
+            for member in self.members(def).into_iter().map(|it| self.defs[it]).collect::<Vec<_>>() {
+                if member.kind == DefKind::AssociatedType {
+                    self.reject(31122, member.span, "a `[COM]` interface cannot have an associated type");
+                }
+            }
+        }
         if !modifiers.contains(Modifiers::DYN) || self.modules[module].language.version < Version::V2026 {
             return;
         }
@@ -347,7 +366,12 @@ impl Validator<'_> {
                 Def { kind: DefKind::AssociatedType, .. } => (33073, "an associated type"),
                 Def { kind: DefKind::Function, own_params: 1.., .. } => (33074, "a generic method"),
                 _ if self.has_attribute(member, sym::MUTATING) => (33075, "a `[mutating]` method"),
-                _ if self.has_attribute(member, sym::DIFFERENTIABLE) => (33076, "a `[Differentiable]` method"),
+                Def { kind: DefKind::Function, .. } if self.has_code(member) => {
+                    (33074, "a default method, which is generic")
+                }
+                Def { kind: DefKind::Function, .. } if self.differentiability(member).is_some() => {
+                    (33076, "a `[Differentiable]` method")
+                }
                 _ => continue,
             };
             let span = self.defs[member].span;
@@ -381,7 +405,9 @@ impl Validator<'_> {
                     (33077, "a `dyn` interface inherits only from `dyn` interfaces")
                 }
                 DefKind::Extension if is_strict && is_dyn => (33078, "an extension cannot add a `dyn` interface"),
-                DefKind::Struct if is_strict && is_dyn && own_params > 0 => {
+                DefKind::Struct | DefKind::Interface
+                    if is_strict && is_dyn && own_params > u32::from(kind == DefKind::Interface) =>
+                {
                     (33082, "a generic type cannot implement a `dyn` interface")
                 }
                 DefKind::Struct if is_dyn => {

@@ -25,7 +25,7 @@ impl Validator<'_> {
             let (exprs, blocks) = stmt.children();
             exprs.iter().for_each(|expr| self.follow_calls(expr, handlers));
             match &stmt.kind {
-                StmtKind::Throw(error) => self.check_handled(error.ty, stmt.span, handlers, [30115, 30113]),
+                StmtKind::Throw(error) => self.check_handled(error.ty, stmt.span, handlers, [30115, 30113, 30116]),
                 StmtKind::Defer(body) => {
                     self.follow_errors(body, code, &Handlers { caught: Vec::new(), in_defer: true })
                 }
@@ -55,7 +55,7 @@ impl Validator<'_> {
                 expr = last;
             }
             match (self.thrown_by(expr), &expr.kind) {
-                (Some(error), _) => self.check_handled(error, span, handlers, [30093, 30114]),
+                (Some(error), _) => self.check_handled(error, span, handlers, [30093, 30114, 30095]),
                 (None, ExprKind::Call(..)) => {
                     self.reject(30091, span, "this call throws nothing, so it takes no `try`")
                 }
@@ -68,8 +68,8 @@ impl Validator<'_> {
         expr.children().into_iter().for_each(|child| self.follow_calls(child, handlers));
     }
 
-    /// `codes` are for outside and inside a `defer`.
-    fn check_handled(&mut self, error: Ty, span: Span, handlers: &Handlers, codes: [u32; 2]) {
+    /// `codes` are for a function that takes no error, for a `defer`, and for an error of another type.
+    fn check_handled(&mut self, error: Ty, span: Span, handlers: &Handlers, codes: [u32; 3]) {
         let is_open = |ty| self.types.mentions(ty, Mentions::PARAM | Mentions::ERROR) || self.is_interface(ty);
         if handlers.caught.iter().any(|caught| caught.is_none_or(|ty| ty == error || is_open(ty) || is_open(error))) {
             return;
@@ -77,6 +77,10 @@ impl Validator<'_> {
         let remedy =
             if handlers.in_defer { "a `catch` inside the `defer`" } else { "a `catch`, or `throws` on the function" };
         let message = format!("an error of type `{}` needs {remedy}", self.program.type_name(error));
-        self.reject(codes[usize::from(handlers.in_defer)], span, message);
+        self.reject(
+            codes[if handlers.in_defer { 1 } else { 2 * usize::from(!handlers.caught.is_empty()) }],
+            span,
+            message,
+        );
     }
 }

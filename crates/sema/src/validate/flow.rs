@@ -4,7 +4,8 @@ use super::storage::Contents;
 use super::{Validator, each_stmt, root_of};
 use crate::tree::{Body, Expr, ExprKind, LabelId, LocalId, Stmt, StmtKind};
 use crate::*;
-use argotc_base::{FxHashSet, IdVec, Span};
+use argotc_base::{FxHashMap, FxHashSet, IdVec, Span};
+use argotc_syntax::ast::BinaryOp;
 use argotc_syntax::sym;
 
 #[derive(Default)]
@@ -12,17 +13,33 @@ struct Reach {
     /// The labels that some `break` or `continue` names.
     left: FxHashSet<LabelId>,
     dead_code: Vec<Span>,
-}
-
-fn truth(condition: &Expr) -> Option<bool> {
-    match &condition.kind {
-        ExprKind::Int(value) => Some(*value != 0),
-        ExprKind::Convert(inner) => truth(inner),
-        _ => None,
-    }
+    /// Whether it has passed a way out of the function.
+    has_left: bool,
+    /// The integer locals that keep a literal value, if they are followed.
+    literals: FxHashMap<LocalId, i64>,
 }
 
 impl Reach {
+    fn number(&self, expr: &Expr) -> Option<i64> {
+        match &expr.kind {
+            ExprKind::Int(value) => Some(*value),
+            ExprKind::Local(local) => self.literals.get(local).copied(),
+            ExprKind::Binary(BinaryOp::Lt, low, high) | ExprKind::Binary(BinaryOp::Gt, high, low)
+                if !self.literals.is_empty() =>
+            {
+                Some((self.number(low)? < self.number(high)?).into())
+            }
+            _ => None,
+        }
+    }
+
+    fn truth(&self, condition: &Expr) -> Option<bool> {
+        match &condition.kind {
+            ExprKind::Convert(inner) => self.truth(inner),
+            _ => self.number(condition).map(|value| value != 0),
+        }
+    }
+
     /// Whether control can come to the end of the statements.
     fn block(&mut self, stmts: &[Stmt]) -> bool {
         let Some(last_run) = stmts.iter().position(|stmt| !self.stmt(stmt)) else { return true };
@@ -34,14 +51,17 @@ impl Reach {
 
     fn stmt(&mut self, stmt: &Stmt) -> bool {
         match &stmt.kind {
-            StmtKind::Return(_) | StmtKind::Discard | StmtKind::Throw(_) | StmtKind::IntrinsicAsm(..) => false,
+            StmtKind::Return(_) | StmtKind::Discard | StmtKind::Throw(_) | StmtKind::IntrinsicAsm(..) => {
+                self.has_left = true;
+                false
+            }
             StmtKind::Break(label) => {
                 self.left.insert(*label);
                 false
             }
             StmtKind::Continue(_) => false,
             StmtKind::Block(label, body) => self.block(body) | label.is_some_and(|label| self.left.contains(&label)),
-            StmtKind::If { condition, then, otherwise, .. } => match truth(condition) {
+            StmtKind::If { condition, then, otherwise, .. } => match self.truth(condition) {
                 Some(holds) => self.block(if holds { then } else { otherwise }),
                 None => self.block(then) | self.block(otherwise),
             },
@@ -52,7 +72,7 @@ impl Reach {
                         is_tested |= matches!(it.kind, StmtKind::Continue(to) if to == repeated.label)
                     });
                 }
-                let can_fail = repeated.condition.as_ref().is_some_and(|it| truth(it) != Some(true));
+                let can_fail = repeated.condition.as_ref().is_some_and(|it| self.truth(it) != Some(true));
                 is_tested && can_fail || self.left.contains(&repeated.label)
             }
             StmtKind::Switch { label, cases, .. } => {
@@ -67,6 +87,18 @@ impl Reach {
             StmtKind::Expr(_) | StmtKind::Let(..) | StmtKind::Defer(_) | StmtKind::RequireCapability(_) => true,
         }
     }
+}
+
+pub(super) fn never_returns(body: &Body) -> bool {
+    let mut reach = Reach::default();
+    each_stmt(&body.statements, &mut |stmt| {
+        if let StmtKind::Let(local, Some(Expr { kind: ExprKind::Int(value), ty: Ty::INT, .. })) = stmt.kind
+            && !body.locals[local].is_written
+        {
+            reach.literals.insert(local, value);
+        }
+    });
+    !reach.block(&body.statements) && !reach.has_left
 }
 
 impl Program {
@@ -112,11 +144,6 @@ impl Writes<'_, '_> {
             ExprKind::Update { place, .. } if !reports => self.set(place),
             ExprKind::Storage(_, args) => args.iter().take(1).for_each(|this| self.set(this)),
             ExprKind::Call(callee, args) => {
-                if let Some(ExprKind::Open(value)) = args.first().map(|this| &this.kind)
-                    && matches!(value.kind, ExprKind::Local(local) if reports && self.is_unset[local])
-                {
-                    self.validator.reject(50101, expr.span, "this interface value holds nothing yet");
-                }
                 let signature = self.validator.signature(callee.def);
                 for arg in args.iter().skip(signature.has_this.into()).filter(|_| reports) {
                     if matches!(arg.kind, ExprKind::Local(it) if self.is_unset[it] && !self.body.locals[it].is_written)

@@ -2,26 +2,34 @@
 //!
 //! Nothing here changes what a program means. It runs after `check`, on the user's definitions only.
 
+mod attribute_arguments;
 mod attributes;
+mod availability;
 mod capabilities;
 mod conformances;
 mod declarations;
+mod differentiation;
 mod errors;
 mod flow;
 mod generics;
 mod inheritance;
+mod interface_values;
 mod library_limits;
 mod modifiers;
+mod reached;
 mod redeclarations;
+mod registers;
+mod requirements;
 mod runtime;
 mod storage;
 mod usage;
 
-pub use capabilities::Destination;
+pub use reached::Destination;
 
 use crate::tree::{Expr, Stmt};
 use crate::*;
 use argotc_base::{Code, Diagnostic, FxHashMap, Span};
+use argotc_syntax::ast::{DeclKind, Dialect};
 
 /// The state of one run over a program.
 struct Validator<'a> {
@@ -56,6 +64,7 @@ impl Program {
             validator.check_attributes(def);
             validator.check_declaration(def);
             validator.check_storage(def);
+            validator.check_registers(def);
             if matches!(validator.defs[def].kind, DefKind::Function | DefKind::Global | DefKind::Field)
                 && let Some(body) = validator.body(def)
             {
@@ -64,12 +73,15 @@ impl Program {
                 if is_typed {
                     if validator.defs[def].kind == DefKind::Function {
                         validator.check_flow(def, &body);
+                        validator.check_interface_values(def, &body);
                     }
                     validator.check_error_handling(def, &body);
                     validator.check_constant_arguments(def, &body);
                 }
             }
         }
+        validator.check_retired_types(&written);
+        validator.check_differentiation_limits(&written);
         self.check_declared_capabilities(&written);
     }
 
@@ -91,6 +103,17 @@ impl Program {
 
     fn name_of(&self, def: DefId) -> &str {
         self.text(self.defs[def].name)
+    }
+
+    /// Whether slangc's rules hold for it, where HLSL and GLSL allow more.
+    fn is_slang(&self, def: DefId) -> bool {
+        let language = self.modules[self.defs[def].module].language;
+        language.dialect == Dialect::Slang && !language.glsl
+    }
+
+    fn is_class(&self, ty: Ty) -> bool {
+        let declared = self.types.nominal(ty).and_then(|named| self.decl_kind(named.def));
+        matches!(declared, Some(DeclKind::Struct { is_class: true, .. }))
     }
 
     fn parent_kind(&self, def: DefId) -> DefKind {

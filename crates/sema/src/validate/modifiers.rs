@@ -19,6 +19,22 @@ const VARIABLE_ONLY: Modifiers = DIRECTIONS
     .union(INTERPOLATION)
     .union(Modifiers::COHERENT);
 
+/// What the other languages let pass, or give a meaning.
+fn refused_in_slang(kind: DefKind) -> Modifiers {
+    use Modifiers as M;
+    let of_functions = M::PREFIX | M::POSTFIX;
+    let of_variables = M::VOLATILE | M::SHARED | M::GLOBAL | M::DYNAMIC_UNIFORM | M::PERVERTEX;
+    let of_values = M::CONST | M::CONSTEXPR | M::PRECISE | M::ROW_MAJOR | M::COLUMN_MAJOR;
+    match kind {
+        DefKind::Global | DefKind::Field | DefKind::Param => of_functions,
+        DefKind::Function => of_variables,
+        DefKind::Property | DefKind::TypeAlias => of_functions | M::CONST,
+        DefKind::Struct | DefKind::Enum | DefKind::Interface => of_functions | of_variables | of_values,
+        DefKind::Namespace | DefKind::Extension => of_functions | of_variables | of_values | M::STATIC,
+        _ => M::empty(),
+    }
+}
+
 impl Validator<'_> {
     pub(super) fn check_modifiers(&mut self, def: DefId) {
         let Def { kind, modifiers, span, parent, module, .. } = self.defs[def];
@@ -26,7 +42,7 @@ impl Validator<'_> {
             return;
         }
         let is_glsl = self.modules[module].language.glsl;
-        let in_block = self.name_of(parent).starts_with("SLANG_ParameterGroup_");
+        let in_block = self.name_of(parent).starts_with("SLANG_ParameterGroup_") && is_glsl;
         let (what, refused) = match kind {
             DefKind::Field if in_block => ("a field", Modifiers::REF | Modifiers::CONST_REF),
             DefKind::Field => ("a field", DIRECTIONS | MEMORY),
@@ -48,6 +64,9 @@ impl Validator<'_> {
         let is_member = self.enclosing_type(parent).is_some();
         let can_override = is_member && matches!(kind, DefKind::Function | DefKind::Property | DefKind::Subscript);
         let mut refused = refused | Modifiers::EXPORTED;
+        if self.is_slang(def) {
+            refused |= refused_in_slang(kind);
+        }
         if !can_override {
             refused |= Modifiers::OVERRIDE;
         }
@@ -83,7 +102,7 @@ impl Validator<'_> {
 
     pub(super) fn check_local_modifiers(&mut self, local: &tree::Local) {
         self.refuse(
-            local.modifiers & (VARIABLE_ONLY | Modifiers::INLINE | Modifiers::VOLATILE),
+            local.modifiers & (VARIABLE_ONLY | Modifiers::INLINE | Modifiers::VOLATILE | Modifiers::OVERRIDE),
             local.span,
             "a local variable",
         );
@@ -95,6 +114,7 @@ impl Validator<'_> {
             Some(_) if modifiers.contains(Modifiers::IN | Modifiers::OUT) => "inout".into(),
             Some(("REF", _)) => "__ref".into(),
             Some(("EXPORTED", _)) => "__exported".into(),
+            Some((name @ ("PREFIX" | "POSTFIX" | "GLOBAL"), _)) => format!("__{}", name.to_ascii_lowercase()),
             Some(("COHERENT", _)) => "globallycoherent".into(),
             Some(("CONST_REF", _)) => "__constref".into(),
             Some((name, _)) => name.to_ascii_lowercase(),

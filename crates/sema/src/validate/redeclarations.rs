@@ -22,7 +22,12 @@ impl Validator<'_> {
         let groups: Vec<_> = groups.into_iter().map(|(&(scope, _), defs)| (scope, defs.clone())).collect();
         for (scope, mut defs) in groups {
             // What is only exposed here, like a constant buffer's field, may be ambiguous but does not conflict.
-            defs.retain(|def| self.is_written(*def) && self.container(self.defs[*def].parent) == scope);
+            // An unscoped enum's case conflicts with the scope's own declarations.
+            let is_own = |def: DefId| self.container(self.defs[def].parent) == scope;
+            let has_own = defs.iter().any(|&def| is_own(def) && self.is_slang(def));
+            defs.retain(|&mut def| {
+                self.is_written(def) && (is_own(def) || has_own && self.defs[def].kind == DefKind::EnumCase)
+            });
             defs.retain(|def| !self.defs[*def].modifiers.contains(Modifiers::TRANSPARENT));
             for module in
                 defs.chunk_by(|&a, &b| self.program.defs[a].module == self.program.defs[b].module).collect::<Vec<_>>()

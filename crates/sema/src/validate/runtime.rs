@@ -3,7 +3,7 @@
 use super::{Validator, each_expr, each_stmt};
 use crate::tree::{Body, Expr, ExprKind, LocalId, StmtKind};
 use crate::*;
-use argotc_base::IdVec;
+use argotc_base::{Code, Diagnostic, IdVec, Span};
 use argotc_syntax::ast::Modifiers;
 
 /// Whether each local of a body is certain to hold a run-time value.
@@ -49,6 +49,19 @@ impl Runtime {
     }
 }
 
+/// Where the value of `arg` is computed, if it is a local.
+fn computation_of(arg: &Expr, body: &Body) -> Option<Span> {
+    let ExprKind::Local(wanted) = arg.kind else { return None };
+    let mut found = None;
+    each_stmt(&body.statements, &mut |stmt| match &stmt.kind {
+        StmtKind::Let(local, Some(value)) if *local == wanted && !matches!(value.kind, ExprKind::Local(_)) => {
+            found = Some(value.span)
+        }
+        _ => {}
+    });
+    found
+}
+
 impl Validator<'_> {
     pub(super) fn check_constant_arguments(&mut self, def: DefId, body: &Body) {
         let mut runtime = None;
@@ -61,7 +74,13 @@ impl Validator<'_> {
                     && runtime.get_or_insert_with(|| Runtime::of(self, def, body)).varies(self, arg)
                 {
                     let message = format!("the argument for `{}` must be known at compile time", self.text(param.name));
-                    self.reject(40012, arg.span, message);
+                    let error = Diagnostic::error(Code(40012), arg.span, message);
+                    match computation_of(arg, body).filter(|_| self.defs[callee.def].is_library()) {
+                        Some(span) => {
+                            self.report(Diagnostic { span, ..error }.with_note_at(arg.span, "it is passed here"))
+                        }
+                        None => self.report(error),
+                    }
                 }
             }
         });

@@ -4,7 +4,7 @@ use super::Validator;
 use crate::extent::MAX_FIELD_DEPTH;
 use crate::*;
 use argotc_base::{FxHashSet, Span};
-use argotc_syntax::ast::{DeclKind, Modifiers};
+use argotc_syntax::ast::Modifiers;
 
 bitflags::bitflags! {
     /// What a value of a type holds, in its elements and fields.
@@ -20,6 +20,8 @@ bitflags::bitflags! {
         const ENDLESS = 16;
         /// An array of resources with no length.
         const UNSIZED_HANDLES = 32;
+        /// A struct that has been found to hold itself.
+        const INFINITE = 64;
     }
 }
 
@@ -86,6 +88,7 @@ impl Validator<'_> {
                         let span = self.defs[field.def.unwrap_or(named.def)].span;
                         self.reject(39997, span, "through this field the type holds itself, so it has no size");
                         self.has_endless_type = true;
+                        contents |= Contents::INFINITE;
                     }
                     contents |= inner - Contents::ENDLESS;
                     if self.has_endless_type {
@@ -109,8 +112,21 @@ impl Validator<'_> {
         }
         let ty = self.type_of(def);
         self.check_written_type(ty, span);
+        let contents = self.contents(ty);
+        if contents.contains(Contents::INFINITE) {
+            let message =
+                format!("`{}` holds itself without end, so nothing can be of this type", self.program.type_name(ty));
+            self.reject(39997, span, message);
+        }
+        if kind == DefKind::Param
+            && contents.intersects(Contents::UNSIZED | Contents::UNSIZED_HANDLES)
+            && self.plain_struct(ty).is_some()
+            && self.is_slang(def)
+        {
+            self.reject(30072, span, "a parameter cannot be a struct that has no size");
+        }
         if let Some(class) = self.types.nominal(ty).map(|named| named.def)
-            && matches!(self.decl_kind(class), Some(DeclKind::Struct { is_class: true, .. }))
+            && self.is_class(ty)
             && kind == DefKind::Global
             && self.is_shader_parameter(def)
         {
@@ -159,11 +175,16 @@ impl Validator<'_> {
             Type::Optional(inner) if self.contents(inner).contains(Contents::HANDLE) => {
                 (inner, 30902, "an `Optional`: it holds a resource")
             }
+            Type::Pointer { pointee, .. } if self.is_class(pointee) => {
+                (pointee, 30400, "the memory behind a pointer: it is a class")
+            }
             Type::Nominal(named) if !named.args.is_empty() => {
                 let element = self.types[named.args][0];
                 let contents = self.contents(element);
                 if self.kind_name(ty) == "constant_buffer" {
                     return self.check_constant_buffer(element);
+                } else if self.is_structured_buffer(ty) && self.leads_to(element, ty, &mut FxHashSet::default()) {
+                    return self.reject(38205, span, "the elements of this buffer hold such a buffer themselves");
                 } else if !self.is_structured_buffer(ty) || !contents.contains(Contents::UNSIZED) {
                     return;
                 }
@@ -173,6 +194,24 @@ impl Validator<'_> {
         };
         let message = format!("`{}` cannot be in {fault}", self.program.type_name(element));
         self.reject(code, span, message);
+    }
+
+    /// Whether `ty` is or holds `buffer`, also inside other structured buffers.
+    fn leads_to(&mut self, ty: Ty, buffer: Ty, seen: &mut FxHashSet<Ty>) -> bool {
+        if ty == buffer {
+            return true;
+        } else if !self.contents(ty).contains(Contents::HANDLE)
+            || self.types.depth(ty) > MAX_FIELD_DEPTH
+            || !seen.insert(ty)
+        {
+            return false;
+        }
+        let parts: TyVec = match self.plain_struct(ty) {
+            Some(named) => self.fields(named).iter().map(|field| field.ty).collect(),
+            None if self.is_handle(ty) && !self.is_structured_buffer(ty) => return false,
+            None => self.types[ty].children(&self.types),
+        };
+        parts.into_iter().any(|part| self.leads_to(part, buffer, seen))
     }
 
     fn check_constant_buffer(&mut self, element: Ty) {

@@ -7,7 +7,7 @@ use crate::constraints::Demand;
 use crate::tree::{AsmInst, AsmOperand, Body, Expr, ExprKind, Stmt, StmtKind};
 use crate::*;
 use argotc_base::{Code, Diagnostic, FxHashSet, Span};
-use argotc_syntax::ast::{self, AsmOperandKind, BinaryOp, Modifiers, Version};
+use argotc_syntax::ast::{self, AsmOperandKind, BinaryOp, Modifiers};
 use argotc_syntax::sym;
 
 impl Validator<'_> {
@@ -28,7 +28,7 @@ impl Validator<'_> {
     }
 
     fn check_stmt(&mut self, stmt: &Stmt, body: &Body) {
-        let (attributes, place) = match &stmt.kind {
+        let (attributes, places) = match &stmt.kind {
             StmtKind::Let(local, value) => {
                 let local = &body.locals[*local];
                 self.check_local_modifiers(local);
@@ -36,19 +36,21 @@ impl Validator<'_> {
                 if value.is_none() {
                     self.check_sized(local.ty, local.span, false);
                 }
-                (local.attributes, Place::Variable)
+                (local.attributes, &[Place::Variable][..])
             }
             StmtKind::Expr(expr) => return self.check_discarded(expr),
-            StmtKind::If { attributes, .. } | StmtKind::Switch { attributes, .. } => (*attributes, Place::Branch),
+            StmtKind::If { attributes, .. } => (*attributes, &[Place::Branch][..]),
+            StmtKind::Switch { attributes, .. } => (*attributes, &[Place::Branch, Place::Switch][..]),
+            StmtKind::RequireCapability(names) => return self.check_capability_names(*names),
             StmtKind::Loop(repeated) => {
                 repeated.step.iter().for_each(|step| self.check_discarded(step));
-                (repeated.attributes, Place::Loop)
+                (repeated.attributes, &[Place::Loop][..])
             }
             _ => return,
         };
         for id in attributes {
             let attribute = self.syntax.ast[id];
-            self.check_placement(attribute, &[place]);
+            self.check_placement(attribute, places);
         }
     }
 
@@ -192,36 +194,6 @@ impl Validator<'_> {
                     self.reject(30048, arg.span, message);
                 }
             }
-        }
-    }
-
-    /// `[deprecated]` and `[RemovedSince]`.
-    pub(super) fn check_availability(&mut self, user: DefId, named: DefId, span: Span) {
-        for id in self.defs[named].attributes {
-            let attribute = self.syntax.ast[id];
-            let version = match self.modules[self.defs[user].module].language.version {
-                Version::Legacy => 2018,
-                Version::V2025 => 2025,
-                Version::V2026 => 2026,
-            };
-            let (diagnostic, reason) = if attribute.name == sym::DEPRECATED {
-                (Diagnostic::warning(Code(31200), span, format!("`{}` is deprecated", self.name_of(named))), 0)
-            } else if attribute.name == sym::REMOVED_SINCE
-                && self.literal_argument(attribute, 0).is_some_and(|since| since <= version)
-            {
-                (
-                    Diagnostic::error(
-                        Code(31207),
-                        span,
-                        format!("`{}` was removed from the language", self.name_of(named)),
-                    ),
-                    1,
-                )
-            } else {
-                continue;
-            };
-            let diagnostic = diagnostic.with_label(self.string_argument(attribute, reason).unwrap_or_default());
-            self.report(diagnostic);
         }
     }
 

@@ -1,0 +1,85 @@
+//! Uses of what is `[deprecated]` or `[RemovedSince]` a language version.
+
+use super::{Validator, each_expr};
+use crate::tree::ExprKind;
+use crate::*;
+use argotc_base::{Code, Diagnostic, Span};
+use argotc_syntax::ast::{self, DeclKind, Version};
+use argotc_syntax::sym;
+
+impl Validator<'_> {
+    /// Functions and variables are checked where they are named. This is for the user's types and fields.
+    pub(super) fn check_retired_types(&mut self, written: &[DefId]) {
+        let is_retired = |&def: &DefId| {
+            !matches!(self.defs[def].kind, DefKind::Function | DefKind::Global)
+                && (self.has_attribute(def, sym::DEPRECATED) || self.has_attribute(def, sym::REMOVED_SINCE))
+        };
+        if !written.iter().any(is_retired) {
+            return;
+        }
+        for &def in written {
+            let Def { kind, span, .. } = self.defs[def];
+            let bases = self.bases(def);
+            self.types.items(bases).into_iter().for_each(|base| self.check_type_availability(def, base, span));
+            if let Some(
+                DeclKind::Var { ty: Some(ty), .. }
+                | DeclKind::Param { ty, .. }
+                | DeclKind::Func { result: Some(ty), .. },
+            ) = self.decl_kind(def)
+                && let ast::Expr { kind: ast::ExprKind::Name(name), span } = self.syntax.ast[ty]
+                && let Some(named) = self.within(def, |this| this.lookup_in_scope(name).first().map(|found| found.def))
+            {
+                self.check_availability(def, named, span);
+            }
+            let Some(body) = (kind == DefKind::Function).then(|| self.body(def)).flatten() else { continue };
+            let params = self.signature(def).params.len();
+            for local in body.locals.values().iter().skip(params).filter(|local| local.span != span) {
+                self.check_type_availability(def, local.ty, local.span);
+            }
+            each_expr(&body.statements, &mut |expr| {
+                if let ExprKind::Field(base, index) = &expr.kind
+                    && expr.span != span
+                    && let Some(field) =
+                        self.plain_struct(base.ty).and_then(|it| self.fields(it).get(*index as usize)?.def)
+                {
+                    self.check_availability(def, field, expr.span);
+                }
+            });
+        }
+    }
+
+    fn check_type_availability(&mut self, user: DefId, ty: Ty, span: Span) {
+        if let Some(named) = self.types.nominal(ty).filter(|named| named.def != self.defs[user].parent) {
+            self.check_availability(user, named.def, span);
+        }
+    }
+
+    pub(super) fn check_availability(&mut self, user: DefId, named: DefId, span: Span) {
+        for id in self.defs[named].attributes {
+            let attribute = self.syntax.ast[id];
+            let version = match self.modules[self.defs[user].module].language.version {
+                Version::Legacy => 2018,
+                Version::V2025 => 2025,
+                Version::V2026 => 2026,
+            };
+            let (diagnostic, reason) = if attribute.name == sym::DEPRECATED {
+                (Diagnostic::warning(Code(31200), span, format!("`{}` is deprecated", self.name_of(named))), 0)
+            } else if attribute.name == sym::REMOVED_SINCE
+                && self.literal_argument(attribute, 0).is_some_and(|since| since <= version)
+            {
+                (
+                    Diagnostic::error(
+                        Code(31207),
+                        span,
+                        format!("`{}` was removed from the language", self.name_of(named)),
+                    ),
+                    1,
+                )
+            } else {
+                continue;
+            };
+            let diagnostic = diagnostic.with_label(self.string_argument(attribute, reason).unwrap_or_default());
+            self.report(diagnostic);
+        }
+    }
+}

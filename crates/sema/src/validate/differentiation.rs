@@ -1,0 +1,105 @@
+//! Forms that a derivative cannot be taken of, or given for.
+
+use super::{Validator, each_expr, flow};
+use crate::tree::{Custom, ExprKind};
+use crate::*;
+use argotc_base::FxHashSet;
+use argotc_syntax::sym;
+
+impl Validator<'_> {
+    pub(super) fn check_differentiation_limits(&mut self, written: &[DefId]) {
+        let mut requested = Vec::new();
+        for &def in written {
+            if self.defs[def].kind != DefKind::Function {
+                continue;
+            }
+            if self.differentiability(def).is_some() {
+                self.check_differentiable_declaration(def);
+            }
+            let Some(body) = self.body(def).filter(|_| !self.program.tables.derivatives.is_empty()) else { continue };
+            each_expr(&body.statements, &mut |expr| {
+                if let Some(Origin::Derivative { of, mode }) = expr.named().map(|it| self.defs[it].origin) {
+                    requested.push((of, mode));
+                }
+            });
+        }
+        let mut seen = FxHashSet::default();
+        while let Some((function, mode)) = requested.pop() {
+            let is_given = [DerivativeMode::Forward, mode]
+                .into_iter()
+                .map(Custom::Derivative)
+                .chain([Custom::PrimalSubstitute])
+                .any(|it| self.is_given(function, it));
+            if !is_given && self.is_written(function) && seen.insert((function, mode)) {
+                requested.extend(self.check_differentiated(function, mode).into_iter().map(|callee| (callee, mode)));
+            }
+        }
+    }
+
+    fn check_differentiable_declaration(&mut self, function: DefId) {
+        for (name, mode) in
+            [(sym::FORWARD_DERIVATIVE, DerivativeMode::Forward), (sym::BACKWARD_DERIVATIVE, DerivativeMode::Backward)]
+        {
+            let Some(attribute) = self.attribute(function, name) else { continue };
+            let is_requirement = |this: &Self, def| this.parent_kind(def) == DefKind::Interface && !this.has_code(def);
+            let given = self.tables.customs.get(&(function, Custom::Derivative(mode))).and_then(|all| all.first());
+            if is_requirement(self, function) {
+                self.reject(31152, attribute.span, "an interface's requirement cannot name a derivative");
+            } else if let Some(given) = given.map(|it| it.function)
+                && is_requirement(self, given.def)
+                && self.this_argument(given).is_some_and(|this| self.is_interface(this))
+            {
+                self.reject(31153, attribute.span, "an interface's requirement cannot be a derivative");
+            }
+        }
+        let signature = self.signature(function);
+        if let Some(this) = signature.params.first().filter(|it| signature.has_this && !it.no_diff)
+            && let Some(attribute) = ["constref", "__ref"].iter().find_map(|name| self.attribute_named(function, name))
+            && self.within(function, |program| program.differential(this.ty)).is_some()
+        {
+            self.reject(
+                38036,
+                attribute.span,
+                "a differentiable `this` cannot be a reference; mark the method `[NoDiffThis]`",
+            );
+        }
+        let Some(body) = self.body(function) else { return };
+        each_expr(&body.statements, &mut |expr| {
+            if matches!(expr.kind, ExprKind::Select(_)) {
+                self.reject(30055, expr.span, "in a differentiable function, choose by a vector with `select`");
+            }
+        });
+    }
+
+    /// For a function whose derivative the compiler makes. Gives the differentiable functions that it calls.
+    fn check_differentiated(&mut self, function: DefId, mode: DerivativeMode) -> Vec<DefId> {
+        let Some(body) = self.body(function) else { return Vec::new() };
+        if mode == DerivativeMode::Backward && flow::never_returns(&body) {
+            let span = self.defs[function].span;
+            self.reject(40030, span, "this function never returns, so it has no backward derivative");
+        }
+        let mut callees = Vec::new();
+        each_expr(&body.statements, &mut |expr| {
+            let ExprKind::Call(callee, args) = &expr.kind else { return };
+            if !self.is_written(callee.def) || self.differentiability(callee.def).is_none() {
+                return;
+            }
+            callees.push(callee.def);
+            let signature = self.signature(callee.def);
+            let outputs =
+                signature.params.iter().zip(args).filter(|(param, _)| param.direction.writes() && !param.no_diff);
+            let result = (!self.has_no_diff_result(callee.def)).then_some(expr.ty);
+            let are_pointers: Vec<bool> = self.within(function, |program| {
+                outputs.map(|(_, arg)| arg.ty).chain(result).filter_map(|ty| Some(program.pair_type(ty)?.1)).collect()
+            });
+            if are_pointers.contains(&true) && are_pointers.contains(&false) {
+                self.reject(
+                    30118,
+                    expr.span,
+                    "one call cannot give both differentiable values and differentiable pointers",
+                );
+            }
+        });
+        callees
+    }
+}
