@@ -80,6 +80,8 @@ impl Program {
                     }
                 }
             }
+            // A struct has its base's members, but not its conformances.
+            Type::Nominal(_) if self.plain_struct(ty).is_some() => {}
             Type::Nominal(_) | Type::Param(_) | Type::Associated(_) if bound != ty => {
                 let inherited = self.nested(Span::NONE, |this| this.declared_conformances(bound));
                 for own in inherited.unwrap_or_default() {
@@ -227,15 +229,6 @@ impl Program {
                     let extension = self.library_item(item);
                     self.add_extension(&mut found, extension, ty, None);
                 }
-            }
-        }
-        // From language version 2025, a struct does not inherit its base's conformances.
-        let is_legacy = |named: &DefRef| {
-            self.modules[self.defs[named.def].module].language.version == argotc_syntax::ast::Version::Legacy
-        };
-        if let Some(base) = self.types.nominal(ty).filter(is_legacy).and_then(|named| self.base_struct(named)) {
-            for inherited in self.search_conformances(base, wanted) {
-                self.add_at(&mut found, ty, Conformance { steps: inherited.steps + 1, ..inherited });
             }
         }
         self.tables.conformances_running.pop();

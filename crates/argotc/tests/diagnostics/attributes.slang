@@ -29,3 +29,24 @@ void uses()
     gone(); //~ error 31207
     wanted(); //~ error 30059
 }
+static int variable = 1;
+[SpecializationConstant] const int linked = 1;
+struct Placed
+{
+    [vk::location(variable)] float a; //~ error 39999
+    [vk::location(linked)] float b; //~ error 39999
+    [vk::offset("8")] float c; //~ error 30019
+    [ForceInline] property int d { get { return 1; } } //~ error 31002
+    [nonmutating] void e() {} //~ error 31002
+}
+[raypayload] enum NoPayload {} //~ error 31002
+[DllImport(1)] void imported(); //~ error 33071
+__spirv_version(latest) void versioned(); //~ error 20012
+void forced(bool c) { [forcecase] if (c) {} } //~ error 31002
+[RemovedSince(2018, "use S")] struct Gone { int a; }
+struct Holder
+{
+    [deprecated("use b")] int a;
+    Gone b; //~ error 31207
+}
+int field(Holder holder) { return holder.a; } //~ warning 31200

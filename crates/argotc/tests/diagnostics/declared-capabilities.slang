@@ -9,3 +9,17 @@
 [require(glsl)] interface I {}
 [require(hlsl)] struct S : I {} //~ error 36118
 [require(glsl)] extension S {} //~ error 36100
+[require(hlsl)] void onlyHlsl() {}
+[require(vertex)] void onlyVertices() {}
+void neither()
+{
+    onlySpirv();
+    onlyHlsl(); //~ error 36100
+    onlyVertices();
+    discard; //~ error 36101
+}
+void wrongCase() { __target_switch { case hlsl: onlySpirv(); } } //~ error 36101
+[require(spirv_1_3)] int sum() { return WaveActiveSum(1); } //~ error 36104
+[require(spvGroupNonUniformArithmetic)] int statedSum() { return WaveActiveSum(1); }
+[require(hlsl)] namespace N { void f() { onlySpirv(); } } //~ error 36117
+void late() { __requireCapability(spriv); } //~ error 36105

@@ -11,3 +11,7 @@ dyn struct D {} //~ error 31201
 override void g() {} //~ error 31201
 private int h; //~ error 30603
 void locals() { out int x; } //~ error 31201
+volatile void i() {} //~ error 31201
+precise struct P {} //~ error 31201
+static namespace N {} //~ error 31201
+cbuffer C { inout int j; } //~ error 31201

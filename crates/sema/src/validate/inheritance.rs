@@ -40,6 +40,12 @@ impl Validator<'_> {
         }
     }
 
+    /// Whether it is a struct with no constructor of its own, which cannot be built because a base has one.
+    pub(super) fn skips_base_constructor(&mut self, ty: Ty) -> bool {
+        let Some(base) = self.plain_struct(ty).and_then(|named| self.base_struct(named)) else { return false };
+        !self.has_written_constructor(ty) && (self.has_written_constructor(base) || self.skips_base_constructor(base))
+    }
+
     fn alias_conforms(&mut self, def: DefId, interface: Ty) -> bool {
         let ty = self.type_of(def);
         self.within(def, |this| this.conforms(ty, interface))

@@ -35,6 +35,11 @@ impl Validator<'_> {
                 self.check_written_type(local.ty, local.span);
                 if value.is_none() {
                     self.check_sized(local.ty, local.span, false);
+                } else if let Some(Expr { kind: ExprKind::Construct(_) | ExprKind::Zero, span, .. }) = *value
+                    && span != local.span
+                    && self.skips_base_constructor(local.ty)
+                {
+                    self.reject(30513, span, "the base of this struct has a constructor, so the struct needs one too");
                 }
                 (local.attributes, &[Place::Variable][..])
             }

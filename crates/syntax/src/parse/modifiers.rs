@@ -168,7 +168,10 @@ impl Parser<'_> {
     pub(super) fn type_modifiers(&mut self) -> Modifiers {
         let mut prefix = self.empty_prefix();
         while self.peek(1).kind == Kind::Name && self.at_modifier() {
-            if self.token.text == sym::CONST && !self.language.dialect.grammar().has_c_declarations && !self.language.glsl {
+            if self.token.text == sym::CONST
+                && !self.language.dialect.grammar().has_c_declarations
+                && !self.language.glsl
+            {
                 self.error(20018, self.token.span, "`const` belongs to a declaration, and cannot be a part of a type");
             }
             self.modifier(&mut prefix);
