@@ -451,3 +451,9 @@ namespace case79
 {
     [Differentiable] float f(float x, float y, float z) { float r = x; [MaxIters(5)] for (int i = 0; i<5; i++) r = sin(r); return r; }
 }
+
+namespace pointerToLocal
+{
+    [Differentiable] float read(float* p) { return *p * *p; }
+    [Differentiable] float f(float x, float y, float z) { return read(&x) * y; }
+}

@@ -104,7 +104,7 @@ impl<'a> Checker<'a> {
         while std::mem::take(&mut self.changed) {
             for flow in &flows {
                 if let Some(local) =
-                    self.holder(flow.to).filter(|&local| !self.carries[local] && self.is_carried(flow.from))
+                    self.holder(flow.to).filter(|&local| !self.carries[local] && self.flow_carries(flow))
                 {
                     (self.carries[local], self.changed) = (true, true);
                 }
@@ -121,10 +121,10 @@ impl<'a> Checker<'a> {
                 self.program.report(diagnostic.with_help("drop the derivative with `detach`"));
             }
             if let Sink::Argument(place) = flow.to
-                && self.is_buffer_element(place)
                 && self.is_differentiable(place.ty)
-                && matches!(flow.from.kind, ExprKind::Call(callee, _) if !self.program.defs[callee.def].is_library())
-                && self.is_carried(flow.from)
+                && self.holder(flow.to).is_none()
+                && !self.passes_through_accessor(place)
+                && self.flow_carries(flow)
             {
                 self.program.error(
                     Code(41025),
@@ -185,7 +185,8 @@ impl<'a> Checker<'a> {
                 let signature = self.program.signature(callee.def);
                 let outputs =
                     signature.params.iter().zip(args).filter(|(param, _)| param.direction.writes() && !param.no_diff);
-                self.flows.extend(outputs.map(|(_, arg)| Flow { to: Sink::Argument(arg), from: expr, span }));
+                let outputs: Vec<&Expr> = outputs.flat_map(|(_, arg)| self.items(arg)).collect();
+                self.flows.extend(outputs.into_iter().map(|arg| Flow { to: Sink::Argument(arg), from: expr, span }));
             }
             _ => {}
         }
@@ -256,6 +257,7 @@ impl<'a> Checker<'a> {
 
     fn is_differentiable(&mut self, ty: Ty) -> bool {
         self.program.pair_type(ty).is_some_and(|(_, is_pointer)| !is_pointer)
+            || matches!(self.program.types[ty], Type::Tuple(_)) && self.program.can_hold_derivative(ty)
     }
 
     fn is_excluded_field(&mut self, whole: Ty, index: u32) -> bool {
@@ -292,6 +294,14 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// The arguments in a pack, or the argument itself.
+    fn items(&self, arg: &'a Expr) -> &'a [Expr] {
+        match (&arg.kind, self.program.types[arg.ty]) {
+            (ExprKind::Construct(items), Type::Pack(_)) => items,
+            _ => std::slice::from_ref(arg),
+        }
+    }
+
     /// The parts of an expression that its derivative depends on.
     fn sources(&mut self, expr: &'a Expr) -> Vec<&'a Expr> {
         if let Some((callee, args)) = self.call(expr) {
@@ -302,11 +312,7 @@ impl<'a> Checker<'a> {
                 .iter()
                 .zip(args)
                 .filter(|(param, _)| !param.no_diff && param.direction != Direction::Out);
-            let items = |arg: &'a Expr| match (&arg.kind, self.program.types[arg.ty]) {
-                (ExprKind::Construct(items), Type::Pack(_)) => items.iter(),
-                _ => std::slice::from_ref(arg).iter(),
-            };
-            return inputs.flat_map(|(_, arg)| items(arg)).filter(|_| !is_detach).collect();
+            return inputs.flat_map(|(_, arg)| self.items(arg)).filter(|_| !is_detach).collect();
         }
         match &expr.kind {
             ExprKind::NoDiff(_) => Vec::new(),
@@ -316,23 +322,24 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn flow_carries(&mut self, flow: &Flow<'a>) -> bool {
+        if matches!(flow.to, Sink::Argument(_)) { self.outputs_carry(flow.from) } else { self.is_carried(flow.from) }
+    }
+
+    /// Whether the differentiable outputs of a call have derivatives.
+    fn outputs_carry(&mut self, expr: &'a Expr) -> bool {
+        self.call(expr).is_some_and(|(callee, _)| {
+            self.program.differentiability(callee).is_some()
+                && (self.program.is_given(callee, Custom::Derivative(DerivativeMode::Backward))
+                    || self.sources(expr).into_iter().any(|source| self.is_carried(source)))
+        })
+    }
+
     fn is_carried(&mut self, expr: &'a Expr) -> bool {
-        if let Some((callee, _)) = self.call(expr) {
-            let has_outputs = self.program.signature(callee).params.iter().any(|param| param.direction.writes());
-            let gives_derivative = self.is_differentiable(expr.ty) && !self.program.has_no_diff_result(callee);
-            if self.program.differentiability(callee).is_none()
-                || !(gives_derivative || has_outputs && expr.ty == Ty::VOID)
-            {
-                return false;
-            }
-            if self.program.is_given(callee, Custom::Derivative(DerivativeMode::Backward)) {
-                return true;
-            }
-        } else if !self.is_differentiable(expr.ty) {
-            return false;
-        }
-        match expr.kind {
-            ExprKind::Local(local) => self.carries[local],
+        match (self.call(expr), &expr.kind) {
+            _ if !self.is_differentiable(expr.ty) => false,
+            (Some((callee, _)), _) => !self.program.has_no_diff_result(callee) && self.outputs_carry(expr),
+            (None, &ExprKind::Local(local)) => self.carries[local],
             _ => self.sources(expr).into_iter().any(|source| self.is_carried(source)),
         }
     }

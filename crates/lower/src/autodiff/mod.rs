@@ -81,7 +81,12 @@ impl Lowerer<'_> {
     }
 
     pub(crate) fn note_witness(&mut self, named: DefId, callee: DefId) {
-        if named != callee && self.program.uses_derivatives() && self.program.defs[named].is_library() {
+        if !self.program.uses_derivatives() {
+            return;
+        }
+        let is_adapter =
+            |caller| self.shared.autodiff.witnesses.contains(&caller) && self.program.defs[caller].syntax().is_none();
+        if (named != callee && self.program.defs[named].is_library()) || self.frame.function.is_some_and(is_adapter) {
             self.shared.autodiff.witnesses.insert(callee);
         }
     }
@@ -201,7 +206,10 @@ impl Lowerer<'_> {
         let result = (self.result_of(callee), self.program.has_no_diff_result(callee.def));
         let mut is_widened = false;
         for ((ty, is_excluded), role) in parameters.chain([result]).zip(roles) {
-            if role.contains(OperandRole::DETACHED) && !is_excluded && self.program.can_hold_derivative(ty) {
+            if matches!(self.program.types[ty], argotc_sema::Type::Pointer { .. }) {
+                // It may point to a local, which the function may write.
+                role.remove(OperandRole::DETACHED | OperandRole::READ_ONLY);
+            } else if role.contains(OperandRole::DETACHED) && !is_excluded && self.program.can_hold_derivative(ty) {
                 role.remove(OperandRole::DETACHED);
                 is_widened = true;
             }
