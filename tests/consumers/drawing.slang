@@ -68,3 +68,9 @@ void writes(float4 place : SV_Position)
     [flatten] if (place.x > 1) corners[0] = corner(1);
     AllMemoryBarrier();
 }
+
+[shader("fragment")]
+float4 generatedFirst(bool isFront : SV_IsFrontFace, uint primitive : SV_PrimitiveID, uint sample : SV_SampleIndex, float4 colour : COLOR) : SV_Target
+{
+    return isFront ? colour : primitive + sample;
+}

@@ -29,7 +29,7 @@ fn all_files() -> Result<Vec<PathBuf>> {
     for folder in FOLDERS {
         for entry in std::fs::read_dir(root().join(folder))? {
             files.extend(
-                Some(entry?.path()).filter(|path| path.extension().is_some_and(|extension| extension == "slang")),
+                Some(entry?.path()).filter(|path| path.extension().is_some_and(|it| it == "slang" || it == "spvasm")),
             );
         }
     }
@@ -59,7 +59,10 @@ fn check_each(name: &str, files: Vec<PathBuf>, check: fn(&mut dyn Device, &Path,
 }
 
 fn numbers_after(source: &str, key: &str) -> Result<Vec<Number>> {
-    let line = source.lines().find_map(|line| line.strip_prefix(key)).ok_or(format!("no line starts with `{key}`"))?;
+    let line = source
+        .lines()
+        .find_map(|line| line.trim_start_matches(['/', ';']).strip_prefix(key))
+        .ok_or(format!("no line starts with `{key}`"))?;
     line.split_whitespace().map(|word| Ok(Number::parse(word).ok_or(format!("`{word}` is not a number"))?)).collect()
 }
 
@@ -80,8 +83,8 @@ fn check_build(device: &mut dyn Device, file: &Path, build: &Build) -> Result {
     let source = std::fs::read_to_string(file)?;
     let (mut arguments, mut expected) = (build.arguments.clone(), build.arguments.clone());
     let output = message(arguments.find("outputBuffer"))?;
-    message(arguments.set_numbers(&output, &numbers_after(&source, "// init:")?))?;
-    message(expected.set_numbers(&output, &numbers_after(&source, "// expect:")?))?;
+    message(arguments.set_numbers(&output, &numbers_after(&source, " init:")?))?;
+    message(expected.set_numbers(&output, &numbers_after(&source, " expect:")?))?;
     dispatch(device, build, [1; 3], &mut arguments)?;
     let [actual, expected] =
         [arguments, expected].map(|all| all.numbers(&output).iter().map(|n| format!(" {n}")).collect::<String>());

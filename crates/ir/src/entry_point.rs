@@ -94,6 +94,8 @@ named_enum! {
         SpacingEqual = "spacing_equal",
         SpacingFractionalEven = "spacing_fractional_even",
         SpacingFractionalOdd = "spacing_fractional_odd",
+        /// Beside `SpacingEqual`, which it is on all targets but Direct3D.
+        SpacingPowerOfTwo = "spacing_power_of_two",
         VertexOrderCw = "vertex_order_cw",
         VertexOrderCcw = "vertex_order_ccw",
         PointMode = "point_mode",

@@ -1,6 +1,6 @@
 //! Functions and instructions.
 
-use crate::{Control, FunctionId, InstId, Op, OpSet, Operands, TypeId, Value};
+use crate::{Control, FunctionId, Image, InstId, Op, OpSet, Operands, TypeId, Value, sample};
 use argotc_base::{IdVec, Span, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -166,6 +166,16 @@ impl Function {
     pub fn defined_by(&self, value: Value, op: impl Into<Op>) -> Option<InstId> {
         let op = op.into();
         value.as_inst().filter(|&id| self[id].op == op)
+    }
+
+    /// Whether an instruction compares neighbouring lanes.
+    pub fn is_derivative(&self, id: InstId) -> bool {
+        match self[id].op {
+            Op::Image(Image::Sample) => {
+                [sample::LEVEL, sample::GRADIENT_X].iter().all(|&at| self.operand(id, at).is_none())
+            }
+            op => matches!(op, Op::Derivative(_) | Op::Image(Image::QueryLod)),
+        }
     }
 
     pub fn parameters(&self) -> impl DoubleEndedIterator<Item = InstId> + ExactSizeIterator + use<> {

@@ -387,7 +387,7 @@ pub fn execution_mode(which: Mode) -> u32 {
         Mode::Invocations => mode::INVOCATIONS,
         Mode::OutputVertices => mode::OUTPUT_VERTICES,
         Mode::OutputPrimitives => mode::OUTPUT_PRIMITIVES_EXT,
-        Mode::SpacingEqual => mode::SPACING_EQUAL,
+        Mode::SpacingEqual | Mode::SpacingPowerOfTwo => mode::SPACING_EQUAL,
         Mode::SpacingFractionalEven => mode::SPACING_FRACTIONAL_EVEN,
         Mode::SpacingFractionalOdd => mode::SPACING_FRACTIONAL_ODD,
         Mode::VertexOrderCw => mode::VERTEX_ORDER_CW,

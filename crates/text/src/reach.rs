@@ -1,9 +1,7 @@
 //! The globals that each function uses, itself or through its callees.
 
 use argotc_base::{IdVec, Stage};
-use argotc_ir::{
-    Function, FunctionId, Global, GlobalFlags, GlobalId, Image, Memory, Module, Op, Space, TypeId, Value, sample,
-};
+use argotc_ir::{Function, FunctionId, Global, GlobalFlags, GlobalId, Memory, Module, Space, TypeId, Value};
 
 /// `functions` has callees first. Each list is sorted.
 pub(crate) fn globals_reached(module: &Module, functions: &[FunctionId]) -> IdVec<FunctionId, Vec<GlobalId>> {
@@ -44,14 +42,8 @@ pub(crate) fn root_global(function: &Function, mut pointer: Value) -> Option<Glo
 
 /// Whether `root`, itself or through its callees, compares neighbouring lanes.
 pub(crate) fn takes_derivatives(module: &Module, root: FunctionId) -> bool {
-    module.callees_first([root]).into_iter().map(|id| &module.functions[id]).any(|function| {
-        function.ids().any(|id| match function[id].op {
-            Op::Image(Image::Sample) => {
-                [sample::LEVEL, sample::GRADIENT_X].iter().all(|&at| function.operand(id, at).is_none())
-            }
-            op => matches!(op, Op::Derivative(_) | Op::Image(Image::QueryLod)),
-        })
-    })
+    let mut functions = module.callees_first([root]).into_iter().map(|id| &module.functions[id]);
+    functions.any(|function| function.ids().any(|id| function.is_derivative(id)))
 }
 
 /// The buffers that are written out and that `fits` says no to. It is given the block and its space.

@@ -57,8 +57,8 @@ fn ptxas_accepts_every_program_and_example() {
     for folder in ["tests/pitfalls", "tests/programs", "examples/kernels"] {
         for entry in std::fs::read_dir(in_project(folder)).unwrap() {
             let path = entry.unwrap().path();
-            let source = std::fs::read_to_string(&path).unwrap();
-            let cubin = compile(&source, Format::Cubin, &["-capability", "cuda_sm_9_0"]);
+            let request = Request::new(Format::Cubin).flags(["-capability", "cuda_sm_9_0"]);
+            let cubin = Module::load(&path, &Options::new()).and_then(|module| module.compile(&request));
             assert!(
                 cubin.unwrap_or_else(|error| panic!("{}: {error}", path.display())).bytes().starts_with(b"\x7fELF")
             );

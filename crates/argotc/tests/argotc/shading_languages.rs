@@ -37,6 +37,82 @@ fn what_a_target_lacks_is_refused_by_name() {
 }
 
 #[test]
+fn what_would_be_dropped_or_refused_later_is_an_error() {
+    let vertex = |parameters: &str, body: &str| {
+        format!(
+            "RWStructuredBuffer<float> data; [shader(\"vertex\")] float4 main({parameters}) : SV_Position {{ {body} }}"
+        )
+    };
+    let fragment = |parameters: &str, body: &str| {
+        let globals =
+            "RWStructuredBuffer<float> data : register(u0); Texture2D t; SamplerState s; RWTexture2D<float2> motion;";
+        format!("{globals} [shader(\"fragment\")] float4 main({parameters}) : SV_Target {{ {body} }}")
+    };
+    let sized = |size| vertex("out float size : SV_PointSize", &format!("size = {size}; return 0;"));
+    let based = vertex("uint base : SV_StartInstanceLocation", "return base;");
+    let chain: String = (0..130).map(|it| format!("if (data[{it}] > 0) data[0] = {it}; else ")).collect();
+    for (format, profile, source, expected) in [
+        (Format::Wgsl, "sm_6_0", sized(2), "a point size other than 1"),
+        (Format::Hlsl, "sm_6_0", sized(2), "a point size other than 1"),
+        (Format::Wgsl, "sm_6_0", based.clone(), "first vertex or instance"),
+        (Format::Glsl, "gl_430", based, "first vertex or instance"),
+        (Format::Wgsl, "sm_6_0", vertex("", "data[0] = 1; return 0;"), "writing a buffer in a vertex shader"),
+        (Format::Wgsl, "sm_6_0", fragment("float d : SV_ClipDistance", "return d;"), "`clip_distance` in a fragment"),
+        (
+            Format::Wgsl,
+            "sm_6_0",
+            fragment("", "motion[0] += 1; return 0;"),
+            "reading and writing a texture of `rg32float`",
+        ),
+        (Format::Wgsl, "sm_6_0", fragment("", "return t.Sample(s, 0, int2(8, 0));"), "offset outside -8 to 7"),
+        (Format::Wgsl, "sm_6_0", kernel("", &format!("{chain} data[0] = 1;")), "nests too deeply"),
+        (Format::Glsl, "gles_300", fragment("float x : X", "return ddx_fine(x);"), "a fine or coarse derivative"),
+        (Format::Hlsl, "sm_5_0", fragment("", "return data[0];"), "both the register `u0` and the target 0"),
+        (Format::Hlsl, "sm_5_1", fragment("", "return t.Sample(s, data[0]);"), "read from a writable resource"),
+        (Format::Hlsl, "sm_5_1", fragment("double x : X", "return float(x);"), "a varying of 64 bits"),
+        (Format::Hlsl, "sm_5_1", kernel("", "while (true) data[0] += 1;"), "a loop that never ends"),
+    ] {
+        let error = compile(&source, format, &["-profile", profile]).map(|_| ()).expect_err(&source);
+        assert!(error.contains(expected), "{profile}: {error}");
+    }
+    for format in [Format::Wgsl, Format::Hlsl] {
+        compile(&sized(1), format, &[]).unwrap();
+        compile(&vertex("uint id : SV_InstanceID", "return id;"), format, &[]).unwrap();
+    }
+}
+
+#[test]
+fn the_tessellators_modes_reach_the_stage_that_states_them() {
+    let hull = "struct Point { float4 at : AT; }; struct Patch { float edges[3] : SV_TessFactor; float inside : SV_InsideTessFactor; };
+        Patch constants() { return {}; }
+        [shader(\"hull\")] [domain(\"tri\")] [partitioning(\"pow2\")] [outputtopology(\"triangle_cw\")] [outputcontrolpoints(3)]
+        [patchconstantfunc(\"constants\")] Point control() { return {}; }";
+    let domain =
+        "[shader(\"domain\")] [domain(\"tri\")] float4 evaluate(Patch patch) : SV_Position { return patch.inside; }";
+    let text = |source: &str, format, entry| {
+        compile(source, format, &["-entry", entry]).map(|it| String::from_utf8(it).unwrap())
+    };
+    let both = format!("{hull} {domain}");
+    assert!(text(&both, Format::Glsl, "evaluate").unwrap().contains("layout(triangles, equal_spacing, cw) in;"));
+    assert!(text(&both, Format::Glsl, "control").unwrap().contains("layout(vertices = 3) out;"));
+    assert!(text(hull, Format::Glsl, "control").unwrap_err().contains("the domain stage cannot see"));
+    assert!(text(hull, Format::Hlsl, "control").unwrap().contains("[partitioning(\"pow2\")]"));
+}
+
+/// FXC would drop the body of a `switch (0)` without a word, so it is left out of all text that FXC may get.
+#[test]
+fn hlsl_for_fxc_has_no_switch_of_one_case() {
+    let source = kernel(
+        "void f() { if (data[0] > 0) { if (data[1] > 0) return; data[2] = 1; } data[3] = 1; }",
+        "f(); data[4] = 1;",
+    );
+    for flags in [&[][..], &["-profile", "sm_5_0"], &["-profile", "sm_5_1"]] {
+        let text = String::from_utf8(compile(&source, Format::Hlsl, flags).unwrap()).unwrap();
+        assert!(text.contains("} while (false);") && !text.contains("switch"), "{text}");
+    }
+}
+
+#[test]
 fn a_kernel_that_samples_gets_derivative_groups_in_glsl_and_an_error_in_wgsl() {
     let source = kernel("Sampler2D t;", "data[0] = t.Sample(data[1]).x;").replace("(1, 1, 1)", "(2, 2, 1)");
     let text = String::from_utf8(compile(&source, Format::Glsl, &[]).unwrap()).unwrap();

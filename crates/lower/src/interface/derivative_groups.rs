@@ -1,7 +1,7 @@
 //! Derivatives outside a fragment shader, which need a workgroup that divides into groups of four.
 
 use argotc_base::{Code, Diagnostic, Span};
-use argotc_ir::{ConstantKind, EntryPoint, Family, Image, Mode, Module, Op, sample};
+use argotc_ir::{ConstantKind, EntryPoint, Family, Mode, Module};
 
 /// The place of the first operation that compares neighbouring lanes.
 fn first_derivative(module: &Module, entry: &EntryPoint) -> Option<Span> {
@@ -11,13 +11,7 @@ fn first_derivative(module: &Module, entry: &EntryPoint) -> Option<Span> {
         if !ops.contains_family(Family::Derivative) && !ops.contains_family(Family::Image) {
             return None;
         }
-        let is_derivative = |&inst: &_| match function[inst].op {
-            Op::Image(Image::Sample) => {
-                [sample::LEVEL, sample::GRADIENT_X].iter().all(|&at| function.operand(inst, at).is_none())
-            }
-            op => matches!(op, Op::Derivative(_) | Op::Image(Image::QueryLod)),
-        };
-        function.ids().find(is_derivative).map(|inst| function[inst].span)
+        function.ids().find(|&inst| function.is_derivative(inst)).map(|inst| function[inst].span)
     })
 }
 

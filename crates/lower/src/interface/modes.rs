@@ -150,7 +150,8 @@ impl Reader<'_> {
                 _ => self.error(31002, attribute.span(), "the domain must be `tri`, `quad` or `isoline`"),
             },
             ("partitioning", Stage::Hull | Stage::Domain) => match &*text.to_ascii_lowercase() {
-                "integer" | "pow2" => self.add(Mode::SpacingEqual, 0),
+                "integer" => self.add(Mode::SpacingEqual, 0),
+                "pow2" => [Mode::SpacingEqual, Mode::SpacingPowerOfTwo].into_iter().for_each(|mode| self.add(mode, 0)),
                 "fractional_even" => self.add(Mode::SpacingFractionalEven, 0),
                 "fractional_odd" => self.add(Mode::SpacingFractionalOdd, 0),
                 _ => self.error(31002, attribute.span(), format!("unknown partitioning `{text}`")),

@@ -39,6 +39,9 @@ impl Describer {
         let main = Function::new(program, request.function);
         let mut described = self.signature(program, &main, request.stage, &request.name);
         let mut modes = Modes::read(program, &main, &described);
+        if self.options.layout.target != argotc_base::Target::Hlsl {
+            modes.modes.retain(|&(mode, _)| mode != argotc_ir::Mode::SpacingPowerOfTwo);
+        }
         if self.options.layout.target == argotc_base::Target::Glsl {
             super::tessellator::move_modes(program, main.named.def, request.stage, &mut modes);
         }

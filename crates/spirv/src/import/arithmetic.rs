@@ -4,7 +4,7 @@ use super::{Importer, Source, inverse_by_class};
 use crate::binary::Result;
 use crate::grammar::op;
 use crate::spelling::{self, FLOAT, SIGNED, UNSIGNED};
-use argotc_ir::{Arith, Bits, Compare, Coop, Data, Linear, Math, Operands, Scalar, Type, TypeId, Value};
+use argotc_ir::{Arith, Bits, Compare, Coop, Data, Linear, Math, Op, Operands, Scalar, Type, TypeId, Value};
 
 impl Importer<'_> {
     /// Operands that all get the type of the first, read as `class`.
@@ -89,11 +89,32 @@ impl Importer<'_> {
 
     /// Rounds to a half, whose denormals count as zero.
     fn quantize(&mut self, id: u32) -> Result<Value> {
-        let value = self.convert_as(id, FLOAT, Scalar::F16).and_then(|half| self.convert(half, Scalar::F32))?;
-        let ty = self.type_of(value);
-        let operands = [self.apply(Math::Abs, &[value])?, self.module.number(ty, 2f64.powi(-14))];
-        let (tiny, zero) = (self.compare(Compare::Lt, &operands)?, self.module.zero(ty));
-        self.select(tiny, zero, value)
+        // By the bits, since a target may lack `f16`, and a driver may drop a conversion there and back.
+        let value = self.convert_as(id, FLOAT, Scalar::F32)?;
+        let (ty, words) = (self.type_of(value), self.module.with_scalar(self.type_of(value), Scalar::U32));
+        let with = |this: &mut Self, op: Op, left: Value, right: u32| {
+            let operands = [left, this.module.number(words, right.into())];
+            if let Op::Compare(op) = op { this.compare(op, &operands) } else { this.apply(op, &operands) }
+        };
+        let bits = self.emit(Data::Bitcast, words, &[value])?;
+        let magnitude = with(self, Arith::And.into(), bits, 0x7fff_ffff)?;
+        let kept = with(self, Arith::Shr.into(), magnitude, 13)?;
+        let is_odd = with(self, Arith::And.into(), kept, 1)?;
+        let raised = self.apply(Arith::Add, &[magnitude, is_odd])?;
+        let raised = with(self, Arith::Add.into(), raised, 0xfff)?;
+        let mut result = with(self, Arith::And.into(), raised, !0x1fff)?;
+        let [zero, infinity] = [0, f32::INFINITY.to_bits()].map(|bits| self.module.number(words, bits.into()));
+        for (tested, op, limit, instead) in [
+            (result, Compare::Lt, 2f32.powi(-14), zero),
+            (result, Compare::Gt, 65504.0, infinity),
+            (magnitude, Compare::Gt, f32::INFINITY, magnitude),
+        ] {
+            let applies = with(self, op.into(), tested, limit.to_bits())?;
+            result = self.select(applies, instead, result)?;
+        }
+        let sign = with(self, Arith::And.into(), bits, 1 << 31)?;
+        let signed = self.apply(Arith::Or, &[sign, result])?;
+        self.emit(Data::Bitcast, ty, &[signed])
     }
 
     fn comparison(&mut self, source: Source, ty: TypeId) -> Result<Value> {

@@ -78,6 +78,7 @@ impl Glsl<'_> {
                 // GLSL has the tessellator's modes in the domain stage alone.
                 (Mode::SpacingEqual | Mode::SpacingFractionalEven | Mode::SpacingFractionalOdd, Stage::Hull)
                 | (Mode::VertexOrderCw | Mode::VertexOrderCcw | Mode::PointMode, Stage::Hull) => {}
+                (Mode::SpacingPowerOfTwo, _) => {}
                 (Mode::SpacingEqual, _) => input("equal_spacing", ""),
                 (Mode::SpacingFractionalEven, _) => input("fractional_even_spacing", ""),
                 (Mode::SpacingFractionalOdd, _) => input("fractional_odd_spacing", ""),

@@ -5,7 +5,7 @@ use super::varying::{Group, Port};
 use crate::expression::{Operation, Precedence};
 use crate::printer::{Printer, emit};
 use argotc_base::Stage;
-use argotc_ir::{Builtin, EntryPoint, GlobalId, Mode, Pipeline, Primitive, Space};
+use argotc_ir::{Builtin, EntryPoint, GlobalId, Mode, Pipeline, Primitive, Space, Value};
 
 /// What an entry point is made of, besides its body.
 pub struct Signature<'a> {
@@ -84,6 +84,10 @@ impl Hlsl<'_> {
             };
             globals.sort_by_key(order);
         }
+        // What the rasteriser makes must follow what the stage before wrote.
+        globals.sort_by_key(|&id| {
+            matches!(self.module.globals[id].builtin, Some(Builtin::FrontFacing | Builtin::SampleId))
+        });
         let ports = self.ports(printer, entry, &globals);
         let mut signature = Signature { entry, globals, ports, parameters: Vec::new(), prologue: String::new() };
         signature.parameters = signature.ports(Group::Parameter).map(Port::parameter).collect();
@@ -166,6 +170,10 @@ impl Hlsl<'_> {
                 Mode::SubgroupSize => {
                     self.require(printer, (6, 6), "`WaveSize`");
                     emit!(printer, "[WaveSize({number})]\n");
+                }
+                // Direct3D goes by the workgroup's shape.
+                Mode::DerivativeGroupLinear if entry.workgroup_size[1..] != [Value::index(1); 2] => {
+                    printer.unsupported("linear derivative groups in a workgroup of more than one dimension");
                 }
                 Mode::PostDepthCoverage => printer.unsupported("post-depth coverage"),
                 _ => {}

@@ -29,8 +29,11 @@ impl Hlsl<'_> {
             return;
         }
         let has = |mode| entry.mode(mode).is_some();
-        let spacings =
-            [(Mode::SpacingFractionalEven, "fractional_even"), (Mode::SpacingFractionalOdd, "fractional_odd")];
+        let spacings = [
+            (Mode::SpacingFractionalEven, "fractional_even"),
+            (Mode::SpacingFractionalOdd, "fractional_odd"),
+            (Mode::SpacingPowerOfTwo, "pow2"),
+        ];
         let spacing = spacings.into_iter().find(|&(mode, _)| has(mode)).map_or("integer", |(_, name)| name);
         let topologies =
             [(has(Mode::PointMode), "point"), (domain == "isoline", "line"), (has(Mode::VertexOrderCw), "triangle_cw")];

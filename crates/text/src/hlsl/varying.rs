@@ -265,6 +265,12 @@ impl Hlsl<'_> {
             if global.component.is_some_and(|component| component > 0) {
                 printer.unsupported("a varying that starts within a location");
             }
+            if module.scalar_of(innermost(module, ty)).is_some_and(|scalar| scalar.bits() == 64) {
+                match self.is_for_fxc() {
+                    true => printer.unsupported("a varying of 64 bits"),
+                    false => self.require_vulkan(printer, "a varying of 64 bits"),
+                }
+            }
             if is_per_vertex {
                 self.require(printer, (6, 1), "`GetAttributeAtVertex`");
                 let count = module.part_count(global.ty).unwrap_or(0);

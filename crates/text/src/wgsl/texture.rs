@@ -224,7 +224,11 @@ impl Wgsl<'_> {
         printer.global_name(sampler);
         self.coordinates(printer, image, operation.operands[COORDINATE], Scalar::F32);
         printer.further(compare, Scalar::F32);
-        printer.further(level.filter(|_| compare.is_none()), if is_depth { Scalar::I32 } else { Scalar::F32 });
+        match level.filter(|_| compare.is_none()) {
+            // A depth texture is not filtered, so this is its nearest level.
+            Some(_) if is_depth => _ = printer.template(", i32(round($6))", operation),
+            level => printer.further(level, Scalar::F32),
+        }
         [BIAS, GRADIENT_X, GRADIENT_Y].into_iter().for_each(|at| printer.further(of_sample(at), Scalar::F32));
         printer.further(operation.optional(OFFSET), Scalar::I32);
     }

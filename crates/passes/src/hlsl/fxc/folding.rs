@@ -4,11 +4,12 @@
 //! runs. A loop with derivatives is marked to stay one. It goes after the last [`TIDY`](crate::TIDY).
 
 use crate::indices::clamp_index;
+use crate::places::root_global;
 use crate::{Context, Pass};
 use argotc_base::{Diagnostic, FxHashSet, IdVec};
 use argotc_ir::{
-    Arith, Compare, Control, Data, Effects, Function, FunctionId, Image, InstFlags, InstId, Memory, Module, Op,
-    Rewriter, Space, Structure, Value, sample,
+    Arith, Compare, Control, Data, Effects, Function, FunctionId, Global, GlobalFlags, Image, ImageUsage, InstFlags,
+    InstId, Memory, Module, Op, Rewriter, Space, Structure, Type, Value, sample,
 };
 
 pub const SURVIVE_FOLDING: Pass = Pass { name: "survive-folding", run };
@@ -27,6 +28,7 @@ fn run(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
         if set_hints(&mut module.functions[id], &differentiating)? {
             differentiating.insert(id);
         }
+        check_derivatives(module, &module.functions[id])?;
         let known = knowledge(module, &module.functions[id]);
         Rewriter::run(module, id, &mut |rewriter, inst| {
             let second = known[rewriter.old.operand(inst, 1).as_inst().unwrap_or(InstId(rewriter.old.len() as u32))];
@@ -45,11 +47,9 @@ fn set_hints(function: &mut Function, differentiating: &FxHashSet<FunctionId>) -
     let (structure, mut next_derivative, mut next_return) = (Structure::of(function), None, None);
     let mut left = FxHashSet::default();
     for id in function.ids().rev() {
-        let lacks = |at| function.operand(id, at).is_none();
         let is_inside = |other: Option<InstId>| other.is_some_and(|other| other < structure.end(id));
         match function[id].op {
-            Op::Derivative(_) | Op::Image(Image::QueryLod) => next_derivative = Some(id),
-            Op::Image(Image::Sample) if lacks(sample::LEVEL) && lacks(sample::GRADIENT_X) => next_derivative = Some(id),
+            _ if function.is_derivative(id) => next_derivative = Some(id),
             Op::Control(Control::Call)
                 if function.operand(id, 0).as_function().is_some_and(|it| differentiating.contains(&it)) =>
             {
@@ -67,6 +67,31 @@ fn set_hints(function: &mut Function, differentiating: &FxHashSet<FunctionId>) -
         }
     }
     Ok(next_derivative.is_some())
+}
+
+/// FXC allows no derivative of what comes from a writable resource, which helper lanes may not have read.
+fn check_derivatives(module: &Module, function: &Function) -> Result<(), Diagnostic> {
+    let mut is_tainted: IdVec<InstId, bool> = IdVec::default();
+    for id in function.ids() {
+        let tainted = |operand: &Value| operand.as_inst().is_some_and(|operand| is_tainted[operand]);
+        let (op, first) = (function[id].op, function.operand(id, 0));
+        let differentiated = function.operand(id, if let Op::Image(_) = op { sample::COORDINATE } else { 0 });
+        if function.is_derivative(id) && tainted(&differentiated) {
+            let what = "below shader model 6, a derivative of what was read from a writable resource";
+            return Err(Diagnostic::unsupported(function[id].span, what).with_help("sample at a stated level"));
+        }
+        let is_writable = |root: &Global| root.space == Space::Storage && !root.flags.contains(GlobalFlags::READ_ONLY);
+        let own = match (op, module[module.type_of(function, first)]) {
+            (Op::Memory(Memory::Load), _) => {
+                root_global(function, first).is_some_and(|it| is_writable(&module.globals[it]))
+            }
+            (Op::Image(Image::Load), Type::Image(image)) => image.usage != ImageUsage::Sampled,
+            _ => matches!(op, Op::Atomic(_)),
+        };
+        let inherited = !matches!(op, Op::Control(_)) && function.operands(id).iter().any(tainted);
+        is_tainted.push(own || inherited);
+    }
+    Ok(())
 }
 
 /// One more entry, `Never`, follows those of the instructions.
