@@ -1,5 +1,5 @@
 // init: 0 0 0
-// expect: 0 0 9
+// expect: 0 0 10
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_shader_explicit_arithmetic_types : require
@@ -20,6 +20,7 @@ void main()
     CHECK((ZERO - 7) % 3 == 2 && (ZERO + 7) % 3 == 1);
     CHECK(sign(ZERO - 2.5) / 2 == -0.5);
     CHECK(!(true ^^ ZERO == 0) && (false ^^ true || false) && (true ^^ true && false));
+    CHECK(mix(1.0, 4.0, 1 + ZERO) == 4 && mix(1, 4, ZERO == 0) / 8 == 0);
     bool tested;
     if (tested = ZERO == 0)
         CHECK(__VERSION__ == 460);

@@ -1,8 +1,9 @@
 // init: 0 0 0
-// expect: 0 0 17
+// expect: 0 0 19
 #include "check.hlsli"
 
 struct Padded { double d; float f; };
+struct Bits { uint a : 3; uint16_t b : 2; uint c : 4; };
 struct Holder { half h; Padded p; half k; };
 
 void updatesUseTheCommonType()
@@ -26,6 +27,8 @@ void literalsTakeTheOtherType()
     CHECK(s + 1 == 0 && s + 1u == 65536 && max(s, 1) + 1 == 0);
     half h = 2048 + ZERO;
     CHECK(h + 1.0f == 2049);
+    int64_t least = -2147483648;
+    CHECK(least < 0 && (int)2.9999999999 == 2);
     uint64_t wide = 65536 * 65536;
     CHECK(wide >> 32 == 1);
     double tenth = 0.1, third = 1.0 / 3.0, rounded = float(0.1);
@@ -64,5 +67,6 @@ void main()
     integers();
     order();
     CHECK(round(0.5 + ZERO) == 0 && round(2.5 + ZERO) == 2 && round(3.5 + ZERO) == 4);
+    CHECK(determinant(int2x2(1, 2, 3, 4 + ZERO)) / 4 == -0.5 && sizeof(Bits) == 12);
     CHECK(WaveActiveAllEqual(int2(1, 2)).y);
 }

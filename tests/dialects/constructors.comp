@@ -9,6 +9,7 @@ struct Nest { Pair pair; vec2 v[2]; };
 
 const mat3 IDENTITY = mat3(1.0);
 shared int sized[gl_WorkGroupSize.x + 1];
+shared int asMany[sized.length()];
 
 void main()
 {
@@ -22,7 +23,7 @@ void main()
     CHECK(vec3(v) == v.xyz && float(v) == 1 && vec3(v.xy, v.zw).z == 3 && ivec2(mat2(v)).y == 2);
 
     int[2][3] grid = int[2][3](int[3](1, 2, 3), int[3](4, 5, 6));
-    CHECK(grid.length() == 2 && grid[1][0] == 4 && sized.length() == 2);
+    CHECK(grid.length() == 2 && grid[1][0] == 4 && asMany.length() == 2);
 
     Nest nest = Nest(Pair(1, 2 + ZERO), vec2[](vec2(1), vec2(2)));
     Nest other = nest;

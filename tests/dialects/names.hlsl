@@ -1,5 +1,5 @@
 // init: 0 0 0
-// expect: 0 0 8
+// expect: 0 0 10
 #include "check.hlsli"
 
 int boolOrFloat(bool x) { return 1; }
@@ -29,6 +29,22 @@ struct Counter
 struct Twice { Counter counter; void step() { counter.step(); counter.step(); } };
 static const Counter fixed = { 5 };
 
+struct Box
+{
+    int v;
+    static int made;
+    int plus(int = 1);
+    int plus(float);
+    int operator[](int i) { return v + i; }
+};
+int Box::made = 2;
+int Box::plus(int n) { return v + n + made; }
+int Box::plus(float) { return -1; }
+
+static int ticks;
+int tick() { return ++ticks; }
+static const int firstTick = tick();
+
 void doubled(inout float x) { x = (x + 0.75) * 2; }
 
 [numthreads(1, 1, 1)]
@@ -52,6 +68,10 @@ void main()
     Twice all[2] = { 1, 2 };
     all[ZERO + 1].step();
     CHECK(all[1].counter.get() == 4 && fixed.get() == 5);
+
+    Box box = { 3 };
+    CHECK(box.plus(2) == 7 && box.plus(four) == -1 && box[2] == 5);
+    CHECK(firstTick == 1 && firstTick == 1);
 
     int converted = 1;
     doubled(converted);

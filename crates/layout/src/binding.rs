@@ -137,10 +137,22 @@ impl Binder<'_> {
         };
         let mut var = unplaced(variable, layout);
         check_uniform(&var, self.model, &mut self.layouter.diagnostics);
-        self.apply_registers(&mut var);
+        match self.kept_binding(&var) {
+            Some((kind, stated)) => _ = self.bind(&mut var, kind, stated.index, stated.set),
+            None => self.apply_registers(&mut var),
+        }
         self.apply_attributes(&mut var);
         self.infer_descriptor(&mut var);
         var
+    }
+
+    /// The stated binding of a parameter that takes one kind of register, where that wins over a shift of the kind.
+    fn kept_binding(&self, var: &VarLayout) -> Option<(Kind, DescriptorBinding)> {
+        let annotations = &var.variable.annotations;
+        let stated = annotations.binding.filter(|_| annotations.keeps_binding && self.model.has_descriptor_sets())?;
+        let mut kinds = var.bindings.iter().map(|binding| binding.kind).filter(|kind| kind.is_register());
+        let only = kinds.next().filter(|_| kinds.next().is_none())?;
+        self.layouter.options.shifts_kind(only).then_some((only, stated))
     }
 
     fn global_varying(&mut self, variable: &Arc<Variable>, mode: Mode) -> VarLayout {
@@ -451,8 +463,9 @@ impl Binder<'_> {
     }
 
     /// Applies `-fvk-*-shift`. A binding that it pushes below 0 becomes [`UNBOUNDED`], which no target accepts.
-    fn shift(&mut self, globals: &mut Scope) {
-        let bindings = globals.parameters.iter_mut().flat_map(|parameter| &mut parameter.var.bindings);
+    fn shift(&self, globals: &mut Scope) {
+        let shifted = globals.parameters.iter_mut().filter(|parameter| self.kept_binding(&parameter.var).is_none());
+        let bindings = shifted.flat_map(|parameter| &mut parameter.var.bindings);
         for binding in bindings.chain(&mut globals.block).filter(|binding| binding.count > 0) {
             if let Some(amount) = self.layouter.options.shift(binding.kind, binding.space) {
                 binding.index = binding.index.checked_add_signed(amount).unwrap_or(UNBOUNDED);

@@ -79,6 +79,10 @@ pub struct Annotations {
     pub is_glsl: bool,
     /// Declared in an HLSL file, where the location that a field states does not count from its struct's.
     pub is_hlsl: bool,
+    /// As a clip or cull distance it may be a vector.
+    pub packs_distances: bool,
+    /// Its `binding` holds even where an option shifts its kind of register.
+    pub keeps_binding: bool,
     pub storage: Storage,
     pub interpolation: Interpolation,
     /// The `payload` parameter of a mesh shader.

@@ -67,6 +67,8 @@ pub(crate) struct Varyings<'a> {
     semantic: Option<Semantic>,
     /// Inside an array of vertices, system values are those of the stage before.
     in_vertices: bool,
+    /// The variable being laid out is a vector that may hold distances.
+    is_distance_vector: bool,
     mesh_output: Option<MeshOutput>,
     parts: u32,
 }
@@ -81,6 +83,7 @@ impl<'a> Varyings<'a> {
             has_sample_rate_input: false,
             semantic,
             in_vertices: false,
+            is_distance_vector: false,
             mesh_output,
             parts: 0,
         }
@@ -131,6 +134,8 @@ impl<'a> Varyings<'a> {
         }
         let semantic = self.semantic.clone().filter(|_| owns_semantic || self.is_stage_io());
         self.has_sample_rate_input |= self.kind == Kind::Input && variable.annotations.interpolation.sample;
+        self.is_distance_vector =
+            variable.annotations.packs_distances && matches!(*variable.ty, Type::Vector(it, _) if it.is_float());
         let layout = self.layout(&variable.ty, variable);
         if owns_semantic {
             self.semantic = None;
@@ -291,7 +296,9 @@ impl<'a> Varyings<'a> {
         } else if !self.in_vertices && !value.is_allowed(stage, is_output) {
             let direction = if is_output { "an output" } else { "an input" };
             self.error(30702, *span, format!("`{name}` cannot be {direction} of a {} shader", stage.name()));
-        } else if let Some(expected) = value.expected_type(ty) {
+        } else if let Some(expected) = value.expected_type(ty)
+            && !(self.is_distance_vector && matches!(value, SystemValue::ClipDistance | SystemValue::CullDistance))
+        {
             self.error(30701, *span, format!("the type of `{name}` must be {expected}"));
         } else if self.mesh_output == Some(MeshOutput::Vertices) && value.is_per_primitive() {
             self.error(30703, *span, format!("`{name}` belongs to a primitive, so it must be in `OutputPrimitives`"));

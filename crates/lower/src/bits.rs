@@ -40,9 +40,13 @@ pub struct Position {
 pub struct Packing {
     order: Order,
     is_std430: bool,
+    /// A size is a multiple of its alignment.
+    is_padded: bool,
 }
 
 impl Packing {
+    const NATURAL: Packing = Packing { order: Order::AlwaysRows, is_std430: false, is_padded: false };
+
     /// Its size and alignment.
     fn vector(self, element: Scalar, count: u32) -> (u32, u32) {
         (element.bytes() * count, element.bytes() * if self.is_std430 { count.next_power_of_two() } else { 1 })
@@ -56,7 +60,7 @@ fn unsigned(bits: u32) -> Scalar {
 impl Lowerer<'_> {
     /// Its size and alignment.
     pub(crate) fn natural_layout(&mut self, ty: TypeId) -> (u32, u32) {
-        self.layout_in_bytes(ty, Packing { order: Order::AlwaysRows, is_std430: false })
+        self.layout_in_bytes(ty, Packing::NATURAL)
     }
 
     fn layout_in_bytes(&mut self, ty: TypeId, packing: Packing) -> (u32, u32) {
@@ -83,12 +87,13 @@ impl Lowerer<'_> {
                 None => (0, 1),
             },
         };
-        (if packing.is_std430 { aligned(size, alignment) } else { size }, alignment)
+        (if packing.is_padded { aligned(size, alignment) } else { size }, alignment)
     }
 
     /// For a value whose type states no order for its matrices.
     pub(crate) fn declared_packing(&self, is_std430: bool) -> Packing {
-        Packing { order: if self.options.interface.layout.row_major { Order::Rows } else { Order::Columns }, is_std430 }
+        let order = if self.options.interface.layout.row_major { Order::Rows } else { Order::Columns };
+        Packing { order, is_std430, is_padded: is_std430 || self.interface.has_c_sizes() }
     }
 
     /// For a value of a type of the body, whose generic arguments may state an order.
@@ -252,7 +257,7 @@ impl Lowerer<'_> {
         if have.0 != want.0 && aligned(have.0, have.1) != aligned(want.0, want.1) {
             self.fail(Code(41202), format!("`bit_cast` cannot turn {} bytes into {}", have.0, want.0));
         }
-        self.reinterpret_in(value, to, [Packing { order: Order::AlwaysRows, is_std430: false }; 2])
+        self.reinterpret_in(value, to, [Packing::NATURAL; 2])
     }
 }
 

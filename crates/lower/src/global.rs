@@ -62,11 +62,13 @@ impl Lowerer<'_> {
         let is_constant = self.program.is_constant_global(named.def);
         let is_shared = def.modifiers.contains(Modifiers::GROUPSHARED);
         let has_initializer = self.program.body(named.def).is_some();
-        let folded = if has_initializer { self.fold_initializer(named) } else { None };
+        let (folded, may_vary) = if has_initializer { self.fold_initializer(named) } else { (None, false) };
+        // What it reads may have changed by the time that it is used.
+        let is_late = may_vary && self.program.rules_of(named.def).has_late_constants && !self.holds_handle(ty);
         let is_table = matches!(self.builder.module[ty], ir::Type::Array { .. }) && !self.holds_handle(ty);
         let state = match folded {
             Some(value) if is_constant => State::Ready(Place::Value(value)),
-            None if is_constant && has_initializer && !is_table => State::Computed,
+            None if is_constant && has_initializer && !is_table && !is_late => State::Computed,
             _ => {
                 if is_constant && !has_initializer {
                     self.body_of(named);
@@ -88,17 +90,20 @@ impl Lowerer<'_> {
     /// The value of a global's initialiser, if it is a constant.
     pub(crate) fn initial_value(&mut self, global: DefId) -> Option<Value> {
         self.program.body(global)?;
-        self.fold_initializer(global.with(Tys::EMPTY))
+        self.fold_initializer(global.with(Tys::EMPTY)).0
     }
 
-    fn fold_initializer(&mut self, named: DefRef) -> Option<Value> {
+    /// The value if it is a constant, and whether the code may read or write memory.
+    fn fold_initializer(&mut self, named: DefRef) -> (Option<Value>, bool) {
         let (mut value, span, depth) = (Value::NONE, self.builder.span, self.frame.depth);
         let scratch = self.nested(Function::new(Default::default(), TypeId::VOID, span), &mut |lowerer| {
             // Constants may name each other in long chains, which take less of the stack than calls do.
             lowerer.frame.depth = depth.saturating_sub(1);
             value = lowerer.inline_call(named, &[]);
         });
-        (value.is_constant() && !scratch.ops().contains(ir::Control::Call)).then_some(value)
+        let calls = scratch.ops().contains(ir::Control::Call);
+        let loads = scratch.ops().contains(ir::Memory::Load) || scratch.ops().contains(ir::Image::Load);
+        ((value.is_constant() && !calls).then_some(value), calls || loads)
     }
 
     /// Whether it is a global that an initialiser fills when an entry point starts.

@@ -3,7 +3,7 @@
 use crate::call::Arguments;
 use crate::instance::Passing;
 use crate::{Lowerer, Place};
-use argotc_base::{Code, Scalar, Stage, Symbol};
+use argotc_base::{Code, Scalar, Symbol};
 use argotc_ir::{
     self as ir, Compare, Control, Image, Linear, Memory, Op, Operands, Pipeline, Ray, Space, TypeId, Value, sample,
 };
@@ -240,7 +240,7 @@ impl Lowerer<'_> {
 
     /// The IR's texels always have four elements, of the image's own type.
     fn image_op(&mut self, op: Image, element: Scalar, operands: &mut Operands, ty: TypeId) -> Place {
-        if op == Image::Sample && self.stage != Stage::Fragment && !self.stage.has_workgroups() {
+        if op == Image::Sample && !self.has_derivatives() {
             self.sample_base_level(operands);
         }
         let compares = op == Image::Sample && operands.get(sample::COMPARE).is_some_and(|value| !value.is_none());
@@ -250,6 +250,16 @@ impl Lowerer<'_> {
             for label in self.stacks.labels.iter().filter(|label| !label.round.is_none()) {
                 self.builder.flag(label.construct, ir::InstFlags::UNROLL);
             }
+        }
+        let is_cube =
+            |ty| matches!(ty, ir::Type::Image(image) | ir::Type::SampledImage(image) if image.dim == ir::Dim::Cube);
+        if matches!(op, Image::Sample | Image::Gather)
+            && is_cube(self.builder.module[self.builder.type_of(operands[0])])
+            && let Some(offset) = operands.get_mut(sample::OFFSET).filter(|offset| !offset.is_none())
+            && let offset = std::mem::replace(offset, Value::NONE)
+            && offset != self.zero(self.builder.type_of(offset))
+        {
+            self.fail(Code(30027), "a cube texture takes no offset");
         }
         match op {
             Image::Sample | Image::Gather | Image::Load => {

@@ -114,6 +114,13 @@ impl Program {
     /// The few library functions that may size an array.
     fn constant_call(&mut self, callee: DefRef, args: &[Expr], scalar: Scalar) -> Option<Ty> {
         let op = match self.text(self.defs[callee.def].name) {
+            "length" if let [Expr { ty, .. }] = args => {
+                return match self.types[*ty] {
+                    Type::Array { length, .. } => length,
+                    Type::Vector { count, .. } | Type::Matrix { rows: count, .. } => Some(count),
+                    _ => None,
+                };
+            }
             "min" => BinaryOp::Lt,
             "max" => BinaryOp::Gt,
             _ => return None,

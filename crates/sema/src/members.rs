@@ -88,7 +88,7 @@ impl Program {
         }
         let mut extensions = self.tables.extensions_by_member.get(&name).cloned().unwrap_or_default();
         for item in library::extensions_with_member(self.text(name)) {
-            if self.may_extend(item, ty) {
+            if item.is_visible_with(self.rules().library) && self.may_extend(item, ty) {
                 extensions.push(self.library_item(item));
             }
         }

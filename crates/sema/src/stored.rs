@@ -54,7 +54,8 @@ impl StoredFields {
                 plain(sym::HAS_VALUE, Ty::BOOL);
             }
             Type::Nominal(named) => {
-                let mut group = None;
+                let (mut group, is_parted_by_size) =
+                    (None, msvc || program.rules_of(named.def).parts_bit_fields_by_size);
                 for field in program.fields(named).iter() {
                     let Some((width, storage_bits)) = field.def.and_then(|def| bit_field(program, def, field.ty))
                     else {
@@ -65,7 +66,7 @@ impl StoredFields {
                     let is_full = |group: &mut Group| {
                         width == 0
                             || group.used_bits + width > group.storage_bits.max(storage_bits)
-                            || msvc && group.storage_bits != storage_bits
+                            || is_parted_by_size && group.storage_bits != storage_bits
                     };
                     fields.close(group.take_if(is_full), msvc);
                     let group = group.get_or_insert(Group { first_slot: fields.slots.len(), ..Group::default() });

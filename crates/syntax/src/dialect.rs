@@ -9,7 +9,7 @@ pub(crate) struct Grammar {
     pub number: fn(&str, Span, bool, &mut Vec<Diagnostic>) -> ExprKind,
     /// In the type `T[2][3]` the first size is the outermost, as it is after a variable's name.
     pub has_c_array_types: bool,
-    /// `unsigned int`, `float const x` and `using A = B;`.
+    /// `unsigned int`, `float const x`, `using A = B;`, `operator[]`, and members that are defined outside their struct.
     pub has_c_declarations: bool,
     /// Qualifiers have defaults and can be added later, and a stage declares its own arrays. See `parse::glsl`.
     pub has_implied_declarations: bool,
@@ -40,8 +40,14 @@ fn wide_float(digits: &str) -> Option<ExprKind> {
     Some(ExprKind::Float { value: digits.parse().ok().filter(|_| is_float)?, scalar: Scalar::F32, has_suffix: false })
 }
 
-fn hlsl_number(text: &str, span: Span, is_negated: bool, report: &mut Vec<Diagnostic>) -> ExprKind {
-    wide_float(text).unwrap_or_else(|| literal::number(text, span, is_negated, report))
+/// The checker negates a number without a suffix in 64 bits, so its type must hold its magnitude.
+fn hlsl_number(text: &str, span: Span, _: bool, report: &mut Vec<Diagnostic>) -> ExprKind {
+    match wide_float(text).unwrap_or_else(|| literal::number(text, span, false, report)) {
+        ExprKind::Int { value, scalar: Scalar::I64, has_suffix: false } if value <= u32::MAX.into() => {
+            ExprKind::Int { value, scalar: Scalar::U32, has_suffix: false }
+        }
+        number => number,
+    }
 }
 
 /// The suffix alone gives an integer its type, so `0xFFFFFFFF` is -1.

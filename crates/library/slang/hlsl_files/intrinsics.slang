@@ -50,3 +50,42 @@ vector<double, N> asdouble<let N : int>(vector<uint, N> low, vector<uint, N> hig
     @end
     return result;
 }
+
+// The type of the value says whether the comparison is signed.
+@for prefix in RW | RasterizerOrdered
+extension ${prefix}ByteAddressBuffer
+{
+    @for name; op in Min; min | Max; max
+    void Interlocked$name(uint offset, int value) { __atomic_$op(__as<int>()[offset / 4], value); }
+    @for S in int | uint
+    void Interlocked$name(uint offset, int value, out $S original) { original = $S(__atomic_$op(__as<int>()[offset / 4], value)); }
+    @end
+    void Interlocked$name(uint offset, uint value, out int original) { original = int(__atomic_$op(__as<uint>()[offset / 4], value)); }
+    @end
+}
+@end
+
+// A cube takes no offset, so what follows an offset for other textures comes one place earlier.
+extension<T : ITexelElement, let A : int, let samples : int, let shadow : int, let format : int>
+    _Texture<T, __ShapeCube, A, 0, samples, 0, shadow, 0, format>
+{
+    @for name; parameters; detail; clamps in
+        | ; ; _, _, _, _; clamped
+        | Bias; , float bias; bias, _, _, _; clamped
+        | Level; , float level; _, level, _, _
+        | LevelZero; ; _, 0.0, _, _
+        | Grad; , float3 dx, float3 dy; _, _, dx, dy; clamped
+    @for method; R; sampler; reference; compare in Sample; T; SamplerState; ; _ | SampleCmp; float; SamplerComparisonState; , float compareValue; compareValue
+    @for form; more; rest in
+        | ; , out uint status; , _, &status
+        | clamped; , float clamp; , clamp
+        | clamped; , int clamp; , float(clamp)
+        | clamped; , float clamp, out uint status; , clamp, &status
+        | clamped; , int clamp, out uint status; , float(clamp), &status
+    @if x$form == x$clamps
+    $R $method$name($sampler s, vector<float, 3 + A> location$reference$parameters$more) { return __op(image_sample, this, s, location, $compare, _, $detail$rest); }
+    @end
+    @end
+    @end
+    @end
+}

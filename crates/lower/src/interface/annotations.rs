@@ -217,6 +217,8 @@ pub(super) fn read(program: &mut Program, def: DefId, model: Model) -> Annotatio
         interpolation: interpolation(definition.modifiers),
         payload: definition.modifiers.contains(Modifiers::PAYLOAD),
         builtin: super::glsl::redeclared_builtin(program, def),
+        packs_distances: program.rules_of(def).packs_distances,
+        keeps_binding: program.rules_of(def).keeps_stated_bindings,
         is_glsl: program.modules[definition.module].language.dialect == ast::Dialect::Glsl,
         is_hlsl: program.modules[definition.module].language.dialect == ast::Dialect::Hlsl,
         shared: definition.modifiers.contains(Modifiers::SHARED),

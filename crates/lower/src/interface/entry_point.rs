@@ -61,6 +61,11 @@ impl Lowerer<'_> {
             self.preserve_parameters();
         }
 
+        let rules = self.program.rules_of(entry.main.named.def);
+        self.interface.entry.has_c_sizes = rules.has_c_sizes;
+        if rules.packs_distances {
+            self.interface.entry.distances = Some(super::distances::of_entry_point(laid_out));
+        }
         let mut points = ControlPoints::default();
         let vertices = entry.modes.get(Mode::OutputVertices).filter(|_| laid_out.stage == Stage::Hull);
         self.call_entry(&entry.main, laid_out, vertices, &mut points);
@@ -90,6 +95,15 @@ impl Lowerer<'_> {
             interface: std::mem::take(&mut self.interface.entry.interface),
             ..EntryPoint::new(name, laid_out.stage, function)
         }
+    }
+
+    /// Whether sampling can find its level from the neighbouring invocations.
+    pub(crate) fn has_derivatives(&self) -> bool {
+        let entry = &self.interface.layout.sources.entries[self.interface.entry.index];
+        let is_asked = entry.modes.has(Mode::DerivativeGroupQuads) || entry.modes.has(Mode::DerivativeGroupLinear);
+        self.stage == Stage::Fragment
+            || self.stage.has_workgroups()
+                && (is_asked || !self.program.rules_of(entry.main.named.def).asks_for_derivatives)
     }
 
     pub(super) fn workgroup_size(&mut self) -> [Value; 3] {

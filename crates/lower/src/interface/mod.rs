@@ -8,6 +8,7 @@ mod conflicts;
 mod conversions;
 mod derivative_groups;
 mod describe;
+mod distances;
 mod entry_point;
 mod glsl;
 mod implied_modes;
@@ -184,11 +185,18 @@ struct EntryState {
     stage_variables: FxHashMap<(Space, TypeId), GlobalId>,
     /// The inputs that `GetAttributeAtVertex` reads, each as an array of the primitive's values.
     per_vertex: FxHashMap<GlobalId, GlobalId>,
+    has_c_sizes: bool,
+    /// Where the language packs them.
+    distances: Option<Vec<distances::Distances>>,
     interface: Vec<GlobalId>,
     modes: Vec<(argotc_ir::Mode, u32)>,
 }
 
 impl State {
+    pub(crate) fn has_c_sizes(&self) -> bool {
+        self.entry.has_c_sizes
+    }
+
     pub(crate) fn new(layout: &Layout) -> State {
         let options = &layout.sources.options;
         State {

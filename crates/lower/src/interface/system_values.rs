@@ -243,7 +243,14 @@ impl Lowerer<'_> {
     /// Several semantics share the array of a built-in. That of the clip or cull distances grows to hold them all.
     fn slice(&mut self, id: GlobalId, builtin: Builtin, value: TypeId, path: &Path) -> Conversion {
         let module = &mut *self.builder.module;
-        let start = path.semantic.as_ref().map_or(0, |semantic| semantic.index);
+        let start = path.semantic.as_ref().map_or(0, |semantic| {
+            match (&self.interface.entry.distances, SystemValue::of(semantic)) {
+                (Some(all), Some(value @ (SystemValue::ClipDistance | SystemValue::CullDistance))) => {
+                    super::distances::start(all, value, path.space == Space::Output, semantic.index)
+                }
+                _ => semantic.index,
+            }
+        });
         let end = start.saturating_add(module.part_count(value).unwrap_or(1));
         let mut global = module.globals[id].clone();
         let array =

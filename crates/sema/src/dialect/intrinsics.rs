@@ -3,8 +3,12 @@
 use crate::builtin_types::Shape;
 use crate::tree::Expr;
 use crate::*;
-use argotc_base::Symbol;
+use argotc_base::{Scalar, Symbol};
 use argotc_syntax::ast::{self, List};
+use smallvec::SmallVec;
+
+/// Prepares the arguments of a call of the library, which have this syntax.
+pub(crate) type Adapter = fn(&mut Program, Symbol, &mut [Expr], List<ast::ExprId>);
 
 /// Those that both languages have.
 const COMMON: &str = "abs acos all any asin atan ceil clamp cos cosh cross degrees determinant distance dot exp exp2 \
@@ -39,11 +43,40 @@ pub(super) fn is_in_glsl(name: &str) -> bool {
 impl Program {
     /// Converts the arguments of the library's function `name`, as far as Slang's inference would not.
     pub(crate) fn adapt_intrinsic_arguments(&mut self, name: Symbol, args: &mut [Expr], written: List<ast::ExprId>) {
-        if !self.rules().truncates || args.len() < 2 || args.len() != written.len() {
-            return;
+        if let Some(adapt) = self.rules().intrinsics.filter(|_| args.len() == written.len()) {
+            adapt(self, name, args, written);
         }
-        let written: Vec<ast::ExprId> = written.iter().collect();
+    }
+
+    /// For a function that the language has only for floats, and Slang for integers too.
+    fn make_floats(&mut self, args: &mut [Expr]) {
+        let is_float = |arg: &Expr| self.known_parts(arg.ty).is_none_or(|(element, _)| element.is_float());
+        if !args.iter().any(is_float) {
+            for arg in args {
+                if let Some((_, shape)) = self.known_parts(arg.ty) {
+                    self.reshape(arg, Scalar::F32, shape);
+                }
+            }
+        }
+    }
+
+    pub(super) fn adapt_glsl_arguments(&mut self, name: Symbol, args: &mut [Expr], _: List<ast::ExprId>) {
+        let last = args.last().and_then(|last| self.known_parts(last.ty)).map(|(element, _)| element);
+        match (self.text(name), last) {
+            ("dot" | "cross", _) => self.make_floats(args),
+            ("abs" | "sign", Some(element)) if element.is_unsigned() => self.make_floats(args),
+            ("mix", Some(element)) if element != Scalar::Bool => self.make_floats(args),
+            _ => {}
+        }
+    }
+
+    pub(super) fn adapt_hlsl_arguments(&mut self, name: Symbol, args: &mut [Expr], written: List<ast::ExprId>) {
+        let written: SmallVec<[ast::ExprId; 4]> = written.iter().collect();
+        if matches!(self.text(name), "cross" | "determinant") {
+            self.make_floats(args);
+        }
         match self.text(name) {
+            _ if args.len() < 2 => {}
             "mul" => {
                 self.settle_literals(args, &written);
                 self.match_inner_sizes(args);

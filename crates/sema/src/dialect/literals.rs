@@ -22,8 +22,20 @@ fn integer(value: i64, span: Span) -> Expr {
     Expr { kind: ExprKind::Int(value), ty: Ty::scalar(scalar), span }
 }
 
+fn compare<T: PartialOrd>(op: BinaryOp, left: T, right: T, span: Span) -> Option<Expr> {
+    let holds = match op {
+        BinaryOp::Eq => left == right,
+        BinaryOp::Ne => left != right,
+        BinaryOp::Lt => left < right,
+        BinaryOp::Le => left <= right,
+        BinaryOp::Gt => left > right,
+        BinaryOp::Ge => left >= right,
+        _ => return None,
+    };
+    Some(Expr { kind: ExprKind::Int(holds.into()), ty: Ty::BOOL, span })
+}
+
 fn fold_integers(op: BinaryOp, left: i64, right: i64, span: Span) -> Option<Expr> {
-    let truth = |holds: bool| Some(Expr { kind: ExprKind::Int(holds.into()), ty: Ty::BOOL, span });
     let value = match op {
         BinaryOp::Add => left.wrapping_add(right),
         BinaryOp::Sub => left.wrapping_sub(right),
@@ -35,13 +47,7 @@ fn fold_integers(op: BinaryOp, left: i64, right: i64, span: Span) -> Option<Expr
         BinaryOp::BitAnd => left & right,
         BinaryOp::BitOr => left | right,
         BinaryOp::BitXor => left ^ right,
-        BinaryOp::Eq => return truth(left == right),
-        BinaryOp::Ne => return truth(left != right),
-        BinaryOp::Lt => return truth(left < right),
-        BinaryOp::Le => return truth(left <= right),
-        BinaryOp::Gt => return truth(left > right),
-        BinaryOp::Ge => return truth(left >= right),
-        BinaryOp::And | BinaryOp::Or => return None,
+        _ => return compare(op, left, right, span),
     };
     Some(integer(value, span))
 }
@@ -52,7 +58,7 @@ fn fold_floats(op: BinaryOp, left: f64, right: f64, span: Span) -> Option<Expr> 
         BinaryOp::Sub => left - right,
         BinaryOp::Mul => left * right,
         BinaryOp::Div => left / right,
-        _ => return None,
+        _ => return compare(op, left, right, span),
     };
     Some(Expr { kind: ExprKind::Float(value), ty: Ty::FLOAT, span })
 }
@@ -145,15 +151,18 @@ impl Program {
         }
     }
 
-    /// Before `value` is converted to `to`: a float literal takes the element type at once, and so loses no digits.
+    /// Before `value` is converted to `to`: a float literal is not rounded to a `float` on the way.
     pub(crate) fn keep_precision(&self, value: &mut Expr, to: Ty) {
-        let element = self.split_shape(to).0;
-        if value.ty == Ty::FLOAT
-            && self.rules().literals != Literals::Typed
-            && element.as_scalar() == Some(Scalar::F64)
-            && is_literal_choice(value)
-        {
-            retype(value, element);
+        if value.ty != Ty::FLOAT || self.rules().literals == Literals::Typed {
+            return;
+        }
+        let is_kept = match self.split_shape(to).0.as_scalar() {
+            Some(Scalar::F64) => is_literal_choice(value),
+            Some(scalar) => scalar.is_integer() && is_literal(value),
+            None => false,
+        };
+        if is_kept {
+            retype(value, Ty::scalar(Scalar::F64));
         }
     }
 }

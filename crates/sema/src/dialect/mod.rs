@@ -23,6 +23,7 @@ pub struct Rules {
     pub(crate) literals: Literals,
     pub(crate) constructors: Constructors,
     pub(crate) overloads: Option<&'static overloads::Ranking>,
+    pub(crate) intrinsics: Option<intrinsics::Adapter>,
     /// A vector or matrix converts to a smaller one, and two operands meet at the smaller shape.
     pub(crate) truncates: bool,
     /// Two integers meet at an unsigned type if either is unsigned, even the narrower.
@@ -41,8 +42,8 @@ pub struct Rules {
     pub(crate) compares_aggregates: bool,
     /// A pointer is a reference to a block, whose neighbours lie at a distance that is not its size.
     pub(crate) has_buffer_references: bool,
-    /// `sizeof` is an unsigned size as C has it.
-    pub(crate) has_c_sizes: bool,
+    /// `sizeof` is unsigned, and the size of a struct is a multiple of its alignment, in byte buffers too.
+    pub has_c_sizes: bool,
     /// The cases of a plain `enum` are in the scope around it, and convert to any scalar.
     pub(crate) has_c_enums: bool,
     /// `if (a = b)` needs no second pair of parentheses.
@@ -62,9 +63,17 @@ pub struct Rules {
     /// An element of a constant global vector is a compile-time value.
     pub(crate) has_constant_vectors: bool,
     /// A `static const` may take its value from a uniform, when the shader starts.
-    pub(crate) has_late_constants: bool,
+    pub has_late_constants: bool,
     /// `SV_TargetN` is at location N, rather than at the next that is free.
     pub numbers_targets: bool,
+    /// Clip and cull distances may be vectors, and leave no gaps between their semantics.
+    pub packs_distances: bool,
+    /// `[[vk::binding]]` holds even where `-fvk-*-shift` would move the `register`.
+    pub keeps_stated_bindings: bool,
+    /// Bit fields whose types differ in size never share an integer.
+    pub(crate) parts_bit_fields_by_size: bool,
+    /// A stage with workgroups has derivatives only if it asks for them. Else it samples level 0.
+    pub asks_for_derivatives: bool,
     /// The order of a field's or a global's matrix that states none, whatever the command line says.
     pub(crate) matrix_order: Modifiers,
     /// A push-constant block is laid out as a `buffer` block is.
@@ -97,6 +106,7 @@ const SLANG: Rules = Rules {
     literals: Literals::Typed,
     constructors: Constructors::Declared,
     overloads: None,
+    intrinsics: None,
     truncates: false,
     prefers_unsigned: false,
     widens_updates: false,
@@ -118,6 +128,10 @@ const SLANG: Rules = Rules {
     has_constant_vectors: false,
     has_late_constants: false,
     numbers_targets: false,
+    packs_distances: false,
+    keeps_stated_bindings: false,
+    parts_bit_fields_by_size: false,
+    asks_for_derivatives: false,
     matrix_order: Modifiers::empty(),
     pushes_like_buffers: false,
     infers_image_formats: true,
@@ -128,6 +142,7 @@ const HLSL: Rules = Rules {
     literals: Literals::Untyped,
     constructors: Constructors::Flattening,
     overloads: Some(&overloads::HLSL),
+    intrinsics: Some(Program::adapt_hlsl_arguments),
     truncates: true,
     prefers_unsigned: true,
     widens_updates: true,
@@ -140,6 +155,9 @@ const HLSL: Rules = Rules {
     keeps_loop_variables: true,
     zeroes_statics: true,
     locates_results: true,
+    parts_bit_fields_by_size: true,
+    keeps_stated_bindings: true,
+    packs_distances: true,
     numbers_targets: true,
     has_late_constants: true,
     has_constant_vectors: true,
@@ -153,12 +171,14 @@ const GLSL: Rules = Rules {
     literals: Literals::Wide,
     constructors: Constructors::Algebraic,
     overloads: Some(&overloads::GLSL),
+    intrinsics: Some(Program::adapt_glsl_arguments),
     has_floored_remainder: true,
     compares_aggregates: true,
     has_buffer_references: true,
     tests_assignments: true,
     converts_written_arguments: true,
     copies_arguments: true,
+    asks_for_derivatives: true,
     has_constant_vectors: true,
     // GLSL's columns are the rows here.
     matrix_order: Modifiers::ROW_MAJOR,

@@ -114,6 +114,14 @@ impl Program {
         if is_all_library && is_all_free {
             self.adapt_intrinsic_arguments(overloads.name, args, written);
         }
+        // A byte buffer's minimum and maximum are signed for an `int`, and unsigned for a literal that could be either.
+        if let (true, [_, value, ..], Some(written)) = (is_all_library && !is_all_free, &mut *args, written.get(1))
+            && matches!(self.text(overloads.name), "InterlockedMin" | "InterlockedMax")
+            && matches!(value.kind, crate::tree::ExprKind::Int(0..))
+            && self.is_untyped(value, written)
+        {
+            self.reshape(value, Scalar::U32, Shape::Scalar);
+        }
         if count == 0 || is_all_library {
             return is_all_library;
         }

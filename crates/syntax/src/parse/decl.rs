@@ -309,6 +309,11 @@ impl Parser<'_> {
         let base = self.child(Self::type_before_declarator);
         head.modifiers |= self.trailing_const();
         let (name, ty) = self.declarator(base, true);
+        match self.language.dialect.grammar().has_c_declarations {
+            true if self.at(Kind::Scope) => return self.out_of_line(name, ty, out),
+            true if name.text == sym::SUBSCRIPT => return self.index_operator(head, name, ty, out),
+            _ => {}
+        }
         if !matches!(self.token.kind, Kind::LParen | Kind::Lt) || self.at_annotations() {
             if !generics.params.is_empty() {
                 self.error(30102, name.span, "a variable cannot be generic");

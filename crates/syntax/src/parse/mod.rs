@@ -12,6 +12,7 @@ mod glsl;
 mod lookahead;
 mod modifiers;
 mod names;
+mod out_of_line;
 mod stmt;
 mod type_decl;
 mod types;

@@ -39,6 +39,9 @@ impl Parser<'_> {
         self.complete_stage(decls, start, &late);
         self.complete_blocks(decls);
         self.add_late_qualifiers(decls, &late);
+        for decl in decls.iter_mut().filter(|decl| decl.modifiers.contains(Modifiers::VOLATILE)) {
+            decl.modifiers |= Modifiers::COHERENT;
+        }
     }
 
     /// The members of the block that `decls[index]` is the variable of. The block's struct stands just before it.
