@@ -5,6 +5,7 @@ mod cases;
 mod check_spirv;
 mod check_text;
 mod consumers;
+mod crossings;
 mod cuda_source;
 mod derivatives;
 mod devices;
@@ -52,6 +53,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "cases", usage: cases::USAGE, run: cases::run },
     Command { name: "consumers", usage: consumers::USAGE, run: consumers::run },
     Command { name: "derivatives", usage: derivatives::USAGE, run: derivatives::run },
+    Command { name: "crossings", usage: crossings::USAGE, run: crossings::run },
     Command { name: "draw", usage: draw::USAGE, run: draw::run },
     Command { name: "fuzz", usage: fuzz::USAGE, run: fuzz::run },
     Command { name: "fuzz-ir", usage: fuzz_ir::USAGE, run: fuzz_ir::run },

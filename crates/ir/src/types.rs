@@ -173,6 +173,7 @@ pub struct Struct {
     /// The whole content of a buffer. A block is never a field of another struct.
     pub is_block: bool,
     /// Of a block, on targets where a buffer is plain data with no global: `READ_ONLY` and `BYTE_ADDRESS`.
+    /// Of a struct in a Metal argument buffer: `RASTERIZER_ORDERED`, if one of its resources is.
     pub flags: crate::GlobalFlags,
 }
 

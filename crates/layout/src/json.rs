@@ -312,10 +312,10 @@ impl Json {
                 let mut bindings = field.bindings.clone();
                 for binding in &mut bindings {
                     let moved_by = base.iter().find(|base| base.kind == binding.kind).map_or(0, |base| base.index);
-                    binding.index = binding.index.saturating_add(moved_by);
                     if binding.kind == Kind::Space && field.layout.group().is_some_and(GroupLayout::has_own_space) {
                         binding.space = binding.index;
                     }
+                    binding.index = binding.index.saturating_add(moved_by);
                 }
                 json.variable(field, &bindings);
             }),

@@ -33,8 +33,14 @@ pub fn mark_indices(module: &mut Module) {
                 && (varying.contains(id, index) || marked_later.contains(id, inst.into()))
         };
         let unmarked: Vec<InstId> = function.ids().filter(lacks_mark).collect();
-        if !unmarked.is_empty() {
+        if !unmarked.is_empty() || function.ops().contains(Memory::NonUniform) {
             Rewriter::run(module, id, &mut |rewriter, inst| {
+                // No language can mark a buffer itself.
+                if rewriter.old[inst].op == Memory::NonUniform.into()
+                    && rewriter.module.pointee(rewriter.old[inst].ty).is_some()
+                {
+                    return Some(rewriter.operand(inst, 0));
+                }
                 unmarked.binary_search(&inst).ok()?;
                 let (array, index) = (rewriter.operand(inst, 0), rewriter.operand(inst, 1));
                 let index = rewriter.apply(Memory::NonUniform, &[index]);

@@ -14,6 +14,10 @@ pub(super) fn is_stored(layout: &TypeLayout) -> bool {
     layout.has_bytes() || !layout.has_resources
 }
 
+fn is_ordered(ty: &layout::Type) -> bool {
+    matches!(ty.innermost(), layout::Type::Resource(it) if it.access == layout::Access::RasterOrdered)
+}
+
 fn repeats_nothing(layout: &TypeLayout) -> bool {
     matches!(*layout.ty, layout::Type::Array(_, Some(2..))) && !layout.has_resources && layout.stride() == 0
 }
@@ -148,6 +152,14 @@ impl Lowerer<'_> {
                 let value = self.interface_in_memory(ty);
                 return self.packed_words(value).0;
             }
+            (layout::Type::Scalar(Scalar::U64), _)
+                if let Some((Kind::DescriptorHandle, args)) = opaque_parts(self.program, ty)
+                    && self.interface.model() == Model::Metal
+                    && is_ordered(&self.describe_for_code(args[0])) =>
+            {
+                self.unsupported("on Metal, a handle to a rasteriser-ordered resource in a buffer");
+                return self.value_type(ty);
+            }
             _ => {
                 let is_handle = matches!(opaque_parts(self.program, ty), Some((Kind::DescriptorHandle, _)));
                 if is_handle && layout.ty.is_opaque() && !self.handles_are_resources() {
@@ -221,6 +233,9 @@ impl Lowerer<'_> {
             fields.push(Field { name: self.name(field.name), ty, offset });
         }
         self.builder.module.structs[id].fields = fields;
+        if model == Model::MetalArguments && layout.fields().iter().any(|var| is_ordered(&var.layout.ty)) {
+            self.builder.module.structs[id].flags |= GlobalFlags::RASTERIZER_ORDERED;
+        }
         // Vulkan has no stride of 0, so such an array would reach into what follows it.
         let followed = layout.fields().len().saturating_sub(self.builder.module.structs[id].is_block.into());
         if model == Model::Vulkan

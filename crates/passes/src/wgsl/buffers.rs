@@ -58,6 +58,10 @@ fn choose_words(module: &mut Module, context: &mut Context) -> Result<(), Diagno
 
 fn mark_atomics(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
     for global in module.globals.values_mut() {
+        // A texture has no atomics to stand for that, so the printer refuses it.
+        if global.space == Space::Handle && global.flags.contains(GlobalFlags::VOLATILE) {
+            global.flags |= GlobalFlags::COHERENT;
+        }
         if global.flags.contains(GlobalFlags::READ_ONLY) || !matches!(global.space, Space::Storage | Space::Workgroup) {
             global.flags.remove(GlobalFlags::VOLATILE);
         }

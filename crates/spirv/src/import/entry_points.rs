@@ -82,6 +82,9 @@ impl Importer<'_> {
         let (which, operands) = (instruction.words[1], &instruction.words[2..]);
         let output = |primitive: &&Primitive| spelling::output_primitive(**primitive, entry.stage) == Some(which);
         if let Some(mode) = inverse(Mode::ALL, spelling::execution_mode, which) {
+            if mode == Mode::WideIndices && !self.options.for_spirv {
+                return self.unsupported("on this target, the mode Shader64BitIndexingEXT");
+            }
             entry.modes.push((mode, operands.first().copied().unwrap_or(0)));
         } else if let Some(primitive) = inverse(Primitive::ALL, spelling::input_primitive, which) {
             entry.input_primitive = Some(primitive);

@@ -30,6 +30,18 @@ pub fn has_coherent_textures(module: &argotc_ir::Module, functions: &[argotc_ir:
 }
 
 impl Metal<'_> {
+    /// In an argument buffer that has rasteriser-ordered resources, all that can be written are.
+    pub fn is_ordered_member(&self, whole: argotc_ir::StructId, ty: TypeId) -> bool {
+        let is_writable = || match self.module[innermost(self.module, ty)] {
+            Type::Image(image) => matches!(image.usage, ImageUsage::Write | ImageUsage::ReadWrite),
+            ty => matches!(ty, Type::Pointer { space: Space::Storage, .. }),
+        };
+        (self.module.structs[whole].flags.contains(GlobalFlags::RASTERIZER_ORDERED)
+            || self.ops.contains(argotc_ir::Pipeline::BeginInterlock))
+            && self.module.entry_points.iter().any(|entry| entry.stage == argotc_base::Stage::Fragment)
+            && is_writable()
+    }
+
     fn is_unsized(&self, ty: TypeId) -> bool {
         matches!(self.module[ty], Type::Array { length, .. } if length.is_none())
     }

@@ -190,7 +190,8 @@ impl Metal<'_> {
             }
             printer.push(" ");
             printer.field_name(ty, index);
-            printer.push(if is_unsized { "[1];\n" } else { ";\n" });
+            printer.push(if is_unsized { "[1]" } else { "" });
+            printer.push(if self.is_ordered_member(id, field.ty) { " [[raster_order_group(0)]];\n" } else { ";\n" });
         }
         pad(printer, members.len(), tail);
     }
