@@ -116,6 +116,13 @@ impl Generator<'_> {
         Node::sequence(statements)
     }
 
+    /// An any-hit shader writes each part of the payload in one of four phases. slangc drops a store before
+    /// `IgnoreHit` if the code that follows has another to the same place.
+    fn change_in_phase(&mut self, phase: usize) -> Node {
+        let leaves = self.payload.leaves().into_iter().skip(phase).step_by(4);
+        Node::sequence(leaves.flat_map(|leaf| self.writer.fill(&leaf)).collect())
+    }
+
     /// Makes a local like `variable`, hands it to `call`, and notes what comes back.
     fn pass(&mut self, variable: &Variable, name: &str, call: &str) -> Node {
         let local = Variable { name: name.into(), ..variable.clone() };
@@ -203,11 +210,10 @@ impl Generator<'_> {
                 body.push(self.change(&payload, 3));
             }
             Stage::AnyHit => {
-                for end in ["IgnoreHit()", "AcceptHitAndEndSearch()", "reject(p)"] {
+                for (phase, end) in [(0, "IgnoreHit()"), (2, "AcceptHitAndEndSearch()"), (3, "reject(p)")] {
                     let condition = format!("if ((pick + HitKind()) % 5 == {})", self.writer.random.below(6));
-                    body.extend([self.change(&payload, 4), statement(format!("{condition} {end};"), Vec::new())]);
+                    body.extend([self.change_in_phase(phase), statement(format!("{condition} {end};"), Vec::new())]);
                 }
-                body.push(self.change(&payload, 3));
             }
             _ => {
                 body.push(fixed("Attributes a = {};\nbool isTaken = false;\n", Vec::new()));
@@ -238,7 +244,7 @@ pub fn generate(seed: u64) -> Node {
     let definitions: String = [&payload, &data, &attributes].map(Variable::definitions).concat().replace("    ", "");
     let mut generator =
         Generator { writer: Writer { random, readable: Vec::new() }, payload, data, attributes, notes: 0 };
-    let change = generator.change(&generator.payload.clone(), 3);
+    let change = generator.change_in_phase(1);
     let mut parts =
         vec![fixed("[noinline] void reject(inout Payload p) {\nuint pick = 1;\n@IgnoreHit();\n}\n", vec![change])];
     for (stage, name) in STAGES {
