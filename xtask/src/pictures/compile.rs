@@ -16,21 +16,25 @@ pub struct File<'a> {
     pairs: &'a [Pair],
     settings: Settings,
     source: String,
+    edit: fn(&str) -> String,
     module: Module,
+}
+
+fn load(source: &str, settings: Settings) -> Result<Module> {
+    let options = Options::new().flags(settings.flags()).flags([if settings.is_optimized { "-O1" } else { "-O0" }]);
+    Ok(Module::from_source(FILE, source, &options)?)
 }
 
 impl File<'_> {
     /// The pairs have the same settings. argotc is given what `edit` makes of their source.
     pub fn new(pairs: &[Pair], edit: fn(&str) -> String) -> Result<File<'_>> {
         let (settings, source) = (Settings::of(pairs[0].seed), pairs.iter().map(Pair::source).collect::<String>());
-        let options = Options::new().flags(settings.flags()).flags([if settings.is_optimized { "-O1" } else { "-O0" }]);
-        let module = Module::from_source(FILE, edit(&source), &options)?;
-        Ok(File { pairs, settings, source, module })
+        Ok(File { pairs, settings, module: load(&edit(&source), settings)?, source, edit })
     }
 
-    fn compile(&self, format: Format) -> Result<Output> {
+    fn compile(&self, module: &Module, format: Format) -> Result<Output> {
         let names = self.pairs.iter().flat_map(Pair::entry_names);
-        Ok(self.module.compile(&names.fold(Request::new(format), |request, name| request.entry_point(&name)))?)
+        Ok(module.compile(&names.fold(Request::new(format), |request, name| request.entry_point(&name)))?)
     }
 
     fn shaders(output: &Output, spirv: Rc<[u8]>) -> Result<Vec<Shader>> {
@@ -48,7 +52,7 @@ impl File<'_> {
     }
 
     pub fn spirv(&self) -> Result<Shaders> {
-        let output = self.compile(Format::Spirv)?;
+        let output = self.compile(&self.module, Format::Spirv)?;
         Ok(File::paired(File::shaders(&output, output.bytes().into())?))
     }
 
@@ -84,7 +88,7 @@ impl File<'_> {
     }
 
     pub fn wgsl(&self, ours: &Shaders) -> Result<Shaders> {
-        let output = self.compile(Format::Wgsl)?;
+        let output = self.compile(&self.module, Format::Wgsl)?;
         let keep = if self.settings.inverts_y { "" } else { "--keep-coordinate-space " };
         let spirv = tool_cache::spirv("naga", "wgsl", &format!("{keep}{{in}} shader.spv"), output.bytes())?;
         File::translated(&output, spirv, ours)
@@ -92,7 +96,8 @@ impl File<'_> {
 
     /// Direct3D finds attributes and varyings by their semantics, for which DXC names its variables.
     pub fn hlsl(&self, ours: &Shaders) -> Result<Shaders> {
-        let output = self.compile(Format::Hlsl)?;
+        let source: String = self.pairs.iter().map(Pair::source_for_direct3d).collect();
+        let output = self.compile(&load(&(self.edit)(&source), self.settings)?, Format::Hlsl)?;
         let arguments = format!(
             "{{in}} -T lib_6_8 -O0 -spirv -fspv-target-env=vulkan1.3{} -Fo shader.spv",
             if self.settings.inverts_y { " -fvk-invert-y" } else { "" }
@@ -107,7 +112,9 @@ impl File<'_> {
         for [vertex, fragment] in &mut pairs {
             let (inputs, written, read) =
                 (signature(vertex, "in.var."), signature(vertex, "out.var."), signature(fragment, "in.var."));
-            if let Some((semantic, _)) = read.iter().find(|varying| !written.contains(varying)) {
+            // A varying without a semantic is named for its place among the parameters.
+            let mut stated = read.iter().filter(|(semantic, _)| !semantic.starts_with("LOCATION"));
+            if let Some((semantic, _)) = stated.find(|varying| !written.contains(varying)) {
                 return Err(format!("the signatures do not link: the vertex shader has no {semantic} there").into());
             }
             // DXC numbers the registers in order of declaration.

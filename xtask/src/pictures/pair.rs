@@ -200,6 +200,17 @@ impl Pair {
     }
 
     pub fn source(&self) -> String {
+        self.with_inputs(as_inputs(&self.varyings))
+    }
+
+    /// There a result comes before the `out` parameters, and on Vulkan after them.
+    pub fn source_for_direct3d(&self) -> String {
+        let mut inputs = as_inputs(&self.varyings);
+        inputs.sort_by_key(|input| input.name != "between");
+        self.with_inputs(inputs)
+    }
+
+    fn with_inputs(&self, inputs: Vec<Variable>) -> String {
         let lists = [&self.attributes, &self.varyings, &self.targets];
         let definitions: String = lists.into_iter().flatten().map(Variable::definitions).collect();
         let [corner, shift] = ["corner", "shift"].map(|name| path_to(name, &self.attributes).unwrap_or(name.into()));
@@ -208,7 +219,6 @@ impl Pair {
             prologue += &format!("float4 corner = {corner};\nfloat3 shift = {shift};\n");
         }
         let vertex = self.function(0, &self.attributes, &self.varyings, &prologue);
-        let inputs = as_inputs(&self.varyings);
         let pixel = path_to("position", &inputs).unwrap_or("position".into());
         let prologue = format!("uint pick = uint({pixel}.x) + 3 * uint({pixel}.y);\nfloat4 sum = 0;\n");
         let read: String = inputs.iter().filter(|input| input.name == "between").map(Variable::definition).collect();

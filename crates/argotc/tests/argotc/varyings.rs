@@ -87,7 +87,7 @@ fn the_number_of_a_target_chooses_its_attachment_except_on_vulkan() {
         { pair = { 1, 2 }; one = 3; return 4; }";
     let colours = ["pair_0 [[color(3)]]", "pair_1 [[color(4)]]", "one [[color(1)]]", "result [[color(6)]]"];
     assert_has(source, Format::Metal, &[], &colours);
-    assert_has(source, Format::Wgsl, &[], &["(3) _0: vec2f", "(4) _1: vec2f", "(1) _2: vec3f", "(6) _3: f32"]);
+    assert_has(source, Format::Wgsl, &[], &["(3) _1: vec2f", "(4) _2: vec2f", "(1) _3: vec3f", "(6) _0: f32"]);
     assert_has(source, Format::SpirvAsm, &[], &["%pair Location 0", "%one Location 2", "%result Location 3"]);
     let error = try_text(&source.replace("Target6", "Target4"), Format::Wgsl, &[]).unwrap_err();
     assert!(error.to_string().contains("overlaps `pair`"), "{error}");
@@ -133,4 +133,10 @@ fn an_integer_is_flat_whatever_it_inherits_and_sample_still_counts() {
     assert_has(fragment, Format::Hlsl, &[], &["SV_SampleIndex"]);
     assert_has(fragment, Format::Metal, &[], &["[[sample_id]]"]);
     assert_has(fragment, Format::Wgsl, &[], &["@builtin(sample_index)"]);
+}
+
+#[test]
+fn a_signature_for_direct3d_starts_with_the_result() {
+    let source = "[shader(\"vertex\")] float4 main(out float2 uv : UV) : SV_Position { uv = 1; return 0; }";
+    assert_has(source, Format::Hlsl, &[], &["float4 position : SV_Position;\n    float2 uv : UV0;"]);
 }

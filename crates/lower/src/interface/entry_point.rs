@@ -135,6 +135,8 @@ impl Lowerer<'_> {
         outputs.vertices = vertices;
 
         // All globals exist before any code, because a later semantic can lengthen an array of clip distances.
+        // The result's come first, as in Direct3D's signatures.
+        let result = layout.result.as_ref().map(|var| self.varying(function.result, var, &outputs));
         let mut arguments = Vec::with_capacity(function.parameters.len());
         let mut payloads = self.payloads(function, layout);
         let earlier = self.builder.module.globals.len();
@@ -145,7 +147,6 @@ impl Lowerer<'_> {
                 false => self.varying_argument(param, parameter, [&inputs, &outputs], points),
             });
         }
-        let result = layout.result.as_ref().map(|var| self.varying(function.result, var, &outputs));
         if let (Some(result), Some(count)) = (&result, vertices) {
             points.outputs = Some(self.for_each_vertex(result, count));
         }
