@@ -240,7 +240,7 @@ namespace case44
 namespace case45
 {
     struct B : IDifferentiable { float w; }
-    struct S : B { float u; }
+    struct S : B, IDifferentiable { float u; }
     [Differentiable] float f(float x, float y, float z) { S s = { x, y }; return s.w * s.u; }
 }
 

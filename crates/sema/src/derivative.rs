@@ -113,7 +113,7 @@ impl Program {
     /// differentiated.
     pub fn fields_without_derivatives(&mut self, ty: Ty) -> Vec<bool> {
         let is_written = |named: &DefRef| matches!(self.defs[named.def].origin, Origin::Source(_));
-        let Some(named) = self.plain_struct(ty).filter(|named| self.uses_derivatives() && is_written(named)) else {
+        let Some(named) = self.uses_derivatives().then(|| self.plain_struct(ty)).flatten().filter(is_written) else {
             return Vec::new();
         };
         let is_constant = self.pair_type(ty).is_none();

@@ -105,6 +105,18 @@ fn frexp(number: f64) -> (f64, i32) {
     (f64::from_bits(bits & !(0x7ff << 52) | 1022 << 52), (bits >> 52 & 0x7ff) as i32 - bias)
 }
 
+/// `libm` is hundreds of ulp off for a huge power of a number near 1, where the logarithm is a short series.
+fn power(base: f64, exponent: f64) -> f64 {
+    let (rough, excess) = (libm::pow(base, exponent), base.abs() - 1.0);
+    if exponent.abs() < 2f64.powi(31) || !rough.is_normal() || excess == 0.0 {
+        return rough;
+    }
+    let most = exponent * excess;
+    let rest = exponent.mul_add(excess, -most) + most * excess * (excess / 3.0 - 0.5);
+    let size = libm::exp(most);
+    if size.is_finite() { size.mul_add(libm::expm1(rest), size).copysign(rough) } else { rough }
+}
+
 /// Computes in `f64` and rounds once more, which for the basic operations equals rounding once.
 fn float(op: Op, scalar: Scalar, bits: [u64; 4]) -> Option<u64> {
     let (a, b, c) =
@@ -140,7 +152,7 @@ fn float(op: Op, scalar: Scalar, bits: [u64; 4]) -> Option<u64> {
             Math::Log => libm::log(a),
             Math::Log2 => libm::log2(a),
             Math::Log10 => libm::log10(a),
-            Math::Pow => libm::pow(a, b),
+            Math::Pow => power(a, b),
             Math::Sin => libm::sin(a),
             Math::Cos => libm::cos(a),
             Math::Tan => libm::tan(a),

@@ -84,7 +84,7 @@ fn expand_with(
     Rewriter::run(module, id, &mut |rewriter, inst| {
         lacking.next_if_eq(&inst)?;
         let (old, operands) = (rewriter.old[inst], rewriter.operands(inst));
-        let mut expander = Expander { builder: rewriter, lacks, flags: old.flags, shared };
+        let mut expander = Expander { builder: rewriter, lacks, flags: old.flags, shared, block: Value::NONE };
         Some(expander.emit(old.op, old.ty, &operands))
     });
     shared.refused.take().map_or(Ok(true), Err)
@@ -119,6 +119,8 @@ pub struct Expander<'a, 'm> {
     lacks: fn(Op, Type) -> bool,
     flags: InstFlags,
     shared: &'a mut Shared,
+    /// Around a routine that is written in place.
+    block: Value,
 }
 
 impl Expander<'_, '_> {

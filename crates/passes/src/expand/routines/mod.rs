@@ -1,6 +1,6 @@
 //! The mathematical functions of `float` and `double`, over their whole range and to within about 2 ulp.
 //!
-//! Each is written once for both types, and becomes one function of the module, which every use calls. Its arithmetic
+//! Each is written once for both types, and mostly becomes one function of the module, which every use calls. Its arithmetic
 //! is `precise`, since a driver that reordered it would undo the corrections for rounding. The series are Taylor's.
 
 mod bits;
@@ -10,7 +10,7 @@ mod pair;
 mod trigonometric;
 
 use super::{Expander, Style};
-use argotc_ir::{Arith, Builder, Control, Function, InstFlags, Math, Op, Scalar, Type, Value};
+use argotc_ir::{Arith, Builder, Control, Function, InstFlags, Math, Op, Scalar, Type, TypeId, Value};
 use number::Number;
 use std::cell::RefCell;
 
@@ -28,13 +28,27 @@ impl Expander<'_, '_> {
         // Every step of a remainder is exact, and not every version of GLSL has `precise`.
         let flags =
             if op == Arith::Rem.into() && element == Scalar::F32 { InstFlags::empty() } else { InstFlags::PRECISE };
-        self.call_shared(op.name(), flags, operands, &move |operands| formula(op, operands))
+        self.use_routine(op.name(), flags, operands, &move |operands| formula(op, operands))
     }
 
     fn write(&mut self, operands: &[Value], body: &Body) -> Value {
         let host = RefCell::new(self);
         let operands: Vec<Number> = operands.iter().map(|&value| Number { value, host: &host }).collect();
         body(&operands).value
+    }
+
+    /// In PTX a routine of `float` is written in place: it is short and often hot, and ptxas would leave it a call.
+    fn use_routine(&mut self, name: &'static str, flags: InstFlags, operands: &[Value], body: &Body) -> Value {
+        if self.shared.style == Style::Portable || self.builder.type_of(operands[0]) != TypeId::F32 {
+            return self.call_shared(name, flags, operands, body);
+        }
+        let block = self.builder.begin(Control::Block, &[]);
+        let result = Expander { builder: self.builder, lacks: self.lacks, flags, shared: self.shared, block }
+            .write(operands, body);
+        let ty = self.builder.type_of(result);
+        self.builder.jump(Control::Exit, block, &[result]);
+        self.builder.end();
+        self.builder.param(ty)
     }
 
     /// Calls the function of this name for the first operand's type, which is written at its first use.
@@ -47,7 +61,8 @@ impl Expander<'_, '_> {
         let symbol = module.names.intern(&format!("{name}_{}", argotc_ir::type_name(module, types[0])));
         let mut builder = Builder::new(module, Function::new(symbol, types[0], span));
         let parameters: Vec<Value> = types.iter().map(|&ty| builder.param(ty)).collect();
-        let mut expander = Expander { builder: &mut builder, lacks: self.lacks, flags, shared: self.shared };
+        let mut expander =
+            Expander { builder: &mut builder, lacks: self.lacks, flags, shared: self.shared, block: Value::NONE };
         let result = expander.write(&parameters, body);
         builder.function.result = builder.type_of(result);
         builder.effect(Control::Return, &[result]);
@@ -61,7 +76,12 @@ impl Expander<'_, '_> {
 /// Calls a part that several routines have in common.
 fn call<'a>(name: &'static str, operands: &[Number<'a>], body: &Body) -> Number<'a> {
     let values: Vec<Value> = operands.iter().map(|operand| operand.value).collect();
-    operands[0].build(&|it| it.call_shared(name, it.flags, &values, body))
+    operands[0].build(&|it| it.use_routine(name, it.flags, &values, body))
+}
+
+/// As `call`, for a part that is seldom reached, and so is never written in place.
+fn call_rare<'a>(name: &'static str, operand: Number<'a>, body: &Body) -> Number<'a> {
+    operand.build(&|it| it.call_shared(name, it.flags, &[operand.value], body))
 }
 
 pub fn has_routine(op: Op) -> bool {

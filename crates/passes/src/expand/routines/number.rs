@@ -164,7 +164,10 @@ impl<'a> Number<'a> {
         self.build(&|it| it.builder.begin(Control::If, &[self.value]));
         let result = body();
         self.host.lend(&mut |it| {
-            it.builder.effect(Control::Return, &[result.value]);
+            match it.block.present() {
+                Some(block) => it.builder.jump(Control::Exit, block, &[result.value]),
+                None => it.builder.effect(Control::Return, &[result.value]),
+            }
             it.builder.end();
         });
     }

@@ -1,9 +1,9 @@
 //! The trigonometric functions, for arguments of any size, and their inverses.
 
-use super::call;
 use super::exponential::is_tiny;
 use super::number::Number;
 use super::pair::{Constant, Pair, alternating, factorial};
+use super::{call, call_rare};
 use argotc_ir::{Bits, Math, Scalar, TypeId};
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 
@@ -76,7 +76,7 @@ fn reduced(x: Number<'_>) -> (Pair<'_>, Pair<'_>, Number<'_>) {
     let reduced = call("reduce_angle", &[x], &|operands| {
         let x = operands[0];
         let is_large = x.exponent_field().above(x.bias() + x.by_width(15, 24));
-        is_large.then_return(&|| call("reduce_large_angle", &[x], &|operands| reduce_large(operands[0])));
+        is_large.then_return(&|| call_rare("reduce_large_angle", x, &|operands| reduce_large(operands[0])));
         let (count, [first, second, third]) = ((x * FRAC_2_PI).round(), x.pieces(QUARTER_TURN));
         let (most, more) = (count.exact_product(first), count.exact_product(second));
         let angle = (x - most.high - most.low).exact_sum(-more.high).adding(-count.mul_add(third, more.low));
