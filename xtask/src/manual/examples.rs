@@ -106,9 +106,8 @@ impl Example {
             false => self.text.replacen("[numthreads(", "[shader(\"compute\")] [numthreads(", 1),
         });
         let context = self.context(earlier);
-        let is_module =
-            ["module", "implementing", "#lang"].iter().any(|start| self.text.trim_start().starts_with(start));
-        forms.into_iter().map(|form| if is_module { form } else { format!("{context}{form}\n") }).collect()
+        let lacks_a_name = |form: &str| super::ours(form).is_err_and(|error| error.contains("undefined identifier"));
+        forms.into_iter().map(|form| if lacks_a_name(&form) { format!("{context}{form}\n") } else { form + "\n" }).collect()
     }
 }
 
