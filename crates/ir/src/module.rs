@@ -4,7 +4,7 @@ use crate::{
     Asm, ConstId, Constant, EntryPoint, Function, FunctionId, Global, GlobalId, Scalar, Struct, StructId, Type, TypeId,
     Value, ValueKind,
 };
-use argotc_base::{IdVec, InternSet, Interner};
+use argotc_base::{IdVec, InternSet, Interner, Symbol};
 
 /// Types, constants, globals and functions may stay here unused. A back end writes what the entry points reach.
 #[derive(Clone, Debug)]
@@ -20,6 +20,8 @@ pub struct Module {
     pub functions: IdVec<FunctionId, Function>,
     pub entry_points: Vec<EntryPoint>,
     pub asm: Vec<Asm>,
+    /// The user's text for the top of a source file, which `asm` may rely on.
+    pub preludes: Vec<Symbol>,
     pub differentiation: crate::Differentiation,
 }
 
@@ -40,6 +42,7 @@ impl Default for Module {
             functions: IdVec::default(),
             entry_points: Vec::new(),
             asm: Vec::new(),
+            preludes: Vec::new(),
             differentiation: Default::default(),
         }
     }

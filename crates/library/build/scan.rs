@@ -173,7 +173,7 @@ impl<'a> Scanner<'a> {
         while !matches!(self.peek(), "(" | "[" | "{" | "=" | ";" | ":") {
             match self.skip(true)? {
                 "<" => generic = true,
-                "__implicit_conversion" => _ = self.skip(false)?,
+                "__implicit_conversion" | "__intrinsic_op" => _ = self.skip(false)?,
                 "static" | "property" => stored = false,
                 "enum" | "typealias" | "associatedtype" => declaration.flags |= flag::TYPE,
                 "operator" => {

@@ -31,14 +31,28 @@ impl Lowerer<'_> {
     pub(crate) fn intrinsic_asm(&mut self, text: Symbol, args: &[Expr]) -> Value {
         let Some(function) = self.frame.function else { return Value::NONE };
         let signature = self.program.signature(function);
-        let mut arguments: Operands = args.iter().map(|arg| self.value(arg)).collect();
-        for (index, param) in signature.params.iter().enumerate().filter(|_| args.is_empty()) {
+        let mut arguments = Operands::new();
+        for (index, param) in signature.params.iter().enumerate() {
             arguments.push(match self.local_mut(LocalId(index as u32)).clone() {
                 Place::Pointer(pointer, _) if param.direction.writes() => pointer,
                 place => self.load(&place),
             });
         }
-        let (text, ty) = (self.name(text), self.ir_type(signature.result));
+        // `$[0]` is the first value after the text. These become further arguments, which `$*` must not take in.
+        let mut text = self.program.text(text).to_owned();
+        for first in (0..arguments.len()).rev().filter(|_| !args.is_empty()) {
+            let rest: Vec<String> = (first..arguments.len()).map(|index| format!("${index}")).collect();
+            text = text.replace(&format!("$*{first}"), &rest.join(", "));
+        }
+        for (index, arg) in args.iter().enumerate() {
+            let name = format!("$[{index}]");
+            if text.contains(&name) {
+                text = text.replace(&name, &format!("${}", arguments.len()));
+                arguments.push(self.value(arg));
+            }
+        }
+        self.note_target_text(function);
+        let (text, ty) = (self.builder.module.names.intern(&text), self.ir_type(signature.result));
         self.emit_asm(Asm::Text(text), ty, arguments)
     }
 

@@ -59,6 +59,7 @@ impl Lowerer<'_> {
             (sym::KW_TARGET_INTRINSIC, ..) => Asm::Text(self.name(self.program.defs[callee.def].name)),
             _ => self.spirv_instruction(callee, attribute, ty, args.len()),
         };
+        self.note_target_text(callee.def);
         let pass = |arg: &Place| if let &Place::Pointer(pointer, _) = arg { pointer } else { self.load(arg) };
         let arguments = args.iter().map(pass).collect();
         self.emit_asm(asm, ty, arguments)
@@ -78,6 +79,10 @@ impl Lowerer<'_> {
                 self.by_rows(Data::Select.into(), self.builder.type_of(then), &values)
             }
             ("intCast" | "floatCast" | "castIntToFloat" | "castFloatToInt", &[value], true) => value,
+            (name @ ("requirePrelude" | "requireTargetExtension"), &[text], _) => {
+                self.require_text(text, name != "requirePrelude");
+                return Value::NONE;
+            }
             ("bitCast", &[value], _) => self.bit_cast(value, ty),
             ("reinterpret", &[value], _) => self.reinterpret(value, ty),
             (name, ..) => {

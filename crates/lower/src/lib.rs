@@ -17,6 +17,7 @@ mod frame;
 mod global;
 mod instance;
 mod interface;
+mod interop;
 mod intrinsic;
 mod jump;
 mod numeric;
@@ -85,6 +86,8 @@ fn lower_module(program: &mut Program, layout: &Layout, options: &Options) -> Mo
             lowerer.lower_entry_point(index, function);
         }
         lowerer.check_shared_memory();
+        lowerer.refuse_exports();
+        lowerer.check_local_pointers();
         lowerer.spread_qualifiers();
         generic_rounds += usize::from(shared.unions.has_new_instance);
         match shared.unions.into_grown_world() {
@@ -110,6 +113,8 @@ struct Shared {
     autodiff: autodiff::Autodiff,
     qualified: qualifiers::Qualified,
     capabilities: Option<Box<target_switch::Available>>,
+    /// Whether a value has a pointer type of the program, and yet points into another space.
+    has_local_pointers: bool,
     /// Held back until it is clear that this round is the last.
     diagnostics: Vec<Diagnostic>,
 }

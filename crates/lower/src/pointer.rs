@@ -1,7 +1,7 @@
 //! The pointers that a program can name.
 
 use crate::{Lowerer, Place};
-use argotc_base::Code;
+use argotc_base::{Code, Diagnostic};
 use argotc_ir::{Arith, Memory, Scalar, Space, Type, TypeId, Value};
 use argotc_sema::tree::Expr;
 use argotc_sema::{self as sema, Ty};
@@ -40,6 +40,7 @@ impl Lowerer<'_> {
     /// `&place`, which has the pointer type `ty` if the place is in that type's space.
     pub(crate) fn address_value(&mut self, expr: &Expr, ty: TypeId) -> Value {
         let place = self.place(expr);
+        self.shared.has_local_pointers |= matches!(place, Place::Value(_));
         match self.addressed(place) {
             Place::Pointer(pointer, _) => self.cast(pointer, ty),
             Place::Value(value) if let Place::Pointer(pointer, _) = self.temporary(value) => pointer,
@@ -71,11 +72,24 @@ impl Lowerer<'_> {
             (Type::Pointer { pointee: source, .. }, Type::Pointer { pointee: target, .. })
                 if module.value_type(source) == module.value_type(target) =>
             {
+                self.shared.has_local_pointers |= from != to;
                 return value;
             }
             _ => self.unsupported("this use of a pointer to memory other than a device buffer"),
         }
         self.undefined(to)
+    }
+
+    /// A pointer to a variable keeps its own IR type, so it fits nowhere that could also hold a device address.
+    pub(crate) fn check_local_pointers(&mut self) {
+        if self.shared.has_local_pointers
+            && self.shared.diagnostics.is_empty()
+            && let Err(fault) = argotc_ir::verify(self.builder.module)
+        {
+            let what = "keeping a pointer to a variable where a pointer to other memory could be";
+            let error = Diagnostic::unsupported(fault.span, what);
+            self.error(error.with_help("use it to initialise a pointer variable, or pass it to a function"));
+        }
     }
 
     pub(crate) fn pointer_binary(&mut self, op: BinaryOp, ty: Ty, left: Value, right: Value) -> Value {

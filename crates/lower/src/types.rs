@@ -190,7 +190,10 @@ impl Lowerer<'_> {
 
     fn struct_type(&mut self, ty: Ty, builtin_name: &str) -> TypeId {
         let name = match self.program.types.nominal(ty) {
-            Some(named) => self.name(self.program.defs[named.def].name),
+            Some(named) => {
+                self.note_target_text(named.def);
+                self.name(self.program.defs[named.def].name)
+            }
             None => self.builder.module.names.intern(builtin_name),
         };
         let id = self.builder.module.structs.next_id();

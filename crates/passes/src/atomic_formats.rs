@@ -44,7 +44,11 @@ fn missing_format(
         Scalar::I32 => ImageFormat::R32i,
         Scalar::U32 => ImageFormat::R32ui,
         Scalar::I64 => ImageFormat::R64i,
-        _ => ImageFormat::R64ui,
+        Scalar::U64 => ImageFormat::R64ui,
+        _ => {
+            let what = format!("an atomic operation on a texture of `{}`", scalar.name());
+            return Err(Diagnostic::unsupported(function[pointer].span, what));
+        }
     };
     if image.format.channels().is_some_and(|(count, stored, _)| count == 1 && stored.bits() >= 32) {
         return Ok(None);

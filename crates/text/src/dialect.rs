@@ -18,6 +18,11 @@ pub(crate) trait Dialect {
     /// Spells a vector, or a scalar if `count` is 1.
     fn lanes(&self, printer: &mut Printer, element: Scalar, count: u32);
 
+    /// Whether its prelude ends inside a namespace, where the user's `#include`s must not go.
+    fn opens_namespace(&self) -> bool {
+        false
+    }
+
     /// Whether a struct has a definition of its own, rather than being spelled where it is used.
     fn defines(&self, _record: &argotc_ir::Struct) -> bool {
         true

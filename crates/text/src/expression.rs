@@ -3,9 +3,7 @@
 use crate::plan::Form;
 use crate::printer::{Printer, emit};
 use argotc_base::Symbol;
-use argotc_ir::{
-    Arith, Asm, Compare, Control, Data, InstFlags, InstId, Memory, Op, Scalar, Type, TypeId, Value, ValueKind,
-};
+use argotc_ir::{Arith, Compare, Control, Data, InstFlags, InstId, Memory, Op, Scalar, Type, TypeId, Value, ValueKind};
 
 /// How tightly an expression binds, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -437,43 +435,6 @@ impl<'m> Printer<'m> {
         }
         self.passed_globals(callee, operands.len() - 1, &|printer, global| printer.global_name(global));
         self.push(")");
-    }
-
-    /// The text of an `__intrinsic_asm`.
-    fn user_text(&mut self, operation: Operation) -> Precedence {
-        let (module, arguments) = (self.module, &operation.operands[1..]);
-        let Some(&Asm::Text(text)) = operation.operands[0].as_index().and_then(|index| module.asm.get(index as usize))
-        else {
-            self.unsupported("`spirv_asm`");
-            return Precedence::Postfix;
-        };
-        let argument = |printer: &mut Self, value: Value| match printer.is_reference(printer.type_of(value)) {
-            true => printer.place(value, Precedence::Literal),
-            false => printer.value(value, Precedence::Literal),
-        };
-        let text = &module.names[text];
-        if text.chars().all(|c| c.is_ascii_alphanumeric() || "_:.".contains(c)) {
-            let is_method = text.starts_with('.') && !arguments.is_empty();
-            arguments.iter().take(is_method.into()).for_each(|&object| argument(self, object));
-            emit!(self, "{text}(");
-            for (index, &value) in arguments[is_method.into()..].iter().enumerate() {
-                self.push(if index > 0 { ", " } else { "" });
-                argument(self, value);
-            }
-            self.push(")");
-            return Precedence::Postfix;
-        }
-        let mut pieces = text.split('$');
-        self.push(pieces.next().unwrap_or_default());
-        for piece in pieces {
-            let digits = piece.bytes().take_while(u8::is_ascii_digit).count();
-            match piece[..digits].parse().ok().and_then(|index: usize| arguments.get(index)) {
-                Some(&value) => argument(self, value),
-                None => self.unsupported(format_args!("this use of `$` in `{text}`")),
-            }
-            self.push(&piece[digits..]);
-        }
-        Precedence::Conditional
     }
 }
 

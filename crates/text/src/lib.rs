@@ -22,6 +22,7 @@ mod printer;
 mod reach;
 mod statement;
 mod types;
+mod user_text;
 pub mod wgsl;
 
 /// What every dialect takes.

@@ -76,6 +76,9 @@ pub(crate) fn print(
 ) -> Result<String, Diagnostic> {
     let functions = module.live_functions();
     let no_function = Function::default();
+    let [extensions, users] = crate::user_text::preludes(module);
+    let opening =
+        if dialect.opens_namespace() { [&extensions, &users, prelude] } else { [&extensions, prelude, &users] };
     let size: usize = functions.iter().map(|&id| module.functions[id].len()).sum();
     let mut printer = Printer {
         module,
@@ -84,7 +87,7 @@ pub(crate) fn print(
         text: String::with_capacity(1024 + size * 24),
         depth: 0,
         nesting: 0,
-        declarations: String::with_capacity(2048 + size * 24) + prelude,
+        declarations: String::with_capacity(2048 + size * 24) + &opening.concat(),
         names: Names::new(),
         current: Current::new(module, &no_function, dialect),
         span: Span::NONE,

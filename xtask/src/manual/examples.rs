@@ -107,7 +107,10 @@ impl Example {
         });
         let context = self.context(earlier);
         let lacks_a_name = |form: &str| super::ours(form).is_err_and(|error| error.contains("undefined identifier"));
-        forms.into_iter().map(|form| if lacks_a_name(&form) { format!("{context}{form}\n") } else { form + "\n" }).collect()
+        forms
+            .into_iter()
+            .map(|form| if lacks_a_name(&form) { format!("{context}{form}\n") } else { form + "\n" })
+            .collect()
     }
 }
 

@@ -12,6 +12,7 @@ mod files;
 mod hlsl;
 mod hostile;
 mod interface;
+mod interop;
 mod library;
 mod limits;
 #[cfg(unix)]

@@ -11,8 +11,25 @@ enum MemoryScope : uint { CrossDevice = 0, Device = 1, Workgroup = 2, Subgroup =
 [__opaque(atomic)]
 struct Atomic<T : IAtomicable>
 {
-    [constref] T load($order) { return __op(atomic_load, &this, order); }
-    [__ref] void store(T value, $order) { __op(atomic_store, &this, value, order); }
+    // Vectors have no atomic load or store. Adding -0 changes no number.
+    [constref]
+    T load($order)
+    {
+        if (T is half2 || T is half4)
+            return __op(atomic_add, &this, __op<T>(neg, __op<T>(zero)), order);
+        else
+            return __op(atomic_load, &this, order);
+    }
+
+    [__ref]
+    void store(T value, $order)
+    {
+        if (T is half2 || T is half4)
+            exchange(value, order);
+        else
+            __op(atomic_store, &this, value, order);
+    }
+
     [__ref] T exchange(T value, $order) { return __op(atomic_exchange, &this, value, order); }
 
     // The order on success is at least as strong as that on failure, so it serves for both.

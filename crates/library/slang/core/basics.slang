@@ -139,3 +139,7 @@ uint2 clock2x32ARB() { return __op(clock, MemoryScope.Subgroup); }
 uint64_t clockARB() { return __op(clock, MemoryScope.Subgroup); }
 uint2 getRealtimeClock() { return __op(clock, MemoryScope.Device); }
 uint getRealtimeClockLow() { return getRealtimeClock().x; }
+
+// Text for the top of the output, where that is source.
+__intrinsic_op(requirePrelude) void __requirePrelude(constexpr String text);
+__intrinsic_op(requireTargetExtension) void __requireTargetExtension(constexpr String name);

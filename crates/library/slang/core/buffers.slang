@@ -36,8 +36,12 @@ struct ${prefix}StructuredBuffer<T, L : IBufferDataLayout = DefaultDataLayout> $
     __subscript<I : __BuiltinIntegerType>(I index) -> T { [constref] ref { return __op<T>(buffer_element, this, index); } }
     @else
     __subscript<I : __BuiltinIntegerType>(I index) -> T { [nonmutating] ref { return __op<T>(buffer_element, this, index); } }
-    uint IncrementCounter() { return uint(__addToCounter(this, 1)); }
-    uint DecrementCounter() { return uint(__addToCounter(this, -1) - 1); }
+    @for name; value in Increment; __addToCounter(this, 1) | Decrement; __addToCounter(this, -1) - 1
+    uint ${name}Counter()
+    {
+        __target_switch { case hlsl: __intrinsic_asm ".${name}Counter"; default: return uint($value); }
+    }
+    @end
     @end
     @end
 }
@@ -47,6 +51,8 @@ Ptr<T> __getStructuredBufferElementPtr<T, L : IBufferDataLayout>(${prefix}Struct
 {
     return &__op<T>(buffer_element, buffer, index);
 }
+
+Ptr<T[]> __getStructuredBufferPtr<T, L : IBufferDataLayout>(${prefix}StructuredBuffer<T, L> buffer) { return &__op<T[]>(buffer_array, buffer); }
 @end
 @end
 
@@ -68,6 +74,8 @@ interface IRWPhysicalBuffer : IPhysicalBuffer
 struct ${prefix}ByteAddressBuffer : $interface
 {
     void GetDimensions(out uint bytes) { bytes = __op<uint>(buffer_count, this) * 4; }
+
+    Ptr<uint[]> GetBufferPointer() { return &__op<uint[]>(buffer_array, this); }
 
     uint Load(int offset) { return __op(buffer_element, this, uint(offset) >> 2); }
     uint Load(int offset, out uint status) { __op(unsupported, "A buffer load with a status"); return Load(offset); }

@@ -40,8 +40,8 @@ void clip<T : __BuiltinFloatingPointType$sizes>($X x)
 bool IsHelperLane() { return __op(is_helper); }
 void beginInvocationInterlock() { __op(begin_interlock); }
 void endInvocationInterlock() { __op(end_interlock); }
-uint GetRenderTargetSampleCount() { return __op(unsupported, "GetRenderTargetSampleCount"); }
-float2 GetRenderTargetSamplePosition(int index) { return __op(unsupported, "GetRenderTargetSamplePosition"); }
+uint GetRenderTargetSampleCount() { __target_switch { case hlsl: __intrinsic_asm "GetRenderTargetSampleCount"; default: return __op(unsupported, "GetRenderTargetSampleCount"); } }
+float2 GetRenderTargetSamplePosition(int index) { __target_switch { case hlsl: __intrinsic_asm "GetRenderTargetSamplePosition"; default: return __op(unsupported, "GetRenderTargetSamplePosition"); } }
 
 int3 WorkgroupSize() { return int3(__op<uint3>(workgroup_size)); }
 uint3 WorkgroupCount() { return __builtin<uint3>(num_workgroups); }
@@ -92,14 +92,14 @@ void DispatchMesh<P>(uint x, uint y, uint z, __constref P payload)
 @for domain; Edges; Scale; Inside in 2DQuad; float4; float2; float2 | Quad; float4; float; float2 | Tri; float3; float; float
 void Process${domain}TessFactors$summary($Edges edges, $Scale insideScale, out $Edges roundedEdges, out $Inside roundedInside, out $Inside inside)
 {
-    __op(unsupported, "Process${domain}TessFactors$summary");
+    __target_switch { case hlsl: __intrinsic_asm "Process${domain}TessFactors$summary"; default: __op(unsupported, "Process${domain}TessFactors$summary"); }
 }
 @end
 @end
 
 void ProcessIsolineTessFactors(float detail, float density, out float roundedDetail, out float roundedDensity)
 {
-    __op(unsupported, "ProcessIsolineTessFactors");
+    __target_switch { case hlsl: __intrinsic_asm "ProcessIsolineTessFactors"; default: __op(unsupported, "ProcessIsolineTessFactors"); }
 }
 
 // Writes what no downstream compiler takes, to try how that compiler's errors come back.

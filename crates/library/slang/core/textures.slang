@@ -100,7 +100,7 @@ extension<$common> _Texture<T, __Shape<D, D, D>, A, $ms, samples, 0, shadow, com
     T Load($Point location, int sampleIndex) { return __fetch(location, sampleIndex); }
     __subscript($Index location, int sampleIndex) -> T { get { return __fetch($Point(location), sampleIndex); } }
     property __TextureSlices<T, This, D + A, true> sample { get { return __TextureSlices<T, This, D + A, true>(this); } }
-    float2 GetSamplePosition(int sampleIndex) { return __op(unsupported, "GetSamplePosition"); }
+    float2 GetSamplePosition(int sampleIndex) { __target_switch { case hlsl: __intrinsic_asm ".GetSamplePosition"; default: return __op(unsupported, "GetSamplePosition"); } }
     @end
 }
 @end

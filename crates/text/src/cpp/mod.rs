@@ -136,6 +136,10 @@ impl Dialect for Cpp {
         if self.is_cuda() { "CUDA" } else { "the CPU" }
     }
 
+    fn opens_namespace(&self) -> bool {
+        true
+    }
+
     fn is_reserved(&self, name: &str, is_member: bool) -> bool {
         let is_macro = ["M_", "CUDA", "FLT_", "DBL_", "INT_", "UINT_"].iter().any(|prefix| name.starts_with(prefix));
         let is_special = matches!(

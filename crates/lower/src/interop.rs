@@ -1,0 +1,88 @@
+//! What a program asks of the text around its code: preludes, extensions, the target's own types, and exports.
+
+use crate::Lowerer;
+use argotc_base::capability::Family;
+use argotc_base::{Code, Diagnostic};
+use argotc_ir::Value;
+use argotc_sema::{DefId, DefKind};
+use argotc_syntax::ast::{self, ExprKind, Modifiers};
+
+impl Lowerer<'_> {
+    fn family(&self) -> Family {
+        Family::of(self.options.target)
+    }
+
+    fn add_prelude(&mut self, text: &str) {
+        let module = &mut *self.builder.module;
+        let text = module.names.intern(text);
+        if !module.preludes.contains(&text) {
+            module.preludes.push(text);
+        }
+    }
+
+    fn add_extension(&mut self, name: &str) {
+        match self.family() {
+            Family::Glsl => self.add_prelude(&format!("#extension {name} : require")),
+            Family::Wgsl => self.add_prelude(&format!("enable {name};")),
+            _ => {}
+        }
+    }
+
+    /// `__requirePrelude` or `__requireTargetExtension`.
+    pub(crate) fn require_text(&mut self, text: Value, is_extension: bool) {
+        match self.builder.module.as_string(text).map(str::to_owned) {
+            Some(name) if is_extension => self.add_extension(&name),
+            Some(text) => self.add_prelude(&text),
+            None => self.fail(Code(40012), "this must be a string literal"),
+        }
+    }
+
+    fn word(&self, attribute: ast::Attribute, index: usize) -> Option<&str> {
+        match self.program.syntax.ast[attribute.args.get(index)?].kind {
+            ExprKind::Name(word) | ExprKind::String(word) => Some(self.program.text(word)),
+            _ => None,
+        }
+    }
+
+    /// Honours the attributes of a struct, or of a function that is target text, once it is used.
+    pub(crate) fn note_target_text(&mut self, def: DefId) {
+        for id in self.program.defs[def].attributes {
+            let attribute = self.program.syntax.ast[id];
+            let [first, second] = [0, 1].map(|index| self.word(attribute, index).unwrap_or_default().to_owned());
+            let is_for_us = Family::from_name(&first) == Some(self.family());
+            match (self.program.text(attribute.name), self.family()) {
+                ("__glsl_extension", Family::Glsl) | ("__wgsl_extension", Family::Wgsl) => self.add_extension(&first),
+                ("RequirePrelude", _) if is_for_us => self.add_prelude(&second),
+                ("__target_intrinsic", _) if is_for_us && self.program.defs[def].kind == DefKind::Struct => {
+                    self.error(Diagnostic::unsupported(
+                        attribute.span,
+                        "a struct that stands for a type of the target",
+                    ));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Only entry points are written, so a function that other C++ or CUDA code is to call would be missing.
+    pub(crate) fn refuse_exports(&mut self) {
+        if !matches!(self.family(), Family::Cpp | Family::Cuda) {
+            return;
+        }
+        for def in self.program.defs.ids() {
+            let definition = self.program.defs[def];
+            for id in definition.attributes {
+                let ast::Attribute { name, span, .. } = self.program.syntax.ast[id];
+                let exports = match self.program.text(name) {
+                    "DllExport" | "CudaDeviceExport" | "CUDADeviceExport" => true,
+                    "__extern_cpp" => definition.modifiers.contains(Modifiers::EXPORT),
+                    _ => false,
+                };
+                if exports && self.program.has_code(def) {
+                    let error = Diagnostic::unsupported(span, "exporting a function that is no entry point");
+                    self.error(error.with_help("call it from a kernel, and remove this"));
+                }
+            }
+        }
+    }
+}
