@@ -115,7 +115,10 @@ impl Program {
         let result = self.substitute(signature.result, callee.args);
         match self.defs[callee.def] {
             Def { origin: Origin::MemberwiseConstructor(_), .. } => self.memberwise_value(callee, passed, span),
-            Def { kind: DefKind::Subscript, .. } => self.expr(ExprKind::Storage(callee, passed), result, span),
+            Def { kind: DefKind::Subscript, .. } => {
+                let kind = self.storage(callee, passed);
+                self.expr(kind, result, span)
+            }
             _ if self.referent(callee.def).is_some() => self.expr(ExprKind::Storage(callee, passed), result, span),
             _ => self.expr(ExprKind::Call(callee, passed), result, span),
         }

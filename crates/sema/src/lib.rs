@@ -53,6 +53,7 @@ mod signature;
 mod stmt;
 mod stored;
 mod substitute;
+mod switch;
 mod term;
 pub mod tree;
 mod type_expr;

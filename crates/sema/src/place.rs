@@ -122,6 +122,14 @@ impl Program {
         signature.has_this && signature.params[0].direction.writes()
     }
 
+    /// A use of a property or a subscript. Even reading one may change `this`.
+    pub(crate) fn storage(&mut self, named: DefRef, args: Vec<Expr>) -> ExprKind {
+        if !self.defs[named.def].is_library() && self.accessors(named.def).get.is_some_and(|it| self.changes_this(it)) {
+            self.mark_written(&args[0]);
+        }
+        ExprKind::Storage(named, args)
+    }
+
     /// Notes that the local behind `place`, if there is one, needs memory.
     pub(crate) fn mark_written(&mut self, place: &Expr) {
         match &place.kind {

@@ -3,9 +3,9 @@
 use crate::context::{Bound, Jump, JumpKind};
 use crate::convert::{is_literal, written_integer};
 use crate::program::Memo;
-use crate::tree::{Case, Expr, ExprKind, LabelId, LocalId, Loop, Stmt, StmtKind, TargetCase};
+use crate::tree::{Expr, ExprKind, LabelId, LocalId, Loop, Stmt, StmtKind, TargetCase};
 use crate::*;
-use argotc_base::{Code, FxHashSet, Span, Symbol};
+use argotc_base::{Code, Span, Symbol};
 use argotc_syntax::ast::{self, DeclKind, List, Modifiers, StmtKind as Syntax};
 use argotc_syntax::sym;
 
@@ -60,7 +60,7 @@ impl Program {
         }
     }
 
-    fn statement(&mut self, id: ast::StmtId, checked: &mut Vec<Stmt>) {
+    pub(crate) fn statement(&mut self, id: ast::StmtId, checked: &mut Vec<Stmt>) {
         let ast::Stmt { kind, span, attributes } = self.syntax.ast[id];
         if !attributes.is_empty() && matches!(kind, Syntax::Expr(_) | Syntax::Block(_) | Syntax::Return(_)) {
             self.check_statement_attributes(attributes);
@@ -186,62 +186,6 @@ impl Program {
             .map(|limit| self.type_or_value(limit))
             .or_else(|| self.attempt(|this| Some(this.type_or_value(hint?)))?);
         StmtKind::Loop(Box::new(Loop { label, condition, tests_first, step, body, attributes, max_iterations }))
-    }
-
-    fn switch_value(&mut self, id: ast::ExprId) -> Expr {
-        let value = self.value(id);
-        // With a float, no case is an integer constant, and each is reported.
-        if self.enum_tag(value.ty).is_some() || value.ty.as_scalar().is_some_and(|scalar| scalar.is_float()) {
-            value
-        } else {
-            self.integer_index(value)
-        }
-    }
-
-    /// Declarations before the first case go to `before`; other code there never runs.
-    fn cases(&mut self, body: List<ast::StmtId>, ty: Ty, before: &mut Vec<Stmt>) -> Vec<Case> {
-        let (mut cases, mut seen, mut has_default) = (Vec::<Case>::new(), FxHashSet::default(), false);
-        for id in body {
-            let kind = self.syntax.ast[id].kind;
-            if matches!(kind, Syntax::Case(_) | Syntax::Default)
-                && cases.last().is_none_or(|last| !last.body.is_empty())
-            {
-                cases.push(Case { labels: Vec::new(), is_default: false, body: Vec::new() });
-            }
-            match (kind, cases.last_mut()) {
-                (Syntax::Case(label), Some(case)) => {
-                    let label = self.value(label);
-                    let label = if self.explicit_builtin(&label, ty) && self.enum_tag(ty).is_none() {
-                        self.converted(label, ty)
-                    } else {
-                        self.coerce(label, ty)
-                    };
-                    let value = self.fixed_constant(&label);
-                    case.labels.push(value);
-                    if value != Ty::ERROR && !seen.insert(value) {
-                        self.error(codes::REDECLARATION, label.span, "the `switch` already has this case");
-                    }
-                }
-                (Syntax::Default, Some(_)) if has_default => {
-                    self.error(Code(30602), self.syntax.ast[id].span, "the `switch` already has a `default`");
-                }
-                (Syntax::Default, Some(case)) => (case.is_default, has_default) = (true, true),
-                (_, Some(case)) => self.statement(id, &mut case.body),
-                (_, None) => {
-                    let mut skipped = Vec::new();
-                    self.statement(id, &mut skipped);
-                    let declared = |it: Stmt| {
-                        if let StmtKind::Let(local, _) = it.kind {
-                            Some(Stmt { kind: StmtKind::Let(local, None), ..it })
-                        } else {
-                            None
-                        }
-                    };
-                    before.extend(skipped.into_iter().filter_map(declared));
-                }
-            }
-        }
-        cases
     }
 
     fn target_cases(&mut self, cases: List<ast::TargetCaseId>) -> Vec<TargetCase> {

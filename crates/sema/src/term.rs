@@ -190,7 +190,7 @@ impl Program {
             (DefKind::Field, Some(this)) if self.defs[self.defs[named.def].parent].kind == DefKind::Struct => {
                 ExprKind::Field(Box::new(this), self.field_index(named.def))
             }
-            (DefKind::Property, this) => ExprKind::Storage(named, this.into_iter().collect()),
+            (DefKind::Property, this) => self.storage(named, this.into_iter().collect()),
             (DefKind::Global, _) => ExprKind::Global(named),
             _ => return self.fail(codes::NOT_A_VALUE, span, "only a struct can have fields; use a property"),
         };

@@ -116,7 +116,7 @@ pub fn lay_out(program: &mut Program, requests: &[EntryRequest], options: &Optio
 /// Builds the IR of the entry points that `layout` was made for.
 pub fn lower(program: &mut Program, layout: &Layout, options: &crate::Options) -> Module {
     let mut module = crate::lower_module(program, layout, options);
-    per_vertex::merge_twins(&mut module);
+    per_vertex::merge_twins(&mut module).into_iter().for_each(|fault| program.report(fault));
     let model = options.interface.layout.model();
     if model.has_descriptor_sets() && !program.has_errors() {
         module

@@ -50,7 +50,10 @@ impl Lowerer<'_> {
             _ => converted.map(|(_, varying)| varying.global.into()),
         };
         let path = address.and_then(|address| self.input_path(address));
-        let is_raw = |input: GlobalId| self.builder.module.globals[input].flags.contains(GlobalFlags::FLAT);
+        // As in slangc, only a scalar must be marked.
+        let is_raw = |input: GlobalId| {
+            self.builder.module.globals[input].flags.contains(GlobalFlags::FLAT) || result.as_scalar().is_none()
+        };
         let Some((input, indices)) = path.filter(|&(input, _)| is_raw(input)) else {
             let message = "`GetAttributeAtVertex` needs an input of the entry point that is `nointerpolation`";
             self.error(Diagnostic::error(Code(39999), self.builder.span, message));
@@ -72,7 +75,8 @@ impl Lowerer<'_> {
 
 /// Two inputs cannot share a location, so the plain uses of one that has a twin read the first vertex's value.
 /// The twin takes the input's place, since Direct3D links by the order of declaration.
-pub(super) fn merge_twins(module: &mut Module) {
+/// Gives an error if such a use asks for an interpolated value.
+pub(super) fn merge_twins(module: &mut Module) -> Option<Diagnostic> {
     let mut inputs = FxHashMap::default();
     let mut twins = Vec::new();
     for (id, global) in module.globals.iter().filter(|(_, global)| global.space == Space::Input) {
@@ -84,10 +88,13 @@ pub(super) fn merge_twins(module: &mut Module) {
         }
     }
     if twins.is_empty() {
-        return;
+        return None;
     }
-    let mut merged = FxHashMap::default();
+    let (mut merged, mut interpolated, mut fault) = (FxHashMap::default(), Vec::new(), None);
     for (input, twin) in twins {
+        if !module.globals[input].flags.contains(GlobalFlags::FLAT) {
+            interpolated.push((Value::from(input), module.globals[input].span));
+        }
         module.replace_global(input, module.globals[twin].clone());
         merged.extend([input, twin].map(|id| (Value::from(id), Value::from(input))));
     }
@@ -95,6 +102,7 @@ pub(super) fn merge_twins(module: &mut Module) {
         Rewriter::run(module, function, &mut |rewriter, inst| {
             let mut operands = rewriter.operands(inst);
             for operand in &mut operands {
+                fault = fault.or(interpolated.iter().find(|(input, _)| input == operand).map(|&(_, span)| span));
                 if let Some(&input) = merged.get(operand) {
                     *operand = if *operand == input { rewriter.access(input, Value::index(0)) } else { input };
                 }
@@ -102,4 +110,6 @@ pub(super) fn merge_twins(module: &mut Module) {
             Some(rewriter.copy_with(inst, &operands))
         });
     }
+    let message = "an input cannot be read both at a vertex and interpolated; mark it `nointerpolation`";
+    fault.map(|span| Diagnostic::error(Code(39999), span, message))
 }
