@@ -40,6 +40,11 @@ impl Program {
                 return repeat(self, row, rows);
             }
             Type::Optional(inner) if matches!(self.types[inner], Type::Pointer { .. }) => return Some((8, 8)),
+            // Where it is written out, slangc pads an `Optional` at its end.
+            Type::Optional(inner) if bool_bytes == 1 => {
+                let (size, alignment) = self.size_with(inner, 1)?;
+                return Some(((size + 1).next_multiple_of(alignment), alignment));
+            }
             Type::Optional(inner) => TyVec::from_slice(&[inner, Ty::BOOL]),
             Type::Tuple(_) | Type::Pack(_) => self.types.pack_items(ty)?,
             Type::Nominal(named) => self.stored_parts(ty, named)?,
