@@ -18,7 +18,15 @@ void spread<T : IDifferentiable, let N : int>(T x, out vector<T, N> lanes)
         lanes[i] = x;
 }
 
-[Differentiable] float total(float x) { float3 v; spread<float, 3>(x, v); return v.x + v.y + v.z; }
+struct Lanes<T : IDifferentiable, let N : int> : IDifferentiable { vector<T, N> all; }
+
+[Differentiable]
+float total(float x)
+{
+    Lanes<float, 3> lanes;
+    spread<float, 3>(x, lanes.all);
+    return lanes.all.x + lanes.all.y + lanes.all.z;
+}
 
 [shader("compute")]
 [numthreads(1, 1, 1)]
@@ -33,5 +41,6 @@ void computeMain()
     outputBuffer[1] = twice(m);
     outputBuffer[2] = orderOf(rows);
     outputBuffer[3] = orderOf(columns);
-    outputBuffer[4] = int(x.d);
+    Lanes<float, 3>.Differential slope = { x.d };
+    outputBuffer[4] = int(Lanes<float, 3>.dadd(slope, Lanes<float, 3>.dzero()).all.y);
 }

@@ -70,8 +70,12 @@ impl Program {
 
     pub(crate) fn has_derivative(&self, def: DefId, mode: DerivativeMode) -> bool {
         let def = self.underived(def);
-        let is_derived =
-            |def| self.is_marked_differentiable(def, mode) || self.has_attribute(def, sym::TREAT_AS_DIFFERENTIABLE);
+        let is_derived = |def| {
+            self.is_marked_differentiable(def, mode)
+                || [sym::TREAT_AS_DIFFERENTIABLE, sym::MAYBE_DIFFERENTIABLE]
+                    .iter()
+                    .any(|&it| self.has_attribute(def, it))
+        };
         let is_given = |def| {
             self.is_given(def, Custom::Derivative(mode))
                 || mode == DerivativeMode::Backward && self.is_given(def, Custom::Apply)

@@ -149,6 +149,13 @@ impl Program {
 
     fn call_differential_member(&mut self, ty: Ty, name: Symbol, args: Vec<Expr>) -> Expr {
         let span = self.defs[self.cx.def].span;
+        let interface = self.library_type("IDifferentiable", &[]);
+        if !self.conforms(ty, interface)
+            && let Some(requirement) = self.library_member("IDifferentiable", &self.text(name).to_owned())
+        {
+            // A vector of a generic type conforms only once that is known.
+            return Expr { kind: ExprKind::Call(requirement.with(self.types.list(&[ty])), args), ty, span };
+        }
         let member = self.type_member(ty, name, span);
         self.call(member, args, span)
     }

@@ -357,6 +357,7 @@ symbols! {
     BACKWARD_DERIVATIVE_OF = "BackwardDerivativeOf",
     PRIMAL_SUBSTITUTE = "PrimalSubstitute",
     PRIMAL_SUBSTITUTE_OF = "PrimalSubstituteOf",
+    MAYBE_DIFFERENTIABLE = "MaybeDifferentiable",
     TREAT_AS_DIFFERENTIABLE = "TreatAsDifferentiable",
     DERIVATIVE_MEMBER = "DerivativeMember",
     UNSCOPED_ENUM = "UnscopedEnum",

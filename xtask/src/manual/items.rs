@@ -32,10 +32,14 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// `text` has no comments.
 pub fn split(text: &str) -> Vec<Item> {
-    let (mut items, mut start, mut depth, mut in_string) = (Vec::new(), 0, 0, false);
+    let (mut items, mut start, mut depth, mut quote) = (Vec::new(), 0, 0, None);
     for (at, character) in text.char_indices() {
-        in_string ^= character == '"' && !text[..at].ends_with('\\');
-        in_string &= character != '\n';
+        quote = match (quote, character) {
+            (None, '"' | '\'') => Some(character),
+            (Some(open), _) if character == '\n' || character == open && !text[..at].ends_with('\\') => None,
+            _ => quote,
+        };
+        let in_string = quote.is_some();
         let is_directive = text[start..].trim_start().starts_with('#');
         if !in_string && !is_directive {
             depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
@@ -80,7 +84,7 @@ impl Item {
         let is_resource = ["Buffer", "Texture", "Sampler", "ParameterBlock"].iter().any(|name| head.contains(name));
         match words(head).next() {
             _ if self.0.starts_with('#') => false,
-            Some(first) if STATEMENT_WORDS.contains(&first) => true,
+            Some(first) if STATEMENT_WORDS.contains(&first) || head.starts_with(&format!("{first}: ")) => true,
             Some(first) if TYPE_WORDS.contains(&first) || FILE_WORDS.contains(&first) => false,
             _ if words(head).any(|word| TYPE_WORDS.contains(&word)) => false,
             Some(first) if is_resource && first.starts_with(char::is_uppercase) => self.0.contains('='),
@@ -96,7 +100,7 @@ impl Item {
             Some(_) => after_keyword.find(|word| *word != "class"),
             None if head.contains("extension") => None,
             None if self.is_function() => words(head.split(['(', '<']).next()?).last(),
-            None => words(head.split([':', '[']).next()?).last(),
+            None => words(head.split([':', '[', '(', '.']).next()?).skip(1).last(),
         }
     }
 }

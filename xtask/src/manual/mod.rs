@@ -11,7 +11,7 @@ use examples::Example;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub const USAGE: &str = "[--verbose] [--no-shrink] FOLDER|PAGE...";
+pub const USAGE: &str = "[--verbose] [--no-shrink] [--at-least ACCEPTED] FOLDER|PAGE...";
 
 const FILE: &str = "example.slang";
 
@@ -60,6 +60,7 @@ impl Verdict {
 pub fn run(arguments: &[String]) -> Result {
     let mut options = Options::new(arguments);
     let (is_verbose, shrinks) = (options.flag("--verbose"), !options.flag("--no-shrink"));
+    let at_least: usize = options.value("--at-least")?.unwrap_or(1);
     let mut pages = Vec::new();
     options.rest()?.iter().try_for_each(|path| find_pages(path.as_ref(), &mut pages))?;
     let (mut counts, mut failures) = (BTreeMap::<&str, usize>::new(), 0);
@@ -69,7 +70,7 @@ pub fn run(arguments: &[String]) -> Result {
             let (source, verdict) = best_form(&example, &earlier)?;
             let (kind, detail) = verdict.describe();
             *counts.entry(kind).or_default() += 1;
-            if !detail.is_empty() && (is_verbose || !verdict.is_refusal()) {
+            if is_verbose || !detail.is_empty() && !verdict.is_refusal() {
                 println!("{}:{}: {kind}: {detail}", page.display(), example.line);
             }
             if verdict.is_failure() && shrinks {
@@ -83,8 +84,10 @@ pub fn run(arguments: &[String]) -> Result {
     }
     let tally: Vec<String> = counts.iter().map(|(kind, count)| format!("{kind}: {count}")).collect();
     println!("{} examples; {}", counts.values().sum::<usize>(), tally.join(", "));
+    let accepted: usize =
+        [Verdict::BothRun, Verdict::BothAccept].iter().filter_map(|it| counts.get(it.describe().0)).sum();
     match failures {
-        _ if counts.is_empty() => Err("these pages have no examples".into()),
+        0 if accepted < at_least => Err(format!("both accept only {accepted} examples").into()),
         0 => Ok(()),
         _ => Err(format!("{failures} examples differ").into()),
     }
@@ -101,16 +104,16 @@ fn find_pages(path: &Path, pages: &mut Vec<PathBuf>) -> Result {
     Ok(())
 }
 
-/// The first form that either compiler accepts, or else the last.
+/// The first form that either compiler accepts, or else the very first.
 fn best_form(example: &Example, earlier: &[items::Item]) -> Result<(String, Verdict)> {
-    let mut best = None;
+    let mut refused = None;
     for source in example.forms(earlier) {
-        let verdict = compare(&source)?;
-        if !best.insert((source, verdict)).1.is_refusal() {
-            break;
+        match compare(&source)? {
+            verdict if verdict.is_refusal() => _ = refused.get_or_insert((source, verdict)),
+            verdict => return Ok((source, verdict)),
         }
     }
-    best.ok_or("an example has no form".into())
+    refused.ok_or("an example has no form".into())
 }
 
 fn first_error(messages: &str) -> String {
