@@ -1,6 +1,7 @@
 // init: 0 0 0 0 0 0
 // expect: 5 14 30 7 111 3
-// Checks: getters that change `this`, a setter's untyped parameter, labels inside blocks, and empty generic lists.
+// Checks: getters that change `this`, a setter's untyped parameter, labels inside blocks, empty generic lists,
+// and a pointer that is set late.
 
 RWStructuredBuffer<int> outputBuffer;
 
@@ -48,5 +49,7 @@ void computeMain()
         }
     }
     Plain<> plain = { three<>() };
-    outputBuffer[5] = plain.value;
+    int* pointer;
+    pointer = &plain.value;
+    outputBuffer[5] = *pointer;
 }

@@ -40,7 +40,7 @@ void computeMain()
     outputBuffer[0] = m.cells();
     outputBuffer[1] = twice(m);
     outputBuffer[2] = orderOf(rows);
-    outputBuffer[3] = orderOf(columns);
+    outputBuffer[3] = orderOf(columns) * Tuple<int, int, int, int>(0, 0, 0, 1)._3;
     Lanes<float, 3>.Differential slope = { x.d };
     outputBuffer[4] = int(Lanes<float, 3>.dadd(slope, Lanes<float, 3>.dzero()).all.y);
 }

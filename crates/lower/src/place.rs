@@ -117,6 +117,9 @@ impl Lowerer<'_> {
         }
         let ty = self.builder.module.value_type(stored);
         let value = self.cast(value, ty);
+        if self.shared.has_local_pointers {
+            self.fit_pointer_variable(pointer, value);
+        }
         let store = self.builder.emit(argotc_ir::Memory::Store, TypeId::VOID, &[pointer, value]);
         self.builder.flag(store, flags);
     }

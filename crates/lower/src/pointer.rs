@@ -80,6 +80,16 @@ impl Lowerer<'_> {
         self.undefined(to)
     }
 
+    /// A local pointer takes the IR type of what is stored in it. Any earlier use that disagrees is found at the end.
+    pub(crate) fn fit_pointer_variable(&mut self, variable: Value, stored: Value) {
+        let ty = self.builder.type_of(stored);
+        if let Some(id) = self.builder.function.defined_by(variable, Memory::Variable)
+            && self.builder.module.pointee(ty).is_some_and(|(_, space)| space != Space::Device)
+        {
+            self.builder.function[id].ty = self.builder.module.pointer_type(ty, Space::Function);
+        }
+    }
+
     /// A pointer to a variable keeps its own IR type, so it fits nowhere that could also hold a device address.
     pub(crate) fn check_local_pointers(&mut self) {
         if self.shared.has_local_pointers

@@ -221,7 +221,7 @@ impl Program {
             }
         }
         let ty = self.make(ty);
-        match args.get(3) {
+        match args.get(3).filter(|_| generic == BuiltinGeneric::Matrix) {
             Some(&order) if self.is_value(order) => self.operation(Operation::InOrder, &[ty, order]),
             Some(_) => self.fail(codes::BAD_DIMENSION, span, "a matrix's fourth argument is a number, its order").ty,
             None => ty,

@@ -151,7 +151,8 @@ impl Program {
         let span = self.defs[self.cx.def].span;
         let interface = self.library_type("IDifferentiable", &[]);
         if !self.conforms(ty, interface)
-            && let Some(requirement) = self.library_member("IDifferentiable", &self.text(name).to_owned())
+            && let Some(requirement) =
+                self.library_member("IDifferentiable", if name == sym::DZERO { "dzero" } else { "dadd" })
         {
             // A vector of a generic type conforms only once that is known.
             return Expr { kind: ExprKind::Call(requirement.with(self.types.list(&[ty])), args), ty, span };

@@ -56,7 +56,7 @@ fn what_would_be_left_out_is_refused() {
         (Format::Cuda, "[CudaDeviceExport] float f() { return 1; }", "", "exporting a function"),
         (Format::Cpp, "export __extern_cpp float f() { return 1; }", "", "exporting a function"),
         (Format::Cpp, "__target_intrinsic(cpp, \"T\") struct S { int x; };", "S s = {}; data[0] = s.x;", "stands for"),
-        (Format::Spirv, "", "float x; float* p; p = &x; *p = 1; data[0] = x;", "pointer to a variable"),
+        (Format::Spirv, "", "float x; float* p = nullptr; p = &x; *p = 1; data[0] = x;", "pointer to a variable"),
         (
             Format::Cuda,
             "struct S { float* p; };",

@@ -38,7 +38,8 @@ attributes! {
     Function 0..=0: "mutating" "nonmutating" "constref" "__ref" "ForceInline" "noinline" "noRefInline" "NoDiffThis"
         "NoDiscard" "earlydepthstencil" "DerivativeGroupLinear" "DerivativeGroupQuad" "MaximallyReconverges"
         "Shader64BitIndexing"
-        "QuadDerivatives" "RequireFullQuads" "NonUniformReturn" "PreferCheckpoint" "ForwardDifferentiable"
+        "QuadDerivatives" "RequireFullQuads" "NonUniformReturn" "PreferCheckpoint" "MaybeDifferentiable"
+        "ForwardDifferentiable"
         "CudaKernel" "CUDAKernel" "CudaHost" "CUDAHost" "CudaDeviceExport" "CUDADeviceExport" "AutoPyBindCUDA"
         "TorchEntryPoint" "__unsafeForceInlineEarly" "__readNone" "__NoSideEffect" "spv_target_env_1_3";
     Function 0..=0: "vk_post_depth_coverage" "vk_depth_unchanged" "WaveOpsIncludeHelperLanes";
@@ -312,6 +313,9 @@ impl Validator<'_> {
             }
             "DerivativeMember" if self.defs[def].kind != DefKind::Field => {
                 (31132, "only a field has a derivative member".into())
+            }
+            "MaybeDifferentiable" if self.interface_around(def).is_none() => {
+                (30314, "only an interface's requirement may or may not be differentiable".into())
             }
             "TreatAsDifferentiable" if self.parent_kind(def) == DefKind::Interface && !self.has_code(def) => {
                 (30313, "an interface's requirement takes `[Differentiable]` instead".into())
