@@ -160,7 +160,19 @@ impl Lowerer<'_> {
             return Place::at(self.builder.variable(ty));
         }
         let stored = Value::index(slot.stored);
-        let Some(range) = slot.bits else { return self.part(place, stored) };
+        let Some(range) = slot.bits else {
+            // The parts of a stage's outputs are globals of their own, and no fields.
+            let declared = fields
+                .stored
+                .get(slot.stored as usize)
+                .and_then(|field| field.def)
+                .filter(|_| matches!(place, Place::Split(_)));
+            let part = self.part(place, stored);
+            if let Some(def) = declared {
+                self.qualify(&part, ty, self.program.defs[def].modifiers);
+            }
+            return part;
+        };
         let ty = self.ir_type(ty);
         if range.width == 0 {
             let zero = self.builder.module.zero(ty);

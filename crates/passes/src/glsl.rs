@@ -9,6 +9,7 @@ use crate::narrow::{WIDEN_16_BITS, WORDS_FOR_16_BITS};
 use crate::planar::make_planar;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::switches::NARROW_SWITCHES;
+use crate::volatile_shared::VOLATILE_SHARED;
 use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Pass, Profile, STORAGE, TIDY, VIEWS, VULKAN};
 use argotc_ir::{Arith, Bits, Data, Dim, Image, Math, Module, Op, Operands, Pack, Scalar, Space, Type, Value};
 
@@ -76,6 +77,7 @@ impl<const PORTABLE: bool, const ES: bool> Flavor<PORTABLE, ES> {
         COMPUTE_SPECIALIZED,
         HANDLES,
         VIEWS,
+        VOLATILE_SHARED,
         PRECISE_PRODUCTS,
         EXPAND,
         STORAGE,

@@ -10,10 +10,10 @@ use crate::non_uniform::{divergent, mark_indices};
 use crate::{Context, Pass};
 use argotc_base::{Code, Diagnostic, FxHashMap, Span};
 use argotc_ir::{
-    Control, Data, Flow, Function, Image, InstId, Memory, Module, Op, Operands, Rewriter, Scalar, Structure, Type,
-    TypeId, Value,
+    Compare, Control, Data, Flow, Function, Image, InstId, Memory, Module, Op, Operands, Rewriter, Scalar, Structure,
+    Type, TypeId, Value,
 };
-use argotc_ir::{dividers, holds_descriptors, receiver};
+use argotc_ir::{dividers, holds_descriptors, receiver, sample};
 
 pub const HANDLES: Pass = Pass { name: "handles", run };
 
@@ -111,6 +111,15 @@ fn is_link(module: &Module, function: &Function, id: InstId) -> bool {
                 | Op::Data(Data::Extract | Data::Bitcast)
                 | Op::Image(Image::Combine | Image::OfCombined | Image::TexelPointer)
         )
+}
+
+/// Whether it takes derivatives of its coordinates, and has no other effect.
+fn compares_neighbours(function: &Function, id: InstId) -> bool {
+    let lacks = |position| function.operand(id, position).is_none();
+    match function[id].op {
+        Op::Image(Image::Sample) => [sample::LEVEL, sample::GRADIENT_X, sample::RESIDENCY].into_iter().all(lacks),
+        op => op == Image::QueryLod.into(),
+    }
 }
 
 impl<'a> Choices<'a> {
@@ -303,6 +312,26 @@ impl<'a> Choices<'a> {
         }
         let code = rewriter.map(choice.into());
         let selector = rewriter.extract(code, Value::index(0));
+        if (self.is_divergent)(choice) && compares_neighbours(self.function, id) {
+            // In a branch the neighbours would be missing. Each candidate is read, with indices that are its own or 0.
+            let mut result = Value::NONE;
+            for &chain in candidates {
+                let is_chosen = rewriter.compare(Compare::Eq, selector, Value::index(chain));
+                let parts: Operands = (0..=MAX_INDICES)
+                    .map(|index| {
+                        let part = rewriter.extract(code, Value::index(index));
+                        rewriter.select(is_chosen, part, Value::index(0))
+                    })
+                    .collect();
+                let code_type = rewriter.type_of(code);
+                let own = rewriter.construct(code_type, &parts);
+                rewriter.bind(choice, own);
+                let value = with(rewriter, chain);
+                result = if result.is_none() { value } else { rewriter.select(is_chosen, value, result) };
+            }
+            rewriter.bind(choice, code);
+            return result;
+        }
         let switch = rewriter.begin(Control::Switch, &[selector]);
         for &chain in candidates {
             let label = if candidates.last() == Some(&chain) { Value::NONE } else { Value::index(chain) };

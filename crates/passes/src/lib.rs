@@ -44,6 +44,7 @@ mod storage;
 mod subgroups;
 mod switches;
 mod views;
+mod volatile_shared;
 mod vulkan;
 mod wgsl;
 mod words;

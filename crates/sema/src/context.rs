@@ -176,6 +176,8 @@ impl Program {
 
     /// A local that is not yet in scope under its name.
     pub(crate) fn new_local(&mut self, name: Symbol, ty: Ty, span: Span, modifiers: Modifiers) -> LocalId {
+        let modifiers =
+            if modifiers.intersects(crate::matrix_order::ORDERS) { modifiers } else { modifiers | self.order_in(ty) };
         let (ty, attributes) = (self.value_type(ty), Default::default());
         self.cx.frame.locals.push(Local { name, ty, span, modifiers, attributes, is_written: false, constant: None })
     }

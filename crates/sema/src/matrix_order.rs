@@ -5,7 +5,7 @@ use crate::{DefId, Mentions, Program, Ty, Type};
 use argotc_base::{Code, Diagnostic, Span};
 use argotc_syntax::ast::{Dialect, Modifiers};
 
-const ORDERS: Modifiers = Modifiers::ROW_MAJOR.union(Modifiers::COLUMN_MAJOR);
+pub(crate) const ORDERS: Modifiers = Modifiers::ROW_MAJOR.union(Modifiers::COLUMN_MAJOR);
 
 impl Program {
     /// The type of a variable that is declared in or as `def` with these modifiers. In Slang, as in slangc, an order
@@ -22,6 +22,15 @@ impl Program {
             modifiers -= ORDERS;
         }
         self.with_modifiers(ty, modifiers)
+    }
+
+    /// The order that a type states for its matrices, if any. A local keeps it among its modifiers.
+    pub(crate) fn order_in(&self, ty: Ty) -> Modifiers {
+        match self.types[ty] {
+            Type::Modified(modifiers, _) => modifiers & ORDERS,
+            Type::Array { element, .. } => self.order_in(element),
+            _ => Modifiers::empty(),
+        }
     }
 
     /// The type of an expression with the order that its matrices were declared in, which a generic parameter takes

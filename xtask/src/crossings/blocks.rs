@@ -52,6 +52,10 @@ fn generate(random: &mut Random, depth: usize) -> Node {
     }
 }
 
+fn holds_block(node: &Node) -> bool {
+    matches!(node, Node::Group(wrapper, parts) if *wrapper == "ParameterBlock" || parts.iter().any(holds_block))
+}
+
 /// Neither compiler takes resources in a constant buffer in a Metal argument buffer, so those become blocks too.
 fn fit_for_metal(nodes: &mut [Node], is_in_block: bool) {
     for node in nodes {
@@ -128,7 +132,7 @@ fn difference(path: &str, theirs: &Value, ours: &Value) -> Option<String> {
             let path = theirs["name"].as_str().filter(|name| name.starts_with('n')).map_or(path.into(), String::from);
             their_keys
                 .keys()
-                .chain(our_keys.keys())
+                .chain(our_keys.keys().filter(|&key| !their_keys.contains_key(key)))
                 .find_map(|key| difference(&format!("{path}.{key}"), &theirs[key], &ours[key]))
         }
         (Value::Array(theirs), Value::Array(ours)) if theirs.len() == ours.len() => {
@@ -177,7 +181,9 @@ fn compare(
     if let Some(problem) = difference("", &theirs["parameters"], &ours["parameters"]) {
         return Ok(Some(problem));
     }
-    if !has_bindings {
+    // slangc's code, unlike its reflection, starts a block in a struct's field at the struct's own first binding.
+    if !has_bindings || nodes.iter().any(|node| matches!(node, Node::Group("", parts) if parts.iter().any(holds_block)))
+    {
         return Ok(None);
     }
     let theirs = slangc::compile(

@@ -15,8 +15,8 @@ use argotc_run::{Arguments, Checks, Device, ResourceKind};
 /// `slangc` is its SPIR-V on the Vulkan device.
 pub const DEVICES: [&str; 9] = ["reference", "vulkan", "slangc", "glsl", "opencl", "hlsl", "wgsl", "metal", "cpu"];
 
-const VULKAN_LAYOUTS: [&str; 5] =
-    ["", "-fvk-use-scalar-layout", "-fvk-use-dx-layout", "-fvk-use-c-layout", "-fvk-use-gl-layout"];
+/// Those but the first stand for `-fvk-use-NAME-layout`.
+pub const LAYOUTS: [&str; 5] = ["default", "scalar", "dx", "c", "gl"];
 /// What lies between the scalars.
 const FILLER: u8 = 0x5a;
 /// The most bytes of push constants that the device takes.
@@ -65,12 +65,15 @@ impl Bench {
         }
     }
 
-    pub fn cross(&mut self, seed: u64, layouts: usize, tally: &mut Tally) -> Result {
-        let layouts = &VULKAN_LAYOUTS[..if self.target() == "spirv" { layouts.min(VULKAN_LAYOUTS.len()) } else { 1 }];
+    pub fn cross(&mut self, seed: u64, layouts: &[String], tally: &mut Tally) -> Result {
         for (index, (layout, order)) in
-            layouts.iter().flat_map(|layout| ORDERS.map(|order| (layout, order))).enumerate()
+            LAYOUTS.iter().flat_map(|&layout| ORDERS.map(|order| (layout, order))).enumerate()
         {
-            let flags: Vec<&str> = [*layout, order].into_iter().filter(|flag| !flag.is_empty()).collect();
+            let (option, is_default) = (format!("-fvk-use-{layout}-layout"), layout == LAYOUTS[0]);
+            if !layouts.iter().any(|it| it == layout) || !is_default && self.target() != "spirv" {
+                continue;
+            }
+            let flags = [&*option, order][usize::from(is_default)..].to_vec();
             let mut fields = types::all(&mut Random(seed * 100 + index as u64));
             fields.retain(|field| !field.has(&|part| !self.has(part, &flags)));
             let mut roomy = Storage::ALL.to_vec();

@@ -53,6 +53,16 @@ const VOLATILE_IMAGE: Signs = &[
     (Metal, "memory_coherence_device"),
     (Wgsl, REFUSED),
 ];
+const VOLATILE_SHARED: Signs = &[
+    (SpirvAsm, "Volatile"),
+    (Hlsl, "GroupMemoryBarrier()"),
+    (Glsl, "memoryBarrier|MemoryBarrier"),
+    (Metal, "volatile threadgroup"),
+    (Wgsl, "atomicLoad"),
+    (Cuda, "volatile"),
+    (Ptx, ".volatile"),
+    (OpenClSpirv, "Volatile"),
+];
 const PRECISE: Signs = &[
     (SpirvAsm, "NoContraction"),
     (Hlsl, "precise "),
@@ -171,6 +181,63 @@ const ATTRIBUTES: [(&str, &str, bool, Signs); 9] = [
     ),
 ];
 
+const LOOPS: Signs = &[
+    (SpirvAsm, "OpLoopMerge"),
+    (Hlsl, "while|for ("),
+    (Glsl, "while|for ("),
+    (Metal, "while|for ("),
+    (Cuda, "while|for ("),
+    (Ptx, "bra"),
+];
+const PRECISE_IN_DRAWS: Signs =
+    &[(SpirvAsm, "NoContraction"), (Hlsl, "precise "), (Glsl, "precise "), (Metal, "precise_")];
+
+/// Whole programs. A choice between resources is made by a number that differs between lanes only with the "qualifier".
+const OTHERS: [(&str, &str, Signs); 7] = [
+    (
+        "globallycoherent",
+        "@ RWStructuredBuffer<uint> flag; [noinline] bool is_set() { return flag[0] != 0; }\n\
+         [shader(\"compute\")] [numthreads(1, 1, 1)] void main() { while (!is_set()) {} flag[1] = 1; }",
+        LOOPS,
+    ),
+    (
+        "volatile",
+        "uniform @ uint* flag;\n[shader(\"compute\")] [numthreads(1, 1, 1)] void main() { while (*flag == 0) {} flag[1] = 1; }",
+        LOOPS,
+    ),
+    (
+        "precise",
+        "[shader(\"vertex\")] void main(float4 a : A, @ out float4 at : SV_Position) { at = a * a + a; }",
+        PRECISE_IN_DRAWS,
+    ),
+    (
+        "precise",
+        "[shader(\"vertex\")] @ float4 main(float4 a : A) : SV_Position { return a * a + a; }",
+        PRECISE_IN_DRAWS,
+    ),
+    (
+        "precise",
+        "struct Corner { @ float4 at : SV_Position; }; uniform float4 a;\n\
+         [shader(\"mesh\")] [numthreads(3, 1, 1)] [outputtopology(\"triangle\")]\n\
+         void main(uint id : SV_GroupIndex, out vertices Corner corners[3], out indices uint3 triangles[1])\n\
+         { SetMeshOutputCounts(3, 1); corners[id].at = a * a + a; triangles[0] = uint3(0, 1, 2); }",
+        PRECISE_IN_DRAWS,
+    ),
+    (
+        "id +",
+        "Texture2D all[4]; uniform uint n;\n[shader(\"fragment\")] float4 main(nointerpolation uint id : ID) : SV_Target\n\
+         { Texture2D t = all[0]; for (uint i = 0; i < @ n; i++) t = all[i]; return t.Load(int3(0, 0, 0)); }",
+        NON_UNIFORM,
+    ),
+    (
+        "id +",
+        "Texture2D one, other; SamplerState s; uniform uint n;\n\
+         [shader(\"fragment\")] float4 main(nointerpolation uint id : ID, float2 at : AT) : SV_Target\n\
+         { Texture2D t = @ n > 0 ? one : other; return t.Sample(s, at); }",
+        &[(SpirvAsm, "OpSelect %v4float")],
+    ),
+];
+
 fn program(declarations: &str, entry: &str, parameters: &str, body: &str) -> String {
     let (semantic, end) = if entry.ends_with(FRAGMENT) { (" : SV_Target", " return 0;") } else { ("", "") };
     format!("{declarations}\n{entry}{parameters}){semantic}\n{{ {body}{end} }}\n")
@@ -212,6 +279,12 @@ pub fn all() -> Vec<Crossing> {
         for body in ["r[id].y = r[0].y + 1;", "r[id] = r[0];"] {
             add(qualifier, program(declarations, COMPUTE, "", body), signs, false);
         }
+    }
+    let reads_shared = "kept[id] = id; while (kept[0] == 1) {} r[id] = kept[1];";
+    let shared = program("@ groupshared uint kept[4]; RWStructuredBuffer<uint> r;", COMPUTE, "", reads_shared);
+    add("volatile", shared, VOLATILE_SHARED, true);
+    for (qualifier, program, signs) in OTHERS {
+        add(qualifier, program.into(), signs, false);
     }
     for (place, (declarations, body)) in PRECISE_PLACES.into_iter().enumerate() {
         let body = format!("float4 a = result[0], b = result[1]; {body}");

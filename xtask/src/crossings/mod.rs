@@ -12,7 +12,7 @@ mod varyings;
 use crate::options::Options;
 use crate::{Result, root};
 
-pub const USAGE: &str = "[--part bytes|varyings|blocks|qualifiers]... [--device NAME]... [--seed N] [--layouts N] [--unreduced] [--verbose]";
+pub const USAGE: &str = "[--part bytes|varyings|blocks|qualifiers]... [--device NAME]... [--seed N] [--layout NAME]... [--unreduced] [--verbose]";
 
 const ORDERS: [&str; 2] = ["-matrix-layout-column-major", "-matrix-layout-row-major"];
 
@@ -56,7 +56,7 @@ pub fn run(arguments: &[String]) -> Result {
     let mut options = Options::new(arguments);
     let parts = chosen(&mut options, "--part", &["bytes", "varyings", "blocks", "qualifiers"])?;
     let devices = chosen(&mut options, "--device", &bytes::DEVICES)?;
-    let (seed, layouts) = (options.value("--seed")?.unwrap_or(0), options.value("--layouts")?.unwrap_or(usize::MAX));
+    let (seed, layouts) = (options.value("--seed")?.unwrap_or(0), chosen(&mut options, "--layout", &bytes::LAYOUTS)?);
     let (reduces, is_verbose) = (!options.flag("--unreduced"), options.flag("--verbose"));
     options.finish()?;
 
@@ -81,7 +81,7 @@ pub fn run(arguments: &[String]) -> Result {
             "bytes" => {
                 for device in &devices {
                     report(&format!("bytes on {device}"), &|tally| {
-                        bytes::Bench::open(device)?.cross(seed, layouts, tally)
+                        bytes::Bench::open(device)?.cross(seed, &layouts, tally)
                     })?;
                 }
             }

@@ -17,6 +17,7 @@ use crate::offsets::LOAD_OFFSETS;
 use crate::points::UNIT_POINTS;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::SUBGROUPS_OF_128;
+use crate::volatile_shared::VOLATILE_SHARED;
 use crate::{EXITS, EXPAND, HANDLES, OPTIMIZE, Profile, SEPARATE_SAMPLERS, STORAGE, TIDY, VIEWS};
 use argotc_ir::{Arith, Bits, Compare, Data, Linear, Math, Op, Pack, Scalar, Type};
 
@@ -34,6 +35,7 @@ pub const HLSL: Profile = Profile {
         SEPARATE_SAMPLERS,
         stages::STAGE_OPS,
         SUBGROUPS_OF_128,
+        VOLATILE_SHARED,
         EXPAND,
         LOAD_OFFSETS,
         STORAGE,
