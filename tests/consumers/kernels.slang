@@ -100,7 +100,7 @@ void extremes()
 void endless() { while (true) data[0]++; }
 
 [shader("compute")] [numthreads(1, 1, 1)]
-void wideNumbers() { longs[longs[1]] = (longs[2] >> 32) << longs[3]; uint2 pair = data[0]; data[1] = pair[longs[4]]; }
+void wideNumbers() { longs[longs[1]] = clamp(longs[2] >> 32, 11, 23) << longs[3]; uint2 pair = data[0]; data[1] = pair[longs[4]]; }
 
 [shader("compute")] [numthreads(8, 8, 1)]
 void onlyWrites(uint2 at : SV_DispatchThreadID) { picture[at] = 1; }

@@ -5,6 +5,7 @@ use crate::elementwise::split_transfers;
 use crate::expand::PRECISE_PRODUCTS;
 use crate::indices::{BOUND_INDICES, GLSL_INDICES};
 use crate::interlock::INTERLOCK;
+use crate::matrices::MATRICES_IN_ARRAYS;
 use crate::narrow::{WIDEN_16_BITS, WORDS_FOR_16_BITS};
 use crate::planar::make_planar;
 use crate::specialized::COMPUTE_SPECIALIZED;
@@ -75,6 +76,7 @@ impl<const PORTABLE: bool, const ES: bool> Flavor<PORTABLE, ES> {
         INLINE_ALIASES,
         OPTIMIZE,
         COMPUTE_SPECIALIZED,
+        if PORTABLE { MATRICES_IN_ARRAYS } else { NOTHING },
         HANDLES,
         VIEWS,
         VOLATILE_SHARED,
@@ -138,6 +140,10 @@ fn lacks(op: Op, ty: Type) -> bool {
 fn portable_lacks(op: Op, ty: Type) -> bool {
     match (op, ty) {
         (Op::Math(Math::Fma), _) => true,
+        // Mesa dies of these when they are nested.
+        (Op::Math(Math::Min | Math::Max | Math::Clamp), Type::Scalar(element) | Type::Vector { element, .. }) => {
+            matches!(element, Scalar::I64 | Scalar::U64)
+        }
         (Op::Pack(Pack::PackUnorm4x8 | Pack::PackSnorm4x8 | Pack::UnpackUnorm4x8 | Pack::UnpackSnorm4x8), _) => true,
         (Op::Data(Data::Select), Type::Vector { element, .. }) => !element.is_float(),
         (Op::Data(Data::Select), Type::Array { .. } | Type::Struct(_)) => true,

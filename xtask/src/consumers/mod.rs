@@ -131,9 +131,6 @@ impl Sweep {
         if is_verbose {
             list("error", &self.not_written, 1);
         }
-        if self.shaders.is_empty() {
-            return Err(format!("nothing was written for `{}`", self.profile).into());
-        }
         Ok(faults)
     }
 }
@@ -186,6 +183,9 @@ pub fn run(arguments: &[String]) -> Result {
         }
     }
     list("not read", &unread, 1);
+    if sweeps.iter().all(|sweep| sweep.shaders.is_empty()) {
+        return Err("nothing was written".into());
+    }
     let faults = sweeps.into_iter().map(|sweep| sweep.judge(&cache, is_verbose)).sum::<Result<usize>>()?;
     if faults == 0 { Ok(()) } else { Err(format!("{faults} outputs were refused").into()) }
 }

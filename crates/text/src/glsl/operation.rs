@@ -184,6 +184,8 @@ impl Glsl<'_> {
         match (from, from_count, to, to_count) {
             (Scalar::F64, 1, Scalar::U32, 2) => return printer.call("unpackDouble2x32", operation.operands),
             (Scalar::U32, 2, Scalar::F64, 1) => return printer.call("packDouble2x32", operation.operands),
+            (Scalar::U64, 1, Scalar::U32, 2) => return printer.call("unpackUint2x32", operation.operands),
+            (Scalar::U32, 2, Scalar::U64, 1) => return printer.template("$T(packUint2x32($0))", operation),
             (Scalar::F32, _, Scalar::I32, _) => return printer.call("floatBitsToInt", operation.operands),
             (Scalar::I32, _, Scalar::F32, _) => return printer.call("intBitsToFloat", operation.operands),
             _ if from.is_integer() && to.is_integer() && from_count == to_count => {
