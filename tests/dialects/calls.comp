@@ -1,5 +1,5 @@
 // init: 0 0 0
-// expect: 0 0 7
+// expect: 0 0 8
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "check.glsl"
@@ -37,4 +37,5 @@ void main()
     CHECK(dot(ivec2(1, 2), ivec2(3, 4 + ZERO)) / 2 == 5.5 && abs(3u + ZERO) / 2 == 1.5 && mix(1, 4, 1 + ZERO) / 8 == 0.5);
     CHECK(callsEarly() == 1 && early(ZERO) == 2);
     CHECK(saturate(converted) == 42 && mul(2, 3) == 46);
+    CHECK(VULKAN == 100 && GL_core_profile == 1);
 }

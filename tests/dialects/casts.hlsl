@@ -1,5 +1,5 @@
 // init: 0 0 0
-// expect: 0 0 13
+// expect: 0 0 14
 #include "check.hlsli"
 
 struct Pair { int a; int b; };
@@ -54,6 +54,13 @@ void shapesAreCut()
     CHECK(corner[1][1] == 5 && mul(m, v).y == 32 && mul(float2(1, 2), m).z == 15);
 }
 
+void bitsAreKept()
+{
+    uint3 low, high;
+    asuint(double3(1, 2, -2) + ZERO, low, high);
+    CHECK(all(low == 0) && high.x == 0x3FF00000 && high.z == 0xC0000000 && vk::SubgroupScope == 3);
+}
+
 [numthreads(1, 1, 1)]
 void main()
 {
@@ -61,4 +68,5 @@ void main()
     castsTakeScalarsInOrder();
     listsAreFlattened();
     shapesAreCut();
+    bitsAreKept();
 }

@@ -69,6 +69,8 @@ pub(crate) struct Varyings<'a> {
     in_vertices: bool,
     /// The variable being laid out is a vector that may hold distances.
     is_distance_vector: bool,
+    /// The variable being laid out is from an HLSL file.
+    is_hlsl: bool,
     mesh_output: Option<MeshOutput>,
     parts: u32,
 }
@@ -84,6 +86,7 @@ impl<'a> Varyings<'a> {
             semantic,
             in_vertices: false,
             is_distance_vector: false,
+            is_hlsl: false,
             mesh_output,
             parts: 0,
         }
@@ -134,6 +137,7 @@ impl<'a> Varyings<'a> {
         }
         let semantic = self.semantic.clone().filter(|_| owns_semantic || self.is_stage_io());
         self.has_sample_rate_input |= self.kind == Kind::Input && variable.annotations.interpolation.sample;
+        self.is_hlsl = variable.annotations.is_hlsl;
         self.is_distance_vector =
             variable.annotations.packs_distances && matches!(*variable.ty, Type::Vector(it, _) if it.is_float());
         let layout = self.layout(&variable.ty, variable);
@@ -272,16 +276,16 @@ impl<'a> Varyings<'a> {
             return 0;
         };
         self.has_sample_rate_input |= value == SystemValue::SampleIndex;
-        self.check_system_value(value, &semantic, ty);
         let has_locations = self.layouter.options.model() == Model::Vulkan;
+        let is_attribute = (self.stage, self.kind) == (Some(Stage::Vertex), Kind::Input);
+        if value == SystemValue::Position && is_attribute && has_locations && self.is_hlsl {
+            return room;
+        }
+        self.check_system_value(value, &semantic, ty);
         match value {
             SystemValue::Target if self.stage != Some(Stage::Compute) => room,
             // Vulkan has the built-in only as a vertex shader's input.
-            SystemValue::InstanceId
-                if has_locations && (self.stage, self.kind) != (Some(Stage::Vertex), Kind::Input) =>
-            {
-                room
-            }
+            SystemValue::InstanceId if has_locations && !is_attribute => room,
             _ => 0,
         }
     }

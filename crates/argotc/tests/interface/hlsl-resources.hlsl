@@ -14,4 +14,4 @@ float4 fragment(float3 direction : DIRECTION, int depth : DEPTH) : SV_Target
 struct Vertex { float4 position : SV_Position; float2 late : SV_ClipDistance3; float early : SV_ClipDistance1; };
 
 [shader("vertex")]
-Vertex vertex() { return (Vertex)1; }
+Vertex vertex(float4 corner : SV_Position) { return (Vertex)corner.x; } //= corner Location 0

@@ -143,3 +143,12 @@ uint getRealtimeClockLow() { return getRealtimeClock().x; }
 // Text for the top of the output, where that is source.
 __intrinsic_op(requirePrelude) void __requirePrelude(constexpr String text);
 __intrinsic_op(requireTargetExtension) void __requireTargetExtension(constexpr String name);
+
+namespace vk
+{
+    @for scope in CrossDevice | Device | Workgroup | Subgroup | Invocation | QueueFamily
+    static const uint ${scope}Scope = uint(MemoryScope.$scope);
+    @end
+
+    uint64_t ReadClock(constexpr uint scope) { return __op(clock, MemoryScope(scope)); }
+}

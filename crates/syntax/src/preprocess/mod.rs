@@ -427,6 +427,8 @@ impl Preprocessor<'_> {
                     self.provide("__VERSION__", number);
                     let one = Token { text: self.syntax.names.intern("1"), ..number };
                     self.provide(if is_embedded { "GL_ES" } else { "GL_core_profile" }, one);
+                    let revision = Token { text: self.syntax.names.intern("100"), ..number };
+                    self.provide("VULKAN", revision);
                 }
             }
             None => self.error(15207, number.span, format!("unknown language version `{}`", self.spelling(number))),
