@@ -46,7 +46,10 @@ fn fault(layout: &TypeLayout, span: Span, parameter: Span, model: Model) -> Opti
             let element = &group.element.layout;
             let is_constant = matches!(kind, GroupKind::ConstantBuffer | GroupKind::ParameterBlock);
             let is_arguments = model == Model::Metal && *kind == GroupKind::ParameterBlock;
+            let last = element.fields().last().filter(|_| model == Model::Vulkan);
+            let specialized = last.filter(|field| field.variable.annotations.has_specialized_length);
             find(element, span, &|part, span| match &*part.ty {
+                _ if specialized.is_some_and(|field| std::ptr::eq(&*field.layout, part)) => None,
                 _ if is_constant && is_unsized_data(part) && !matches!(model, Model::Cuda | Model::Cpu) => {
                     error(31215, span, "a constant buffer cannot hold an unsized array")
                 }

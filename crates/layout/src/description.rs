@@ -83,6 +83,8 @@ pub struct Annotations {
     pub packs_distances: bool,
     /// Its `binding` holds even where an option shifts its kind of register.
     pub keeps_binding: bool,
+    /// It is a GLSL array whose type has no count here because a specialisation constant gives it.
+    pub has_specialized_length: bool,
     pub storage: Storage,
     pub interpolation: Interpolation,
     /// The `payload` parameter of a mesh shader.

@@ -44,4 +44,8 @@ property $X gl_$name { get { return __builtin<$X>($builtin); } }
 property float3x4 gl_${name}3x4EXT { get { return ${name}3x4(); } }
 @end
 
+@for name; value in 2Vertical; 1 | 4Vertical; 2 | 2Horizontal; 4 | 4Horizontal; 8
+static const int gl_ShadingRateFlag${name}PixelsEXT = $value;
+@end
+
 property uint3 gl_WorkGroupSize { get { return __op(workgroup_size); } }

@@ -146,6 +146,9 @@ impl Describer {
         if annotations.is_glsl && def.is_some_and(|def| program.defs[def].modifiers.contains(Modifiers::COLUMN_MAJOR)) {
             described = super::glsl::transposed(&described, &mut FxHashMap::default());
         }
+        annotations.has_specialized_length = annotations.is_glsl
+            && matches!(*described, Type::Array(_, None))
+            && matches!(program.types[ty], sema::Type::Array { length: Some(_), .. });
         let infers_format = def.is_none_or(|def| program.rules_of(def).infers_image_formats);
         if annotations.format.is_none() && infers_format && matches!(described.innermost(), Type::Resource(_)) {
             annotations.format = opaque::implied_format(program, ty, &self.options).map(|format| format.name().into());
