@@ -126,9 +126,7 @@ fn lacks(op: Op, ty: Type) -> bool {
     match (op, ty) {
         // `%` is undefined for negative operands.
         (Op::Arith(Arith::Rem), Type::Scalar(element) | Type::Vector { element, .. }) => !element.is_unsigned(),
-        (Op::Arith(Arith::Mod), Type::Scalar(element) | Type::Vector { element, .. }) => {
-            !matches!(element, Scalar::F16 | Scalar::F32)
-        }
+        (Op::Arith(Arith::Mod), Type::Scalar(element) | Type::Vector { element, .. }) => !element.is_float(),
         (Op::Arith(Arith::And | Arith::Or), Type::Vector { element: Scalar::Bool, .. }) => true,
         (Op::Bits(Bits::MulHigh), Type::Scalar(element) | Type::Vector { element, .. }) => element.bits() != 32,
         (Op::Linear(_), Type::Matrix { .. }) => !has_matrix::<true>(ty),

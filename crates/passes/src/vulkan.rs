@@ -38,7 +38,7 @@ fn lacks(op: Op, ty: Type) -> bool {
         }
         Op::Math(Log10) => true,
         // Vulkan asks no more of these than of their formulas in `float`, or leaves large exponents undefined.
-        Op::Arith(Arith::Rem | Arith::Mod) | Op::Math(Ldexp | FrexpMantissa | FrexpExponent) => element == Scalar::F64,
+        Op::Arith(Arith::Rem) | Op::Math(Ldexp | FrexpMantissa | FrexpExponent) => element == Scalar::F64,
         Op::Math(Exp | Exp2 | Log | Log2 | Pow | Sin | Cos | Tan | Asin | Acos | Atan | Atan2)
         | Op::Math(Sinh | Cosh | Tanh | Asinh | Acosh | Atanh) => element == Scalar::F64,
         _ => false,

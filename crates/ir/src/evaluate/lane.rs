@@ -131,8 +131,12 @@ fn float(op: Op, scalar: Scalar, bits: [u64; 4]) -> Option<u64> {
         Op::Arith(Arith::Sub) => a - b,
         Op::Arith(Arith::Mul) => a * b,
         Op::Arith(Arith::Div) => a / b,
-        Op::Arith(Arith::Mod) if a % b != 0.0 && (a < 0.0) != (b < 0.0) => a % b + b,
-        Op::Arith(Arith::Rem | Arith::Mod) => a % b,
+        // GLSL defines it by this formula, and devices round each step.
+        Op::Arith(Arith::Mod) => {
+            let rounded = |number| float_from_bits(scalar, float_to_bits(scalar, number));
+            a - rounded(b * rounded(a / b).floor())
+        }
+        Op::Arith(Arith::Rem) => a % b,
         Op::Math(op) => match op {
             Math::Abs => return Some(bits[0] & !sign_bit),
             Math::Sign => f64::from(i8::from(a > 0.0) - i8::from(a < 0.0)),

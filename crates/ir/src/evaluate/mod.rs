@@ -72,6 +72,7 @@ mod tests {
         f32(min f32(nan), 2.0) = 2.0
         f32(neg 0.0) = -0.0
         f32(mod -1.0, 3.0) = 2.0
+        f32(mod 1.0, 0.1) = 0.0
         f32(round_even 2.5) = 2.0
         f32(frexp_mantissa 12.0) = 0.75
         i32(frexp_exponent 12.0) = 4i32

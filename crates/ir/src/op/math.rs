@@ -13,7 +13,7 @@ family! {
         Div "div" Same(Number, 2), PURE;
         /// Has the sign of the first operand, as in C.
         Rem "rem" Same(Number, 2), PURE;
-        /// Has the sign of the second operand, as in GLSL.
+        /// Has the sign of the second operand, as in GLSL. For floats it is `x - y * floor(x / y)`.
         Mod "mod" Same(Number, 2), PURE;
         Neg "neg" Same(Number, 1), PURE;
         And "and" Same(Logical, 2), PURE;

@@ -8,8 +8,7 @@ impl Expander<'_, '_> {
     pub(super) fn arithmetic(&mut self, op: Arith, element: Scalar, operands: &[Value]) -> Option<Value> {
         Some(match (op, operands) {
             (Rem, _) if element.is_float() => return None,
-            // As GLSL defines it.
-            (Arith::Mod, &[x, y]) if element == Scalar::F32 => {
+            (Arith::Mod, &[x, y]) if element.is_float() => {
                 let quotient = self.apply(Div, &[x, y]);
                 let whole = self.apply(Math::Floor, &[quotient]);
                 let multiple = self.apply(Mul, &[whole, y]);
