@@ -58,14 +58,28 @@ fn dxc_is_told_the_mode_for_denormals() {
     assert!(any == code("any") && any != flushing && any != keeping && flushing != keeping);
 }
 
-#[test]
-fn the_interpreter_and_the_optimiser_flush_when_asked() {
+/// The values afterwards, or the error.
+fn run(mode: &str, device: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("a.slang");
     std::fs::write(&file, SOURCE).unwrap();
-    for (mode, wanted) in [("ftz", "0 0 -0 0 1"), ("preserve", "1e-40 1e-40 -1e-40 0 1")] {
-        let flags = ["-denorm-mode-fp32", mode, "--set", "values=1e-20,1e-20,-1e-40,0,1", "--print", "values"];
-        let output = Command::new(env!("CARGO_BIN_EXE_argotc")).arg("run").arg(&file).args(flags).output().unwrap();
-        assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), wanted);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_argotc"));
+    command.arg("run").arg(&file).args(["-denorm-mode-fp32", mode, "--device", device]);
+    let output = command.args(["--set", "values=1e-20,1e-20,-1e-40,0,1", "--print", "values"]).output().unwrap();
+    String::from_utf8_lossy(if output.status.success() { &output.stdout } else { &output.stderr }).trim().into()
+}
+
+#[test]
+fn the_interpreter_and_the_optimiser_flush_when_asked() {
+    assert_eq!(run("ftz", "reference"), "0 0 -0 0 1");
+    assert_eq!(run("preserve", "reference"), "1e-40 1e-40 -1e-40 0 1");
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_vulkan_device_honours_a_mode_for_denormals_or_refuses_it() {
+    for (mode, wanted) in [("ftz", "0 "), ("preserve", "1e-40 ")] {
+        let said = run(mode, "vulkan");
+        assert!(said.starts_with(wanted) || said.to_lowercase().contains("denorm"), "{said}");
     }
 }

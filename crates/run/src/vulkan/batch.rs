@@ -17,12 +17,48 @@ pub(super) struct Batch<'c> {
     cleanups: RefCell<Vec<Box<dyn FnOnce() + 'c>>>,
 }
 
+fn word(code: &[u8], at: usize) -> Option<u32> {
+    code.as_chunks().0.get(at).copied().map(u32::from_le_bytes)
+}
+
+/// Where the instructions with this opcode start, in words.
+fn instructions(code: &[u8], opcode: u32) -> impl Iterator<Item = usize> {
+    let starts = std::iter::successors(Some(5), move |&at| Some(at + (word(code, at)? >> 16).max(1) as usize));
+    starts.filter(move |&at| word(code, at).is_some_and(|first| first & 0xffff == opcode))
+}
+
+/// A driver may ignore a mode for denormals that it lacks.
+fn check_denormals(context: &Context, code: &[u8]) -> Result {
+    const EXECUTION_MODE: u32 = 16;
+    const PRESERVE: u32 = 4459;
+    const FLUSH_TO_ZERO: u32 = 4460;
+    let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
+    let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut floats);
+    // Sound: the device belongs to this instance, and the chain outlives the call.
+    unsafe { context.instance().1.get_physical_device_properties2(context.physical, &mut properties) };
+    for at in instructions(code, EXECUTION_MODE) {
+        let (Some(mode), Some(bits)) = (word(code, at + 2), word(code, at + 3)) else { continue };
+        let is_offered = match (mode, bits) {
+            (PRESERVE, 16) => floats.shader_denorm_preserve_float16,
+            (PRESERVE, 32) => floats.shader_denorm_preserve_float32,
+            (PRESERVE, 64) => floats.shader_denorm_preserve_float64,
+            (FLUSH_TO_ZERO, 16) => floats.shader_denorm_flush_to_zero_float16,
+            (FLUSH_TO_ZERO, 32) => floats.shader_denorm_flush_to_zero_float32,
+            (FLUSH_TO_ZERO, 64) => floats.shader_denorm_flush_to_zero_float64,
+            _ => continue,
+        };
+        if is_offered == vk::FALSE {
+            let verb = if mode == PRESERVE { "keep" } else { "flush" };
+            return error(format!("the device cannot be asked to {verb} {bits}-bit denormals"));
+        }
+    }
+    Ok(())
+}
+
 /// The names of the entry points in SPIR-V.
 pub(super) fn entry_names(code: &[u8]) -> impl Iterator<Item = CString> {
     const ENTRY_POINT: u32 = 15;
-    let word = |at: usize| code.as_chunks().0.get(at).copied().map(u32::from_le_bytes);
-    let starts = std::iter::successors(Some(5), move |&at| Some(at + (word(at)? >> 16).max(1) as usize));
-    let entries = starts.filter(move |&at| word(at).is_some_and(|first| first & 0xffff == ENTRY_POINT));
+    let entries = instructions(code, ENTRY_POINT);
     entries.filter_map(|at| CStr::from_bytes_until_nul(code.get((at + 3) * 4..)?).ok().map(CStr::to_owned))
 }
 
@@ -52,6 +88,7 @@ impl<'c> Batch<'c> {
     pub fn shader(&self, code: &[u8]) -> Result<(vk::ShaderModule, CString)> {
         let words: Vec<u32> = code.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
         let Some(name) = entry_names(code).next() else { return error("the SPIR-V has no entry point") };
+        check_denormals(self.context, code)?;
         let info = vk::ShaderModuleCreateInfo::default().code(&words);
         Ok((
             self.own(unsafe { self.device.create_shader_module(&info, None) }, ash::Device::destroy_shader_module)?,
