@@ -3,7 +3,7 @@
 use crate::Format;
 use crate::settings::{CodeSettings, TargetRequest};
 use crate::toolchain::{self, Artifact};
-use argotc_base::{Code, Diagnostic, SourceMap, Span};
+use argotc_base::{Code, Diagnostic, SourceMap, Span, Target};
 use argotc_ir::Module;
 use argotc_spirv::{Binary, DebugInfo, Ids};
 use argotc_text::cpp::{Flavor, Simd};
@@ -19,7 +19,13 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    pub fn generate(&self, module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
+    pub fn generate(&self, mut module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
+        if let Some(flag) = self.settings.hlsl_style.as_ref().filter(|_| self.target.format.target() == Target::Hlsl) {
+            return Err(Diagnostic::unsupported(Span::NONE, format!("`{flag}`")).into());
+        }
+        if self.settings.obfuscate {
+            argotc_passes::obfuscate(&mut module);
+        }
         crate::denormals::check(&module, self.target.format)?;
         Ok(self.artifact(self.target.format, module, warnings)?.bytes)
     }
@@ -51,7 +57,7 @@ impl Job<'_> {
     /// With `-g`, and for another compiler, whose messages then name the user's lines.
     pub fn text_options(&self) -> argotc_text::Options<'_> {
         let wants_lines = self.settings.debug_level > 0 || toolchain::maker_of(self.target.format).is_some();
-        argotc_text::Options { line_directives: wants_lines.then_some(self.sources) }
+        argotc_text::Options { line_directives: (wants_lines && !self.settings.obfuscate).then_some(self.sources) }
     }
 
     /// As lowering left it, but with the derivatives, for which the text form has no requests.

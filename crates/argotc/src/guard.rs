@@ -1,7 +1,9 @@
 //! Gives a compilation the stack that the deepest allowed input needs, and stops its panics.
 
 use std::any::Any;
+use std::ffi::OsStr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::Command;
 
 /// Address space, not memory: only the pages that are reached count. Linux leaves 128 MiB free below the main stack.
 const STACK_BYTES: usize = 120 << 20;
@@ -51,15 +53,35 @@ pub fn on_main_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Stri
     if raise_stack_limit() { on_this_stack(work) } else { on_large_stack(work) }
 }
 
+/// What the process started with, once it has been raised.
+#[cfg(target_os = "linux")]
+static FIRST_STACK_LIMIT: std::sync::OnceLock<rustix::process::Rlimit> = std::sync::OnceLock::new();
+
 #[cfg(target_os = "linux")]
 fn raise_stack_limit() -> bool {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
     let (limit, wanted) = (getrlimit(Resource::Stack), STACK_BYTES as u64);
     limit.current.is_none_or(|current| current >= wanted)
-        || setrlimit(Resource::Stack, Rlimit { current: Some(wanted), ..limit }).is_ok()
+        || setrlimit(Resource::Stack, Rlimit { current: Some(wanted), ..*FIRST_STACK_LIMIT.get_or_init(|| limit) })
+            .is_ok()
 }
 
 #[cfg(not(target_os = "linux"))]
 fn raise_stack_limit() -> bool {
     false
+}
+
+/// A command that runs with the limits that this process was given.
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    #[cfg_attr(not(target_os = "linux"), expect(unused_mut))]
+    let mut command = Command::new(program);
+    #[cfg(target_os = "linux")]
+    if let Some(&limit) = FIRST_STACK_LIMIT.get() {
+        let restore = move || Ok(rustix::process::setrlimit(rustix::process::Resource::Stack, limit)?);
+        #[expect(unsafe_code, reason = "between fork and exec it makes one system call, and allocates nothing")]
+        unsafe {
+            std::os::unix::process::CommandExt::pre_exec(&mut command, restore)
+        };
+    }
+    command
 }

@@ -163,6 +163,9 @@ pub struct CodeSettings {
     pub validate_spirv: Option<bool>,
     pub spirv_environment: Option<String>,
     pub embed_source: bool,
+    pub obfuscate: bool,
+    /// An option that asks for HLSL in another style.
+    pub hlsl_style: Option<String>,
     pub spirv_reflect: bool,
     pub spirv_via_glsl: bool,
     pub heap_strides: argotc_spirv::HeapStrides,
@@ -196,6 +199,8 @@ impl Default for CodeSettings {
             validate_spirv: None,
             spirv_environment: None,
             embed_source: false,
+            obfuscate: false,
+            hlsl_style: None,
             spirv_reflect: false,
             spirv_via_glsl: false,
             heap_strides: Default::default(),

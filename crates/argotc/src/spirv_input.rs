@@ -24,7 +24,8 @@ impl SpirvInput {
         entries: &[Entry],
         reported: &mut Vec<Diagnostic>,
     ) -> Option<Result<Vec<u8>>> {
-        let changes_code = !code.specializations.is_empty() || !code.denormals.is_empty() || code.precise;
+        let changes_code =
+            !code.specializations.is_empty() || !code.denormals.is_empty() || code.precise || code.obfuscate;
         let is_unchanged = entries.is_empty()
             && target.profile.names().next().is_none()
             && !changes_code

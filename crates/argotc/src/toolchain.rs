@@ -1,7 +1,7 @@
 //! The formats that another program makes from ours, and how such a program is found, run and understood.
 
-use crate::Format;
 use crate::settings::{CodeSettings, TargetRequest};
+use crate::{Format, guard};
 use argotc_base::{Code, Diagnostic, SourceMap, Span};
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -139,18 +139,18 @@ impl Tool {
     fn commands(&self, settings: &CodeSettings) -> Vec<Command> {
         let Some((_, path)) = settings.tool_paths.iter().rfind(|(family, _)| family == self.family) else {
             let launched = self.launcher.map(|launcher| {
-                let mut command = Command::new(launcher);
+                let mut command = guard::command(launcher);
                 command.arg(self.program);
                 command
             });
-            return std::iter::once(Command::new(self.program)).chain(launched).collect();
+            return std::iter::once(guard::command(self.program)).chain(launched).collect();
         };
         let program: PathBuf = match path.is_dir() {
             true => path.join(self.program),
             false if self.program == self.family => path.clone(),
             false => path.with_file_name(self.program),
         };
-        vec![Command::new(program)]
+        vec![guard::command(program)]
     }
 
     fn start(&self, arguments: &[OsString], settings: &CodeSettings) -> Result<Output> {

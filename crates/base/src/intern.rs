@@ -154,6 +154,11 @@ impl Interner {
         Symbol(seed.len() as u32 + index)
     }
 
+    /// In the order of their numbers.
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> + use<> {
+        (0..(self.seed.len() + self.bounds.len() - 1) as u32).map(Symbol)
+    }
+
     /// The symbol of `string`, if it was interned before.
     pub fn find(&self, string: &str) -> Option<Symbol> {
         self.find_hashed(string, hash(string.as_bytes()))

@@ -14,7 +14,7 @@ mod suggest;
 pub use diagnostic::{Code, Diagnostic, Label, Severity};
 pub use id::{Id, IdVec};
 pub use intern::{InternSet, Interner, Seed, Symbol};
-pub use rustc_hash::{FxHashMap, FxHashSet};
+pub use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use scalar::Scalar;
 pub use source::{FileId, Location, MAX_SOURCE_BYTES, SourceMap, SourceText, decode};
 pub use span::Span;

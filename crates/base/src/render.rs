@@ -1,6 +1,7 @@
 //! Diagnostics as text, with excerpts of the source.
 
 use crate::{Diagnostic, Location, Severity, SourceMap, Span};
+use unicode_width::UnicodeWidthStr;
 
 const RED: &str = "1;31";
 const YELLOW: &str = "1;33";
@@ -49,7 +50,7 @@ impl Diagnostic {
     }
 }
 
-/// Source text made safe for a terminal, one cell a character.
+/// Source text made safe for a terminal.
 fn printable(text: &str) -> String {
     text.replace('\t', "    ").replace(char::is_control, "\u{fffd}")
 }
@@ -95,8 +96,8 @@ impl Renderer<'_> {
         self.out += format!(" {before}{}{cut}", printable(rest)).trim_end();
         self.out.push('\n');
         self.margin("", " |");
-        self.out += &" ".repeat(before.chars().count() + 1);
-        let marks = mark.repeat(printable(marked).chars().count().max(1));
+        self.out += &" ".repeat(before.width() + 1);
+        let marks = mark.repeat(printable(marked).width().max(1));
         self.paint(style, format!("{marks} {label}").trim_end());
         self.out.push('\n');
     }
@@ -105,6 +106,14 @@ impl Renderer<'_> {
 #[cfg(test)]
 mod tests {
     use crate::*;
+
+    #[test]
+    fn marks_count_the_cells_of_wide_and_combining_characters() {
+        let mut sources = SourceMap::default();
+        sources.add("a.slang", "/*位e\u{301}*/ 名前;\n");
+        let rendered = Diagnostic::error(Code(30015), Span::new(12, 18), "undefined").render(&sources, false);
+        assert!(rendered.ends_with("  |         ^^^^\n"), "{rendered}");
+    }
 
     #[test]
     fn marks_line_up_under_tabs_and_accents() {

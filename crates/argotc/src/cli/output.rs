@@ -40,6 +40,7 @@ impl Draft {
         let path = name_for(&destination);
         let mut file = File::create_new(&path)?;
         let draft = Draft { path: Some(path), destination, replaces_a_file: old.is_some() };
+        old.map_or(Ok(()), |old| take_rights(&file, &old))?;
         file.write_all(bytes).map(|()| Some(draft))
     }
 
@@ -51,6 +52,17 @@ impl Draft {
         }
         fs::rename(path, &self.destination).map(|()| self.path = None)
     }
+}
+
+/// Before the draft has any content, so that none of it is open to more people than the old file was.
+fn take_rights(draft: &File, old: &fs::Metadata) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, and others may choose among their groups.
+        _ = fchown(draft, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(draft, None, Some(old.gid())));
+    }
+    draft.set_permissions(old.permissions())
 }
 
 /// As atomic as renaming over a file, for which ext4 starts a write to disk that takes as long as a compile.

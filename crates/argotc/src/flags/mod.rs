@@ -44,6 +44,9 @@ pub fn parse(args: impl IntoIterator<Item = OsString>) -> Result<Settings> {
             _ => reader.input(arg),
         }
     }
+    if reader.settings.code.obfuscate {
+        (reader.settings.code.debug_level, reader.settings.code.embed_source) = (0, false);
+    }
     reader.finish_entries();
     reader.finish_targets()?;
     Ok(reader.settings)
@@ -96,12 +99,27 @@ impl Reader {
         result.unwrap_or_else(|| Err(with_suggestion(format!("unknown option `{typed}`"), typed, help::flag_names())))
     }
 
+    fn argument(&mut self) -> Result<OsString> {
+        self.args.pop_front().ok_or_else(|| format!("`{}` needs an argument", self.flag))
+    }
+
+    /// An option in its place would otherwise be lost without a word.
     fn path(&mut self) -> Result<PathBuf> {
-        self.args.pop_front().map(PathBuf::from).ok_or_else(|| format!("`{}` needs an argument", self.flag))
+        let argument = self.argument()?;
+        match argument.as_encoded_bytes() {
+            [b'-', _, ..] => {
+                Err(format!("`{}` needs an argument, and `{}` is an option", self.flag, argument.display()))
+            }
+            _ => Ok(argument.into()),
+        }
     }
 
     fn text(&mut self) -> Result<String> {
-        self.path()?.into_os_string().into_string().map_err(|_| format!("the argument of `{}` is not UTF-8", self.flag))
+        self.path().and_then(|path| self.utf8(path.into()))
+    }
+
+    fn utf8(&self, argument: OsString) -> Result<String> {
+        argument.into_string().map_err(|_| format!("the argument of `{}` is not UTF-8", self.flag))
     }
 
     /// The next argument as one of the values that `known` lists.
@@ -289,7 +307,7 @@ impl Reader {
     fn tool_arguments(&mut self) -> Result {
         let tool = self.text()?;
         loop {
-            let argument = self.text()?;
+            let argument = self.argument().and_then(|argument| self.utf8(argument))?;
             if argument == "-X." {
                 return Ok(());
             }

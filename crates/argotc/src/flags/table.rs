@@ -58,7 +58,7 @@ options! {
         "-source-embed-name" ("<name>") "The array's name, `data` by default. Its size is `<name>_sizeInBytes`." => r.embed_name()?;
         "-source-embed-language" ("<language>") "`c` or `cpp`, which get the same text." => r.choice("c or cpp", |name| ["c", "C", "cpp", "c++", "C++", "cxx"].contains(&name).then_some(()))?;
         "-depfile" ("<path>") "Write a Make rule with the files read, even if the compilation fails." => r.settings.depfile = Some(r.path()?);
-        "-report-perf-benchmark" | "-report-detailed-perf-benchmark" ("") "Print how long each phase took." => r.settings.times_phases = true;
+        "-report-perf-benchmark" | "-report-detailed-perf-benchmark" | "-report-downstream-time" ("") "Print how long each phase took. Other tools count as the back end." => r.settings.times_phases = true;
         "-no-codegen" | "-skip-codegen" ("") "Check and lay out, but write no code." => r.settings.mode = Mode::NoCodegen;
     }
     "Language" {
@@ -73,11 +73,11 @@ options! {
         "-disable-short-circuit" ("") "Make `&&` and `||` evaluate both operands." => r.settings.check.no_short_circuit = true;
     }
     "Warnings" {
-        "-warnings-disable" | "-Wno-<id>" ("<id>[,<id>...]") "Hide warnings, by number or by slangc's name." => r.text().map(|ids| r.settings.warnings.change(&ids, Some(WarningAction::Disable)))?;
-        "-W<id>" ("") "Show a warning again." => r.text().map(|ids| r.settings.warnings.change(&ids, None))?;
+        "-warnings-disable" | "-Wno-<id>" ("<id>[,<id>...]") "Hide warnings, by number or by slangc's name." => r.text().and_then(|ids| r.settings.warnings.change(&ids, Some(WarningAction::Disable)))?;
+        "-W<id>" ("") "Show a warning again." => r.text().and_then(|ids| r.settings.warnings.change(&ids, None))?;
         "-warnings-as-errors" ("<id>[,<id>...]") "Fail on these warnings, or with `all` on any." => match &*r.text()? {
             "all" => r.settings.warnings.all_are_errors = true,
-            ids => r.settings.warnings.change(ids, Some(WarningAction::Error)),
+            ids => r.settings.warnings.change(ids, Some(WarningAction::Error))?,
         };
         "-diagnostic-color" ("<when>") "`always`, `never`, or `auto`: on a terminal, unless `NO_COLOR` is set." => r.settings.colour = r.choice("always, never or auto", |when| match when {
             "always" | "never" => Some(Some(when == "always")),
@@ -104,6 +104,8 @@ options! {
         "-g" | "-g2" | "-g3" | "-gstandard" | "-gmaximal" ("") "Write full debug information." => r.settings.code.debug_level = 2;
         "-fp-mode" | "-floating-point-mode" ("<mode>") "`precise` forbids reordering and fusing float arithmetic, which `default` allows. `fast` also allows approximate functions in PTX." => (r.settings.code.precise, r.settings.code.fast) = r.choice("precise, fast or default", |mode| matches!(mode, "precise" | "fast" | "default").then_some((mode == "precise", mode == "fast")))?;
         "-debug-info-include-source" ("") "Embed the source in SPIR-V with `-g1` too." => r.settings.code.embed_source = true;
+        "-obfuscate" ("") "Leave the source's names, text and lines out of the code, whatever `-g` says. Entry points, semantics and reflection keep their names." => r.settings.code.obfuscate = true;
+        "-no-hlsl-binding" | "-no-hlsl-pack-constant-buffer-elements" ("") "An error for HLSL, DXIL and DXBC, which are written in one style. Other targets are not affected." => r.settings.code.hlsl_style = Some(r.flag.clone());
         "-fspv-reflect" ("") "Decorate SPIR-V with semantics, resource types and counter buffers." => r.settings.code.spirv_reflect = true;
         "-spirv-resource-heap-stride" ("<bytes>") "With `spvDescriptorHeapEXT`, how far apart resources lie. By default the device decides." => r.settings.code.heap_strides.resource = r.number()?;
         "-spirv-sampler-heap-stride" ("<bytes>") "The same for samplers." => r.settings.code.heap_strides.sampler = r.number()?;
@@ -137,14 +139,13 @@ options! {
         "-experimental-feature" | "-enable-experimental-dynamic-dispatch" | "-enable-experimental-passes" | "-enable-effect-annotations" | "-enable-experimental-rich-diagnostics" ("") "Nothing needs switching on.";
         "-Wall" | "-Wextra" | "-Wpedantic" ("") "All warnings are on by default.";
         "-parameter-blocks-use-register-spaces" ("") "They always do.";
-        "-no-hlsl-binding" | "-no-hlsl-pack-constant-buffer-elements" | "-no-mangle" ("") "Generated source has one style.";
-        "-obfuscate" | "-disable-source-map" ("") "Names are kept.";
+        "-no-mangle" ("") "A name changes only where the target forbids it.";
+        "-disable-source-map" ("") "No source map is written.";
         "-gdwarf" | "-gc7" | "-gpdb" | "-gstabs" | "-gcoff" | "-gdefault-format" ("") "Each target has one form of debug information.";
         "-line-directive-mode" ("<mode>") "`-g` decides whether there are `#line` directives.";
         "-module-name" ("<name>") "No module file is written.";
         "-minimum-slang-optimization" | "-disable-non-essential-validations" | "-disable-specialization" | "-disable-dynamic-dispatch" | "-loop-inversion" | "-track-liveness" ("") "These steer slangc's own passes.";
-        "-validate-ir" | "-validate-ir-detailed" | "-verify-debug-serial-ir" | "-validate-uniformity" | "-verbose-paths" ("") "These are slangc's own checks and messages.";
-        "-report-downstream-time" | "-report-checkpoint-intermediates" | "-report-dynamic-dispatch-sites" ("") "No report is printed.";
+        "-validate-ir" | "-validate-ir-detailed" | "-verify-debug-serial-ir" | "-verbose-paths" ("") "These are slangc's own checks and messages.";
         "-spirv-core-grammar" | "-file-system" | "-help-style" ("<value>") "There is one of each, built in.";
     }
     refused {
@@ -156,6 +157,8 @@ options! {
         "-separate-debug-info" | "-separate-debug-info-output" => "A separate debug file";
         "-llvm-target-triple" | "-llvm-cpu" | "-llvm-features" | "-heterogeneous" => "Compiling through LLVM";
         "-pass-through" | "-default-downstream-compiler" | "-<tool>-version" => "Choosing or querying another compiler";
+        "-validate-uniformity" => "The analysis of `dynamic_uniform`";
+        "-report-checkpoint-intermediates" => "A report of what derivatives keep";
         "-enable-machine-readable-diagnostics" => "The tab-separated form of diagnostics";
     }
 }
