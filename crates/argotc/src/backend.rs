@@ -23,6 +23,15 @@ impl Job<'_> {
         if let Some(flag) = self.settings.hlsl_style.as_ref().filter(|_| self.target.format.target() == Target::Hlsl) {
             return Err(Diagnostic::unsupported(Span::NONE, format!("`{flag}`")).into());
         }
+        let lanes = match self.target.format.target() {
+            Target::Cpp => Some(argotc_passes::WAVE_SIZE),
+            Target::Cuda | Target::Ptx | Target::Metal => Some(32),
+            _ => None,
+        };
+        module
+            .entry_points
+            .iter()
+            .try_for_each(|it| lanes.map_or(Ok(()), |lanes| module.require_wave_size(it, lanes)))?;
         if self.settings.obfuscate {
             argotc_passes::obfuscate(&mut module);
         }

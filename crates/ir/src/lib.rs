@@ -28,6 +28,7 @@ mod text;
 mod types;
 mod value;
 mod verify;
+mod waves;
 
 pub use argotc_base::Scalar;
 pub use asm::{Asm, AsmInst, AsmOperand};

@@ -52,7 +52,7 @@ mod words;
 
 pub use atomic_formats::ATOMIC_FORMATS;
 pub use autodiff::DIFFERENTIATE;
-pub use cpu::{CPU, CUDA};
+pub use cpu::{CPU, CUDA, WAVE_SIZE};
 pub use draw_bases::drop_draw_bases;
 pub use exits::EXITS;
 pub use expand::EXPAND;

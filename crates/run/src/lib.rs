@@ -9,6 +9,7 @@ mod cpu;
 mod cuda;
 mod device;
 mod interface;
+mod limits;
 mod linking;
 mod npy;
 mod number;
@@ -19,6 +20,7 @@ mod reference;
 mod resource;
 mod shape;
 mod texture;
+mod usage;
 mod vulkan;
 
 pub use arguments::{Arguments, Link, Parameter, Specialization};

@@ -2,10 +2,11 @@
 
 use crate::constants::Constants;
 use crate::shape::{Form, Shape, Shapes};
+use crate::usage::{overlap, path_of, used_parts};
 use crate::{
     Arguments, Link, Place, Resource, ResourceKind, Result, Sampler, Specialization, TexelFormat, Texture, Typed, error,
 };
-use argotc_base::{FxHashMap, FxHashSet};
+use argotc_base::FxHashMap;
 use argotc_ir::{
     ConstantKind, Dim, Global, GlobalFlags, GlobalId, ImageType, ImageUsage, Module, Opaque, Space, Type, TypeId,
 };
@@ -30,12 +31,14 @@ impl Arguments {
     /// Zeros for every parameter: buffers without elements, and textures of one texel.
     /// `module` is as it was lowered for the device's target, before any pass.
     pub fn new(module: &Module) -> Result<Arguments> {
-        let mut maker =
-            Maker { module, shapes: Shapes::new(Constants::new(module, &[]), [1, 1]), made: Arguments::default() };
-        let used = used_globals(module);
+        let shapes = Shapes::new(Constants::new(module, &[]), [1, 1]);
+        let mut maker = Maker { module, shapes, used_paths: Vec::new(), made: Arguments::default() };
+        let mut used: FxHashMap<GlobalId, Vec<String>> = FxHashMap::default();
+        used_parts(module).iter().for_each(|part| used.entry(part.0).or_default().push(path_of(module, part)));
         for (id, global) in module.globals.iter() {
             if matches!(global.space, Space::Uniform | Space::Storage | Space::PushConstant | Space::Handle) {
-                maker.global(global, used.contains(&id))?;
+                maker.used_paths = used.remove(&id).unwrap_or_default();
+                maker.global(global)?;
             }
         }
         for constant in module.constants.items().values() {
@@ -50,25 +53,11 @@ impl Arguments {
     }
 }
 
-/// Derivatives have no bodies yet, so all that they may be made from counts too.
-pub(crate) fn used_globals(module: &Module) -> FxHashSet<GlobalId> {
-    let requested = module.differentiation.requests.iter().map(|request| request.of);
-    let given = module
-        .differentiation
-        .rules
-        .values()
-        .flat_map(|rule| [rule.body, rule.forward, rule.backward])
-        .chain(module.differentiation.algebras.values().flat_map(|it| [it.zero, it.add]))
-        .flatten();
-    let roots = module.entry_points.iter().map(|entry| entry.function).chain(requested).chain(given);
-    let functions = module.callees_first(roots).into_iter().map(|id| &module.functions[id]);
-    let operands = functions.flat_map(|function| function.ids().flat_map(|id| function.operands(id)));
-    operands.filter_map(|operand| operand.as_global()).collect()
-}
-
 struct Maker<'m> {
     module: &'m Module,
     shapes: Shapes<'m>,
+    /// Of the global at hand.
+    used_paths: Vec<String>,
     made: Arguments,
 }
 
@@ -91,12 +80,17 @@ impl Resource {
 }
 
 impl Maker<'_> {
-    fn global(&mut self, global: &Global, is_used: bool) -> Result {
-        let name = &self.module.names[global.name];
+    fn global(&mut self, global: &Global) -> Result {
+        let (mut name, is_used) = (&self.module.names[global.name], !self.used_paths.is_empty());
         let (mut ty, mut lengths) = (global.ty, Vec::new());
         while let Type::Array { element, length, .. } = self.module[ty] {
             lengths.push(length.present().map(|length| self.shapes.constants.length(length)).transpose()?);
             ty = element;
+        }
+        // GLSL's blocks may have no name but that of their type.
+        if let Some(block) = self.module.struct_of(ty).filter(|_| name.is_empty()) {
+            name = &self.module.names[block.name];
+            self.used_paths.iter_mut().for_each(String::clear);
         }
         let mut resource = match self.resource(name, ty, global.space) {
             Err(_) if !is_used => return Ok(()),
@@ -174,6 +168,7 @@ impl Maker<'_> {
                 |own: &&str| references.iter().any(|(other, ..)| other.strip_suffix(".counter") == Some(own));
             let name = name.strip_suffix(".elements").filter(is_counted).unwrap_or(name);
             self.made.links.push(Link { owner, offset, target: self.made.resources.len() });
+            let is_used = is_used && self.used_paths.iter().any(|path| overlap(path, name));
             let target = self.referent(name, ty, is_used)?;
             // On CUDA and the CPU a count follows a buffer's address, and the shape knows only of the address.
             let bytes = &mut self.made.resources[owner].bytes;

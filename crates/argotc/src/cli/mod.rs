@@ -45,7 +45,7 @@ fn command(args: Vec<OsString>) -> u8 {
         Some("extract") => pack::extract(&args[1..]),
         Some("pack") => pack::command(&args[1..]),
         Some("inspect") => inspect::command(&args[1..]),
-        Some("run") => run::command(&args[1..], None),
+        Some("run") => run::supervised(&args[1..]),
         _ => compile_command(args),
     }
 }

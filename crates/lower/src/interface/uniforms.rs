@@ -8,8 +8,8 @@ use super::split::{Descriptors, Node, Shape};
 use crate::{Lowerer, Place};
 use argotc_base::{Code, Diagnostic, Span};
 use argotc_ir::{
-    Binding, BindingClass, ConstantKind, Field, Global, GlobalFlags, GlobalId, ImageFormat, ImageUsage, Space, Type,
-    TypeId, Value,
+    Binding, BindingClass, ConstantKind, Field, Global, GlobalFlags, GlobalId, ImageFormat, ImageType, ImageUsage,
+    Space, Type, TypeId, Value,
 };
 use argotc_layout::{
     self as layout, Access, Cursor, Kind, Model, Resource, Rules, Scope, Slot, Storage, TypeLayout, UNBOUNDED, Variable,
@@ -110,7 +110,8 @@ impl Lowerer<'_> {
                 let help = "add `[anyValueSize(N)]` to the interface";
                 self.error(Diagnostic::error(Code(41011), var.variable.span, message).with_help(help));
             }
-            let mut ty = self.memory_type(ty, scope.rules);
+            let ty = self.memory_type(ty, scope.rules);
+            let mut ty = self.with_format(ty, &var.variable);
             if let Type::Array { element, length: Value::NONE, stride } = self.builder.module[ty]
                 && matches!(self.interface.model(), Model::Cuda | Model::Cpu)
             {
@@ -372,6 +373,21 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Gives a writable texture, or an array of them, the format that its variable states.
+    pub(super) fn with_format(&mut self, ty: TypeId, variable: &layout::Variable) -> TypeId {
+        let Some(format) = &variable.annotations.format else { return ty };
+        let formatted = match self.builder.module[ty] {
+            Type::Image(image) if image.usage != ImageUsage::Sampled => {
+                Type::Image(ImageType { format: image_format(format).unwrap_or(ImageFormat::Unknown), ..image })
+            }
+            Type::Array { element, length, stride } => {
+                Type::Array { element: self.with_format(element, variable), length, stride }
+            }
+            _ => return ty,
+        };
+        self.builder.module.intern_type(formatted)
+    }
+
     fn descriptors(
         &mut self,
         value: TypeId,
@@ -379,14 +395,8 @@ impl Lowerer<'_> {
         path: &Path<'_>,
         finish: impl FnOnce(&mut Global),
     ) -> Shape {
-        let (mut ty, space) = self.descriptor_type(value);
-        if let Type::Image(mut image) = self.builder.module[ty]
-            && image.usage != ImageUsage::Sampled
-            && let Some(format) = &path.variable.annotations.format
-        {
-            image.format = image_format(format).unwrap_or(ImageFormat::Unknown);
-            ty = self.builder.module.intern_type(Type::Image(image));
-        }
+        let (ty, space) = self.descriptor_type(value);
+        let ty = self.with_format(ty, path.variable);
         let mut global = self.resource_global(ty, space, path);
         global.binding = Some(binding);
         finish(&mut global);

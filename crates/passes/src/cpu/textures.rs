@@ -3,8 +3,8 @@
 use crate::{Context, Pass};
 use argotc_base::Diagnostic;
 use argotc_ir::{
-    Arith, Builder, Data, Dim, Family, Image, ImageType, Linear, Math, Module, Op, Operands, Rewriter, Scalar, Type,
-    TypeId, Value, sample,
+    Arith, Builder, Data, Dim, Family, Image, ImageFormat, ImageType, Linear, Math, Module, Op, Operands, Rewriter,
+    Scalar, Type, TypeId, Value, sample,
 };
 
 pub const TEXTURES: Pass = Pass { name: "textures", run };
@@ -27,6 +27,10 @@ fn run(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
             match op {
                 Image::Sample => texture.sample(ty, operands),
                 Image::Gather => texture.gather(ty, &operands),
+                Image::Store => {
+                    operands[2] = texture.as_stored(operands[2])?;
+                    Some(rewriter.copy_with(inst, &operands[..rewriter.old.operands(inst).len()]))
+                }
                 Image::Load => {
                     operands[1] = texture.moved(operands[1], operands[4].present()?);
                     operands[4] = Value::NONE;
@@ -67,6 +71,35 @@ impl Texture<'_, '_> {
             *part = self.builder.apply(Arith::Add, &[*part, step]);
         }
         self.whole(&parts)
+    }
+
+    /// A texel as a declared format would give it back. The host's memory has the element's own type.
+    fn as_stored(&mut self, texel: Value) -> Option<Value> {
+        (self.image.format != ImageFormat::Unknown).then_some(())?;
+        let ((channels, stored, normalized), element) = (self.image.format.channels()?, self.image.element);
+        let mut parts = self.parts(texel);
+        for (part, channel) in parts.iter_mut().zip(0..) {
+            *part = if channel >= channels {
+                self.builder.module.number(TypeId::scalar(element), f64::from(channel == 3))
+            } else {
+                let narrow =
+                    if normalized { self.on_steps(*part, stored) } else { self.builder.convert(*part, stored) };
+                self.builder.convert(narrow, element)
+            };
+        }
+        Some(self.whole(&parts))
+    }
+
+    /// The nearest number from 0 or -1 to 1 that an integer of this type stands for.
+    fn on_steps(&mut self, value: Value, stored: Scalar) -> Value {
+        let steps = f64::from((1u32 << (stored.bits() - u32::from(stored.is_signed()))) - 1);
+        let [lowest, highest, steps] =
+            [if stored.is_signed() { -1.0 } else { 0.0 }, 1.0, steps].map(|it| self.float(it));
+        let value = self.builder.convert(value, Scalar::F32);
+        let within = self.builder.apply(Math::Clamp, &[value, lowest, highest]);
+        let scaled = self.builder.apply(Arith::Mul, &[within, steps]);
+        let nearest = self.builder.apply(Math::RoundEven, &[scaled]);
+        self.builder.apply(Arith::Div, &[nearest, steps])
     }
 
     /// As floats, one for each axis of a coordinate.

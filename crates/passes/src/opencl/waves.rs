@@ -7,7 +7,7 @@ use crate::{Context, Pass};
 use argotc_base::Diagnostic;
 use argotc_ir::{
     Arith, Builder, Builtin, Control, EntryPoint, Family, FunctionId, InstFlags, Memory, Module, Op, Rewriter, Scalar,
-    Scope, Subgroup, TypeId, Value,
+    Subgroup, TypeId, Value,
 };
 
 /// Afterwards the ops are those that [`SUBGROUPS`] leaves, and the only shuffle names its lane outright.
@@ -16,23 +16,9 @@ pub const NATIVE_WAVES: Pass = Pass { name: "native-waves", run: native };
 
 /// Afterwards nothing concerns subgroups, and a kernel in which something did has workgroups of one thread.
 pub const EMULATED_WAVES: Pass =
-    Pass { name: "emulated-waves", run: |module, context| emulate(module, context, uses_waves) };
+    Pass { name: "emulated-waves", run: |module, context| emulate(module, context, Module::uses_waves) };
 
 const _: () = assert!(WAVE_SIZE == argotc_base::capability::OpenClDevice::EMULATED_WAVE);
-
-fn uses_waves(module: &Module, entry: &EntryPoint) -> bool {
-    let is_wave_input = |operand: &Value| {
-        let builtin = operand.as_global().and_then(|id| module.globals[id].builtin);
-        builtin.is_some_and(|builtin| (Builtin::SubgroupSize..=Builtin::SubgroupLtMask).contains(&builtin))
-    };
-    module.callees_first([entry.function]).into_iter().map(|id| &module.functions[id]).any(|function| {
-        function.ids().any(|inst| match function[inst].op {
-            Op::Subgroup(_) | Op::Reduce(_) | Op::Coop(_) => true,
-            Op::Memory(Memory::Barrier) => module.as_u32(function.operand(inst, 0)) == Some(Scope::Subgroup as u32),
-            _ => function.operands(inst).iter().any(is_wave_input),
-        })
-    })
-}
 
 fn uses_matrices(module: &Module, entry: &EntryPoint) -> bool {
     module
@@ -48,6 +34,7 @@ fn emulate(
 ) -> Result<(), Diagnostic> {
     let chosen: Vec<usize> =
         (0..module.entry_points.len()).filter(|&at| is_chosen(module, &module.entry_points[at])).collect();
+    chosen.iter().try_for_each(|&at| module.require_wave_size(&module.entry_points[at], WAVE_SIZE))?;
     (MATRICES_IN_WAVES.run)(module, context)?;
     if chosen.is_empty() {
         return Ok(());

@@ -1,10 +1,12 @@
 //! The CPU device: it loads the kernel's shared library, and spreads the workgroups over all cores.
 #![expect(unsafe_code, reason = "the kernel is foreign code")]
 
+mod memory;
 mod texture;
 
-use crate::{Arguments, Device, Kernel, Report, ResourceKind, Result, Sampler, failure};
+use crate::{Arguments, Device, Kernel, Report, Resource, ResourceKind, Result, Sampler, failure};
 use argotc_base::Target;
+use memory::Fenced;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 use texture::HostTexture;
@@ -26,11 +28,6 @@ pub struct Cpu {
     /// How many cores to use, if not all.
     pub cores: Option<usize>,
 }
-
-/// Memory that the kernel may load whole vectors from.
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct Line([u8; 64]);
 
 impl Device for Cpu {
     fn target(&self) -> Target {
@@ -58,26 +55,24 @@ impl Device for Cpu {
         let library = unsafe { libloading::Library::new(&path) }.map_err(|cause| cannot_load(&cause))?;
         let entry =
             *unsafe { library.get::<Entry>(kernel.c_name().as_bytes()) }.map_err(|cause| cannot_load(&cause))?;
+        // Where a loaded library can be removed, no crash then leaves it behind.
+        _ = std::fs::remove_dir_all(&folder);
 
-        let lines =
-            |resource: &crate::Resource| vec![Line([0; 64]); resource.padded_size().div_ceil(size_of::<Line>()) + 1];
-        let mut memory: Vec<Vec<Line>> = arguments.resources.iter().map(lines).collect();
+        let allocate = |resource: &Resource| Fenced::zeros(resource.texture.map_or(resource.padded_size(), |_| 0));
+        let mut memory = arguments.resources.iter().map(allocate).collect::<Result<Vec<Fenced>>>()?;
         let textures: Vec<Option<HostTexture>> =
             arguments.resources.iter().map(|resource| Some(HostTexture::new(resource, resource.texture?))).collect();
         let samplers: Vec<Sampler> = arguments.resources.iter().map(|resource| resource.sampler).collect();
-        let address = |(index, lines): (usize, &mut Vec<Line>)| match &textures[index] {
+        let address = |(index, fenced): (usize, &Fenced)| match &textures[index] {
             Some(texture) => std::ptr::from_ref(texture).expose_provenance(),
             None if arguments.resources[index].kind == ResourceKind::Sampler => {
                 std::ptr::from_ref(&samplers[index]).expose_provenance()
             }
-            None => lines.as_mut_ptr().expose_provenance(),
+            None => fenced.start().expose_provenance(),
         };
-        let addresses: Vec<u64> = memory.iter_mut().enumerate().map(address).map(|address| address as u64).collect();
-        for (lines, bytes) in memory.iter_mut().zip(arguments.linked_bytes(&addresses)) {
-            lines
-                .iter_mut()
-                .zip(bytes.chunks(size_of::<Line>()))
-                .for_each(|(line, part)| line.0[..part.len()].copy_from_slice(part));
+        let addresses: Vec<u64> = memory.iter().enumerate().map(address).map(|address| address as u64).collect();
+        for (fenced, bytes) in memory.iter_mut().zip(arguments.linked_bytes(&addresses)) {
+            fenced.bytes().get_mut(..bytes.len()).into_iter().for_each(|room| room.copy_from_slice(&bytes));
         }
         let block = |name| {
             arguments
@@ -91,15 +86,11 @@ impl Device for Cpu {
         // What `printf` wrote comes before whatever the caller prints.
         unsafe { fflush(0) };
         for (index, resource) in arguments.resources.iter_mut().enumerate().filter(|(_, it)| it.is_writable) {
-            if let Some(texture) = &textures[index] {
-                texture.read_back(resource);
-                continue;
+            let size = resource.bytes.len();
+            match &textures[index] {
+                Some(texture) => texture.read_back(resource),
+                None => resource.bytes.copy_from_slice(&memory[index].bytes()[..size]),
             }
-            resource
-                .bytes
-                .chunks_mut(size_of::<Line>())
-                .zip(&memory[index])
-                .for_each(|(part, line)| part.copy_from_slice(&line.0[..part.len()]));
         }
         Ok(Report { time, ..Report::default() })
     }

@@ -8,11 +8,20 @@ mod texture;
 
 pub use driver::Driver;
 
+use crate::limits::Limits;
 use crate::{Arguments, Device, Kernel, Report, ResourceKind, Result, failure};
 use argotc_base::Target;
 use argotc_ir::BindingClass;
 use driver::{Handle, call};
 use std::ffi::{CString, c_char, c_void};
+
+/// The same on every architecture that argotc writes for.
+const LIMITS: Limits = Limits {
+    groups: [i32::MAX as u32, 65535, 65535],
+    workgroup_size: [1024, 1024, 64],
+    threads: 1024,
+    shared_bytes: 48 << 10,
+};
 
 #[derive(Default)]
 pub struct Cuda {
@@ -47,6 +56,7 @@ impl Device for Cuda {
     }
 
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {
+        LIMITS.check(kernel, groups, arguments)?;
         let repeats = self.repeats;
         let driver = self.driver()?;
         let result = dispatch(driver, kernel, groups, arguments, repeats);

@@ -20,6 +20,7 @@ mod property {
     pub const TYPE: u32 = 0x1000;
     pub const ADDRESS_BITS: u32 = 0x100d;
     pub const IMAGE_SUPPORT: u32 = 0x1016;
+    pub const LOCAL_MEMORY_SIZE: u32 = 0x1023;
     pub const NAME: u32 = 0x102b;
     pub const VERSION: u32 = 0x102f;
     pub const EXTENSIONS: u32 = 0x1030;
@@ -171,6 +172,10 @@ impl Driver {
         let has_width = |width: &usize| has_subgroups && widths.as_chunks().0.contains(&width.to_ne_bytes());
         names.extend([8, 16, 32].iter().filter(|width| has_width(width)).map(|width| format!("opencl_simd_{width}")));
         names
+    }
+
+    pub fn shared_bytes(&self) -> u64 {
+        self.number(self.device, property::LOCAL_MEMORY_SIZE)
     }
 
     /// Such as `spirv_1_2`.

@@ -7,6 +7,7 @@ mod driver;
 mod memory;
 mod signature;
 
+use crate::limits::check_shared_memory;
 use crate::{Arguments, Device, Kernel, Report, Result, error, failure};
 use argotc_base::Target;
 use argotc_ir::{ConstantKind, Scalar};
@@ -54,6 +55,7 @@ impl Device for OpenCl {
 
     fn run(&mut self, kernel: &Kernel, groups: [u32; 3], arguments: &mut Arguments) -> Result<Report> {
         let (signature, driver) = (Signature::read(kernel.code, kernel.c_name(), arguments)?, self.driver()?);
+        check_shared_memory(kernel, arguments, driver.shared_bytes())?;
         let result = build(driver, kernel, &signature, arguments)
             .and_then(|function| dispatch(driver, function, &signature, groups, arguments));
         driver.release();

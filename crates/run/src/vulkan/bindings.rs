@@ -75,6 +75,10 @@ fn create(batch: &Batch, resource: &Resource) -> Result<(Descriptor, Option<Stor
     let (buffer, storage) = batch.buffer(bytes, usage)?;
     descriptor.buffer = descriptor.buffer.buffer(buffer).range(vk::WHOLE_SIZE);
     if let Some(texture) = resource.texture {
+        let (texels, most) = (texture.extent[0], limits.max_texel_buffer_elements);
+        if texels > most {
+            return error(format!("`{name}` has {texels} texels, and the device takes at most {most}"));
+        }
         let info =
             vk::BufferViewCreateInfo::default().buffer(buffer).format(format_of(texture.format)).range(vk::WHOLE_SIZE);
         descriptor.texels =

@@ -12,6 +12,7 @@ mod storage;
 
 pub use draw::{Attribute, Drawing, Drawn, StageCode};
 
+use crate::limits::Limits;
 use crate::{Arguments, Device, Kernel, Report, Result, error, failure};
 use argotc_base::{Diagnostic, Target};
 use argotc_ir::{Memory, Mode};
@@ -51,23 +52,19 @@ impl Vulkan {
     }
 }
 
-fn check_limits(context: &Context, groups: [u32; 3], size: [u32; 3]) -> Result {
-    let limits = &context.properties.limits;
-    let exceeds = |wanted: [u32; 3], most: [u32; 3]| wanted.iter().zip(most).any(|(&wanted, most)| wanted > most);
-    let (most_groups, largest, most_threads) = (
-        limits.max_compute_work_group_count,
-        limits.max_compute_work_group_size,
-        limits.max_compute_work_group_invocations,
-    );
-    if exceeds(groups, most_groups) {
-        return error(format!("the device runs at most {most_groups:?} workgroups, not {groups:?}"));
+fn check_limits(context: &Context, kernel: &Kernel, groups: [u32; 3], arguments: &Arguments) -> Result {
+    let (limits, waves) = (&context.properties.limits, &context.subgroup_sizes);
+    if let Some(size) = kernel.module.demanded_wave_size(kernel.entry).filter(|size| !waves.contains(size)) {
+        let (least, most) = (waves.start(), waves.end());
+        return error(format!("the kernel asks for waves of {size} lanes, and the device's have {least} to {most}"));
     }
-    if exceeds(size, largest) || size.iter().map(|&extent| u64::from(extent)).product::<u64>() > most_threads.into() {
-        return error(format!(
-            "the device's workgroups are at most {largest:?} and {most_threads} threads, not {size:?}"
-        ));
-    }
-    Ok(())
+    let limits = Limits {
+        groups: limits.max_compute_work_group_count,
+        workgroup_size: limits.max_compute_work_group_size,
+        threads: limits.max_compute_work_group_invocations,
+        shared_bytes: limits.max_compute_shared_memory_size.into(),
+    };
+    limits.check(kernel, groups, arguments)
 }
 
 fn compute_pipeline(
@@ -116,7 +113,7 @@ impl Device for Vulkan {
         let functions = kernel.module.callees_first([kernel.entry.function]);
         let prints = functions.iter().any(|&id| kernel.module.functions[id].ops().contains(Memory::Printf));
         let context = self.context(prints)?;
-        check_limits(context, groups, kernel.workgroup_size(arguments)?)?;
+        check_limits(context, kernel, groups, arguments)?;
         let batch = Batch::begin(context)?;
         let bindings = Bindings::new(&batch, arguments)?;
         let pipeline = compute_pipeline(&batch, kernel, arguments, bindings.layout)?;

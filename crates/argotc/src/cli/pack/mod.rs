@@ -3,7 +3,7 @@
 mod destination;
 mod extract;
 mod listing;
-mod requirements;
+pub mod requirements;
 mod variant;
 
 pub use destination::Destination;

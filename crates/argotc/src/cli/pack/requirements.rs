@@ -114,7 +114,7 @@ fn instructions(words: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
 }
 
 /// The version, the capabilities, and the extensions that none of those stands for.
-fn of_spirv(code: &[u8]) -> Vec<String> {
+pub fn of_spirv(code: &[u8]) -> Vec<String> {
     let words = words(code);
     let (mut names, mut covered) = (vec![spirv_version(&words)], Vec::new());
     for instruction in instructions(&words) {

@@ -7,7 +7,7 @@ use crate::settings::{CodeSettings, Settings};
 use crate::toolchain;
 use argotc_base::{SourceMap, Stage, Target};
 use argotc_pack::{Archive, Error, Variant};
-use argotc_run::{Arguments, Device, Result, error, failure};
+use argotc_run::{Device, Result, error, failure};
 
 pub struct Packed<'a> {
     pub archive: Archive,
@@ -51,7 +51,8 @@ impl Packed<'_> {
         let interface = variant.part(&interface_part(self.kernel()?)).map_err(|error| self.unusable(error))?;
         let interface = interface.ok_or_else(|| failure("the variant does not describe the kernel's parameters"))?;
         let mut module = argotc_run::parse_interface(&interface)?;
-        let (arguments, mut code) = (Arguments::new(&module)?, variant.code().map_err(|error| self.unusable(error))?);
+        let (arguments, mut code) =
+            (super::build::arguments_for(&module, device)?, variant.code().map_err(|error| self.unusable(error))?);
         if let Some((_, tool)) =
             toolchain::maker_of(Format::SharedLib).filter(|_| variant.format() == Format::Cpp.name())
         {

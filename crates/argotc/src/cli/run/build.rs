@@ -1,11 +1,13 @@
 //! Compiles a program for a device.
 
+use crate::cli::pack::requirements;
 use crate::compilation::{Compilation, Result};
 use crate::settings::{CodeSettings, Mode, Settings, TargetRequest};
 use crate::{Format, flags};
 use argotc_base::capability::OpenClDevice;
 use argotc_base::{Stage, Target};
 use argotc_ir::{GlobalFlags, Module};
+use argotc_pack::internal::provides;
 use argotc_run::{Arguments, Device, Kernel, error};
 use argotc_syntax::Disk;
 
@@ -23,6 +25,14 @@ pub(super) fn without_outputs(settings: Settings) -> std::result::Result<Setting
         true => Err("`argotc run` writes no code, so it takes no flag that names an output or chooses a mode".into()),
         false => Ok(settings),
     }
+}
+
+pub(super) fn arguments_for(module: &Module, device: &dyn Device) -> argotc_run::Result<Arguments> {
+    let mut arguments = Arguments::new(module)?;
+    if matches!(device.target(), Target::Cpp | Target::Cuda | Target::Ptx) {
+        arguments.specialize_uniforms();
+    }
+    Ok(arguments)
 }
 
 impl Build {
@@ -56,10 +66,7 @@ impl Build {
             lowered.module.entry_points.retain(|entry| entry.stage == Stage::Compute);
         }
         let mut module = lowered.module.clone();
-        let mut arguments = Arguments::new(&module).map_err(|error| compilation.fail(*error))?;
-        if matches!(device.target(), Target::Cpp | Target::Cuda | Target::Ptx) {
-            arguments.specialize_uniforms();
-        }
+        let arguments = arguments_for(&module, device).map_err(|error| compilation.fail(*error))?;
         if device.is_interpreter() {
             module.differentiation.stops_at_faults = true;
             let options = argotc_passes::Options { optimize: settings.code.optimize };
@@ -68,6 +75,22 @@ impl Build {
             return Ok(Build { module, code: Vec::new(), arguments });
         }
         Ok(Build { module, code: compilation.generate(lowered, &settings.code, &target)?.code, arguments })
+    }
+
+    /// A Vulkan driver does not check what a module needs. Code for the other devices was written for what they have.
+    pub(super) fn check_capabilities(&self, code: &CodeSettings, device: &mut dyn Device) -> argotc_run::Result {
+        if device.target() != Target::Spirv || device.is_interpreter() {
+            return Ok(());
+        }
+        let offered = requirements::tidy(device.capabilities()?);
+        let needs = [requirements::of_module(&self.module, code), requirements::of_spirv(&self.code)].concat();
+        let mut missing = requirements::tidy(needs);
+        // The device checks the size of waves, and only where it matters.
+        missing.retain(|need| !need.starts_with("wave") && !offered.iter().any(|name| provides(name, need)));
+        match missing.is_empty() {
+            true => Ok(()),
+            false => error(format!("the kernel needs `{}`, which the device lacks", missing.join("`, `"))),
+        }
     }
 
     pub fn kernel(&self) -> argotc_run::Result<Kernel<'_>> {

@@ -4,6 +4,7 @@ mod archive;
 mod build;
 mod data;
 mod options;
+mod supervisor;
 
 pub use build::Build;
 
@@ -15,6 +16,16 @@ use argotc_base::{Diagnostic, Span};
 use argotc_run::{Cpu, Cuda, Device, OpenCl, Result, Vulkan};
 use options::{DeviceName, Options};
 use std::ffi::OsString;
+
+/// As [`command`], for the program itself. Only the interpreter runs in this process.
+pub(super) fn supervised(args: &[OsString]) -> u8 {
+    let is_archive = |arg: &OsString| pack::is_archive(std::path::Path::new(arg));
+    let has_driver = Options::parse(args).is_ok_and(|options| match options.names_device {
+        true => options.device != DeviceName::Reference,
+        false => options.compiler_flags.iter().any(is_archive),
+    });
+    has_driver.then(|| supervisor::delegate(args)).flatten().unwrap_or_else(|| command(args, None))
+}
 
 /// Gives the exit status. A `device` takes the place of `--device`.
 pub fn command(args: &[OsString], device: Option<&mut dyn Device>) -> u8 {
@@ -39,7 +50,9 @@ pub fn command(args: &[OsString], device: Option<&mut dyn Device>) -> u8 {
     let device = device.map_or(&mut *named as &mut dyn Device, |given| given);
     let mut compilation = Compilation::new(&settings);
     let result = Build::with(&mut compilation, &settings, device).and_then(|build| {
-        let warnings = execute(&build, &options, device).map_err(|error| compilation.fail(*error))?;
+        let warnings =
+            build.check_capabilities(&settings.code, device).and_then(|()| execute(&build, &options, device));
+        let warnings = warnings.map_err(|error| compilation.fail(*error))?;
         warnings.into_iter().for_each(|text| compilation.report(device_warning(text)));
         Ok(())
     });
