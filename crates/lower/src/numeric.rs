@@ -140,6 +140,8 @@ impl Lowerer<'_> {
             (_, Type::Void) => Value::NONE,
             // An unsized array is whatever array it was made from.
             (_, Type::Array { length: Value::NONE, .. }) => value,
+            // A variable may state a format that its type does not.
+            (Type::Image(_), Type::Image(_)) => self.builder.bitcast(value, to),
             (Type::Pointer { .. }, _) | (_, Type::Pointer { .. }) => self.cast_pointer(value, to),
             (Type::Scalar(_), Type::CoopMatrix { element, .. } | Type::CoopVector { element, .. }) => {
                 let element = self.convert(value, element);

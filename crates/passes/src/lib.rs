@@ -44,6 +44,7 @@ mod specialized;
 mod storage;
 mod subgroups;
 mod switches;
+mod texel_formats;
 mod views;
 mod volatile_shared;
 mod vulkan;

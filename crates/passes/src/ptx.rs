@@ -5,18 +5,37 @@ use crate::expand::{EXPAND_FAST, EXPAND_FUSED};
 use crate::matrices::MATRICES_FOR_PTX;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::SUBGROUPS;
+use crate::texel_formats::KNOWN_FORMATS;
 use crate::{OPTIMIZE, Profile, TIDY};
 use argotc_ir::{Arith, Math, Op, Scalar, Type};
 
 pub const PTX: Profile = Profile {
-    passes: &[OPTIMIZE, COMPUTE_SPECIALIZED, MATRICES_FOR_PTX, SUBGROUPS, EXPAND_FUSED, TIDY, CONSTANT_DIVISORS],
+    passes: &[
+        OPTIMIZE,
+        KNOWN_FORMATS,
+        COMPUTE_SPECIALIZED,
+        MATRICES_FOR_PTX,
+        SUBGROUPS,
+        EXPAND_FUSED,
+        TIDY,
+        CONSTANT_DIVISORS,
+    ],
     lacks,
     has_matrix: |_| true,
 };
 
 /// For `-fp-mode fast`, which allows the approximations that hold only in a narrow range.
 pub const FAST_PTX: Profile = Profile {
-    passes: &[OPTIMIZE, COMPUTE_SPECIALIZED, MATRICES_FOR_PTX, SUBGROUPS, EXPAND_FAST, TIDY, CONSTANT_DIVISORS],
+    passes: &[
+        OPTIMIZE,
+        KNOWN_FORMATS,
+        COMPUTE_SPECIALIZED,
+        MATRICES_FOR_PTX,
+        SUBGROUPS,
+        EXPAND_FAST,
+        TIDY,
+        CONSTANT_DIVISORS,
+    ],
     lacks: |op, ty| match (op, ty) {
         (Op::Math(Math::Log2 | Math::Sin | Math::Cos), Type::Scalar(element) | Type::Vector { element, .. }) => {
             element == Scalar::F64

@@ -98,6 +98,18 @@ fn what_a_device_lacks_is_named() {
 }
 
 #[test]
+fn cuda_converts_to_the_format_of_a_variable_or_a_field() {
+    let textures = "[format(\"rgba8\")] RWTexture2D<float4> a, b; RWStructuredBuffer<float4> values;
+        struct P { [format(\"rgba8\")] RWTexture2D<float4> c; }; ParameterBlock<P> p;";
+    for texture in ["a", "b"] {
+        let code = kernel(textures, 1, &format!("{texture}[id.xx] = values[0];")).succeed("a.slang -target ptx").out;
+        assert!(code.contains("sust.b.2d.v4.b8") || code.contains("sust.b.2d.b32"), "{code}");
+    }
+    let chosen = kernel(textures, 1, "var one = a; if (id == 1) one = b; one[id.xx] = values[0];");
+    assert_refused(chosen.run("a.slang -target ptx"), "format");
+}
+
+#[test]
 fn a_wave_size_that_a_target_lacks_is_an_error() {
     let folder = kernel("RWStructuredBuffer<uint> data; [WaveSize(64)]", 64, "data[0] = WaveGetLaneCount();");
     for target in ["cpp", "cuda", "ptx", "metal", "opencl-spirv"] {

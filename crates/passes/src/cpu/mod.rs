@@ -15,6 +15,7 @@ use crate::elementwise::SHARED_SCALARS;
 use crate::matrices;
 use crate::specialized::COMPUTE_SPECIALIZED;
 use crate::subgroups::{SUBGROUPS, SUBGROUPS_IN_MEMORY};
+use crate::texel_formats::KNOWN_FORMATS;
 use crate::{EXITS, EXPAND, OPTIMIZE, Profile, STORAGE, TIDY};
 use argotc_ir::{Arith, Bits, Data, Math, Op, Scalar, Type};
 
@@ -22,6 +23,7 @@ pub const CPU: Profile = Profile {
     // STORAGE compares and converts vectors of booleans, which must be expanded too.
     passes: &[
         OPTIMIZE,
+        KNOWN_FORMATS,
         COMPUTE_SPECIALIZED,
         matrices::MATRICES_IN_WAVES,
         textures::TEXTURES,
@@ -43,6 +45,7 @@ pub const CPU: Profile = Profile {
 pub const CUDA: Profile = Profile {
     passes: &[
         OPTIMIZE,
+        KNOWN_FORMATS,
         COMPUTE_SPECIALIZED,
         matrices::MATRICES_IN_WARPS,
         SUBGROUPS,
