@@ -107,7 +107,7 @@ impl Reader {
     fn path(&mut self) -> Result<PathBuf> {
         let argument = self.argument()?;
         match argument.as_encoded_bytes() {
-            [b'-', _, ..] => {
+            [b'-', second, ..] if !second.is_ascii_digit() => {
                 Err(format!("`{}` needs an argument, and `{}` is an option", self.flag, argument.display()))
             }
             _ => Ok(argument.into()),
