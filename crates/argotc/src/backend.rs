@@ -1,7 +1,7 @@
 //! From IR to each format: the target's passes, then its writer.
 
 use crate::Format;
-use crate::settings::{CodeSettings, TargetRequest};
+use crate::settings::{CodeSettings, LineDirectives, TargetRequest};
 use crate::toolchain::{self, Artifact};
 use argotc_base::{Code, Diagnostic, SourceMap, Span, Target};
 use argotc_ir::Module;
@@ -20,8 +20,8 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     pub fn generate(&self, mut module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
-        if let Some(flag) = self.settings.hlsl_style.as_ref().filter(|_| self.target.format.target() == Target::Hlsl) {
-            return Err(Diagnostic::unsupported(Span::NONE, format!("`{flag}`")).into());
+        if let Some(flag) = self.foreign_style() {
+            return Err(Diagnostic::unsupported(Span::NONE, format!("on this target, `{flag}`")).into());
         }
         let lanes = match self.target.format.target() {
             Target::Cpp => Some(argotc_passes::WAVE_SIZE),
@@ -63,10 +63,24 @@ impl Job<'_> {
         Ok(bytes.into())
     }
 
-    /// With `-g`, and for another compiler, whose messages then name the user's lines.
+    /// By default there are lines with `-g`, and for another compiler, whose messages then name the user's lines.
     pub fn text_options(&self) -> argotc_text::Options<'_> {
-        let wants_lines = self.settings.debug_level > 0 || toolchain::maker_of(self.target.format).is_some();
-        argotc_text::Options { line_directives: (wants_lines && !self.settings.obfuscate).then_some(self.sources) }
+        let is_useful = || self.settings.debug_level > 0 || toolchain::maker_of(self.target.format).is_some();
+        let wants_lines = self.settings.lines.map_or_else(is_useful, |lines| lines != LineDirectives::None);
+        argotc_text::Options {
+            line_directives: (wants_lines && !self.settings.obfuscate).then_some(self.sources),
+            numbers_files: self.settings.lines == Some(LineDirectives::Numbered),
+        }
+    }
+
+    /// An option that this target's text cannot follow.
+    fn foreign_style(&self) -> Option<&str> {
+        use Target::{Cpp, Cuda, Hlsl, Metal, Wgsl};
+        match (self.target.format.target(), self.settings.lines) {
+            (Hlsl | Metal | Cuda | Cpp | Wgsl, Some(LineDirectives::Numbered)) => Some("-line-directive-mode glsl"),
+            (Wgsl, Some(LineDirectives::Named)) => Some("-line-directive-mode standard"),
+            (target, _) => self.settings.hlsl_style.as_deref().filter(|_| target == Hlsl),
+        }
     }
 
     /// As lowering left it, but with the derivatives, for which the text form has no requests.

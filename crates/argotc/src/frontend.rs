@@ -243,6 +243,7 @@ impl Compilation {
             capabilities: target.profile.names().map(String::from).collect(),
             conformances,
             std430_bytes: code.std430_bytes,
+            forbids_dispatch: code.forbids_dispatch,
             precise: code.precise,
             interface: interface_options(code, Some(target)),
         };

@@ -133,6 +133,14 @@ pub enum CapabilityCheck {
     Restrictive,
 }
 
+/// How `#line` directives tell files apart.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum LineDirectives {
+    None,
+    Named,
+    Numbered,
+}
+
 /// What may differ between compilations of one checked module.
 #[derive(Clone, Debug)]
 pub struct CodeSettings {
@@ -164,6 +172,9 @@ pub struct CodeSettings {
     pub spirv_environment: Option<String>,
     pub embed_source: bool,
     pub obfuscate: bool,
+    /// `None` leaves it to `-g`.
+    pub lines: Option<LineDirectives>,
+    pub forbids_dispatch: bool,
     /// An option that asks for HLSL in another style.
     pub hlsl_style: Option<String>,
     pub spirv_reflect: bool,
@@ -200,6 +211,8 @@ impl Default for CodeSettings {
             spirv_environment: None,
             embed_source: false,
             obfuscate: false,
+            lines: None,
+            forbids_dispatch: false,
             hlsl_style: None,
             spirv_reflect: false,
             spirv_via_glsl: false,

@@ -100,6 +100,9 @@ impl Lowerer<'_> {
     }
 
     pub(crate) fn check_dispatch_allowed(&mut self, interface: Ty) {
+        if self.options.forbids_dispatch && self.union(interface).members.len() > 1 {
+            self.fail(Code(52008), "this needs dynamic dispatch, which `-disable-dynamic-dispatch` forbids");
+        }
         let Some(named) = self.program.types.nominal(interface) else { return };
         let attributes = &self.program.syntax.ast[self.program.defs[named.def].attributes];
         if attributes.iter().any(|attribute| self.program.text(attribute.name) == "Specialize") {

@@ -48,6 +48,8 @@ pub struct Options {
     pub conformances: Vec<Conformance>,
     /// Lays out what byte-address buffers hold by the rules of std430.
     pub std430_bytes: bool,
+    /// Makes it an error to dispatch on the type of an interface value at run time.
+    pub forbids_dispatch: bool,
     /// Treats all float arithmetic as `precise`.
     pub precise: bool,
     pub interface: InterfaceOptions,

@@ -208,9 +208,15 @@ impl Lowerer<'_> {
             }
         }
         let lower =
-            |field: &StoredField| ir::Field { name: self.name(field.name), ty: self.part_type(field.ty), offset: 0 };
+            |field: &StoredField| ir::Field { name: self.name(field.name), ty: self.field_type(field), offset: 0 };
         self.builder.module.structs[id].fields = fields.stored.iter().map(lower).collect();
         lowered
+    }
+
+    /// Where a texture is plain data, its field's format goes wherever the struct goes.
+    fn field_type(&mut self, field: &StoredField) -> TypeId {
+        let ty = self.part_type(field.ty);
+        if self.handles_are_resources() { self.with_format_of_field(ty, field) } else { ty }
     }
 
     /// The id exists before the fields do, since they may point back to it.

@@ -2,7 +2,7 @@
 
 use crate::{Context, Pass};
 use argotc_base::Diagnostic;
-use argotc_ir::{Data, ImageFormat, Module, Type};
+use argotc_ir::{Data, Module, Type};
 
 /// After [`OPTIMIZE`](crate::OPTIMIZE), a cast of a texture is left only where one is chosen or stored at run time.
 pub const KNOWN_FORMATS: Pass = Pass { name: "known-formats", run };
@@ -12,9 +12,9 @@ fn run(module: &mut Module, _: &mut Context) -> Result<(), Diagnostic> {
         for id in function.ids().filter(|&id| function[id].op == Data::Bitcast.into()) {
             let types = [module.type_of(function, function.operand(id, 0)), function[id].ty];
             if let [Type::Image(from), Type::Image(to)] = types.map(|ty| module[ty])
-                && ![to.format, ImageFormat::Unknown].contains(&from.format)
+                && from.format != to.format
             {
-                let what = "on this target, choosing at run time a texture whose variable states its format";
+                let what = "on this target, choosing at run time among textures of different formats";
                 let help = "use each in a branch of its own, or put them in one array";
                 return Err(Diagnostic::unsupported(function[id].span, what).with_help(help));
             }

@@ -30,4 +30,6 @@ pub mod wgsl;
 pub struct Options<'a> {
     /// With the sources, `#line` directives tie the statements to them.
     pub line_directives: Option<&'a argotc_base::SourceMap>,
+    /// The directives number the files from 0, as GLSL does without an extension.
+    pub numbers_files: bool,
 }

@@ -51,6 +51,7 @@ pub(crate) struct Printer<'m> {
     /// Of the instruction or global being printed.
     pub span: Span,
     origin: Option<Origin<'m>>,
+    file_numbers: argotc_base::FxHashMap<&'m str, usize>,
     error: Option<Diagnostic>,
     reached: IdVec<FunctionId, Vec<GlobalId>>,
     function_names: IdVec<FunctionId, Symbol>,
@@ -92,6 +93,7 @@ pub(crate) fn print(
         current: Current::new(module, &no_function, dialect),
         span: Span::NONE,
         origin: None,
+        file_numbers: Default::default(),
         error: None,
         reached: reach::globals_reached(module, &functions),
         function_names: vec![Symbol::EMPTY; module.functions.len()].into(),
@@ -190,6 +192,11 @@ impl<'m> Printer<'m> {
             match previous.map(|origin| origin.line + lines_since(&origin) as u32) {
                 Some(line) if line == location.line => {}
                 Some(_) => emit!(self, "#line {}\n", location.line),
+                None if self.options.numbers_files => {
+                    let next = self.file_numbers.len();
+                    let number = *self.file_numbers.entry(location.name).or_insert(next);
+                    emit!(self, "#line {} {number}\n", location.line);
+                }
                 None => {
                     let file = location.name.replace('\\', "/").replace(|c: char| c == '"' || c.is_control(), "_");
                     emit!(self, "#line {} \"{file}\"\n", location.line);

@@ -1,7 +1,7 @@
 //! Every option, once. The parser, `-help` and `docs/command-line.md` all come from this table.
 
 use super::{Reader, Result};
-use crate::settings::{CapabilityCheck, Mode};
+use crate::settings::{CapabilityCheck, LineDirectives, Mode};
 use argotc_layout::BufferLayout;
 use argotc_syntax::WarningAction;
 use argotc_syntax::ast::Version;
@@ -104,6 +104,13 @@ options! {
         "-g" | "-g2" | "-g3" | "-gstandard" | "-gmaximal" ("") "Write full debug information." => r.settings.code.debug_level = 2;
         "-fp-mode" | "-floating-point-mode" ("<mode>") "`precise` forbids reordering and fusing float arithmetic, which `default` allows. `fast` also allows approximate functions in PTX." => (r.settings.code.precise, r.settings.code.fast) = r.choice("precise, fast or default", |mode| matches!(mode, "precise" | "fast" | "default").then_some((mode == "precise", mode == "fast")))?;
         "-debug-info-include-source" ("") "Embed the source in SPIR-V with `-g1` too." => r.settings.code.embed_source = true;
+        "-line-directive-mode" ("<mode>") "`#line` directives in source output: `standard`, `glsl` with numbers for files, or `none` or `source-map` for none. By `default`, `-g` decides. WGSL has none, and only GLSL takes numbers." => r.settings.code.lines = r.choice("none, source-map, default, standard or glsl", |mode| match mode {
+            "none" | "source-map" => Some(Some(LineDirectives::None)),
+            "standard" => Some(Some(LineDirectives::Named)),
+            "glsl" => Some(Some(LineDirectives::Numbered)),
+            _ => (mode == "default").then_some(None),
+        })?;
+        "-disable-dynamic-dispatch" ("") "Make it an error to use an interface value whose type is known only at run time." => r.settings.code.forbids_dispatch = true;
         "-obfuscate" ("") "Leave the source's names, text and lines out of the code, whatever `-g` says. Entry points, semantics and reflection keep their names." => r.settings.code.obfuscate = true;
         "-no-hlsl-binding" | "-no-hlsl-pack-constant-buffer-elements" ("") "An error for HLSL, DXIL and DXBC, which are written in one style. Other targets are not affected." => r.settings.code.hlsl_style = Some(r.flag.clone());
         "-fspv-reflect" ("") "Decorate SPIR-V with semantics, resource types and counter buffers." => r.settings.code.spirv_reflect = true;
@@ -142,9 +149,8 @@ options! {
         "-no-mangle" ("") "A name changes only where the target forbids it.";
         "-disable-source-map" ("") "No source map is written.";
         "-gdwarf" | "-gc7" | "-gpdb" | "-gstabs" | "-gcoff" | "-gdefault-format" ("") "Each target has one form of debug information.";
-        "-line-directive-mode" ("<mode>") "`-g` decides whether there are `#line` directives.";
         "-module-name" ("<name>") "No module file is written.";
-        "-minimum-slang-optimization" | "-disable-non-essential-validations" | "-disable-specialization" | "-disable-dynamic-dispatch" | "-loop-inversion" | "-track-liveness" ("") "These steer slangc's own passes.";
+        "-minimum-slang-optimization" | "-disable-non-essential-validations" | "-disable-specialization" | "-loop-inversion" | "-track-liveness" ("") "These steer slangc's own passes.";
         "-validate-ir" | "-validate-ir-detailed" | "-verify-debug-serial-ir" | "-verbose-paths" ("") "These are slangc's own checks and messages.";
         "-spirv-core-grammar" | "-file-system" | "-help-style" ("<value>") "There is one of each, built in.";
     }
@@ -158,7 +164,7 @@ options! {
         "-llvm-target-triple" | "-llvm-cpu" | "-llvm-features" | "-heterogeneous" => "Compiling through LLVM";
         "-pass-through" | "-default-downstream-compiler" | "-<tool>-version" => "Choosing or querying another compiler";
         "-validate-uniformity" => "The analysis of `dynamic_uniform`";
-        "-report-checkpoint-intermediates" => "A report of what derivatives keep";
+        "-report-checkpoint-intermediates" | "-report-dynamic-dispatch-sites" => "This report";
         "-enable-machine-readable-diagnostics" => "The tab-separated form of diagnostics";
     }
 }

@@ -99,9 +99,10 @@ fn what_a_device_lacks_is_named() {
 
 #[test]
 fn cuda_converts_to_the_format_of_a_variable_or_a_field() {
-    let textures = "[format(\"rgba8\")] RWTexture2D<float4> a, b; RWStructuredBuffer<float4> values;
+    let textures =
+        "[format(\"rgba8\")] RWTexture2D<float4> a; RWTexture2D<float4> b; RWStructuredBuffer<float4> values;
         struct P { [format(\"rgba8\")] RWTexture2D<float4> c; }; ParameterBlock<P> p;";
-    for texture in ["a", "b"] {
+    for texture in ["a", "p.c"] {
         let code = kernel(textures, 1, &format!("{texture}[id.xx] = values[0];")).succeed("a.slang -target ptx").out;
         assert!(code.contains("sust.b.2d.v4.b8") || code.contains("sust.b.2d.b32"), "{code}");
     }

@@ -45,6 +45,7 @@ fn what_cannot_be_honoured_is_refused() {
     for (flags, cause) in [
         ("-Werror", "there is no warning `error`"),
         ("-warnings-as-errors unreachable-cod", "did you mean `unreachable-code`"),
+        ("-target wgsl -line-directive-mode standard", "`-line-directive-mode standard` is not supported"),
         ("-validate-uniformity", "not supported"),
         ("-target hlsl -no-hlsl-binding", "`-no-hlsl-binding` is not supported"),
     ] {
@@ -52,6 +53,35 @@ fn what_cannot_be_honoured_is_refused() {
         assert!(outcome.status != 0 && outcome.err.contains(cause), "{flags}: {}", outcome.err);
     }
     folder.succeed("a.slang -target spirv -no-hlsl-binding");
+}
+
+#[test]
+fn line_directives_are_as_asked() {
+    let folder = Folder::with(&[("a.slang", SHADER)]);
+    for (flags, expected) in [
+        ("hlsl -line-directive-mode standard", Some("#line 4 \"a.slang\"")),
+        ("glsl -line-directive-mode glsl", Some("#line 4 0")),
+        ("metal -g -line-directive-mode default", Some("#line 4 \"a.slang\"")),
+        ("metal -g -line-directive-mode none", None),
+    ] {
+        let code = folder.succeed(&format!("a.slang -entry first -target {flags}")).out;
+        assert_eq!(code.lines().find(|line| line.starts_with("#line")), expected, "{flags}");
+    }
+}
+
+#[test]
+fn dynamic_dispatch_can_be_forbidden() {
+    let source = "interface I { int f(); };
+        struct A : I { int f() { return 1; } };
+        struct B : I { int f() { return 2; } };
+        RWStructuredBuffer<int> data;
+        [shader(\"compute\")] [numthreads(1, 1, 1)] void fixed() { I i = A(); data[0] = i.f(); }
+        [shader(\"compute\")] [numthreads(1, 1, 1)] void chosen() { I i = A(); if (data[0] > 0) i = B(); data[0] = i.f(); }";
+    let folder = Folder::with(&[("a.slang", source)]);
+    folder.succeed("a.slang -entry fixed -target spirv -disable-dynamic-dispatch");
+    assert!(
+        folder.run("a.slang -entry chosen -target spirv -disable-dynamic-dispatch").err.contains("dynamic dispatch")
+    );
 }
 
 #[test]

@@ -230,7 +230,7 @@ impl Lowerer<'_> {
             goes_back |= offset < end;
             end = offset + var.layout.size();
             let ty = self.stored_as(field.ty, &var.layout, rules, model);
-            fields.push(Field { name: self.name(field.name), ty, offset });
+            fields.push(Field { name: self.name(field.name), ty: self.with_format(ty, &var.variable), offset });
         }
         self.builder.module.structs[id].fields = fields;
         if model == Model::MetalArguments && layout.fields().iter().any(|var| is_ordered(&var.layout.ty)) {

@@ -14,6 +14,7 @@ use argotc_ir::{
 use argotc_layout::{
     self as layout, Access, Cursor, Kind, Model, Resource, Rules, Scope, Slot, Storage, TypeLayout, UNBOUNDED, Variable,
 };
+use argotc_sema::StoredField;
 use argotc_sema::{self as sema, DefId, Ty};
 use argotc_syntax::ast::Modifiers;
 use smallvec::SmallVec;
@@ -386,6 +387,16 @@ impl Lowerer<'_> {
             _ => return ty,
         };
         self.builder.module.intern_type(formatted)
+    }
+
+    pub(crate) fn with_format_of_field(&mut self, ty: TypeId, field: &StoredField) -> TypeId {
+        let module = &self.builder.module;
+        let element_of = |&ty: &TypeId| if let Type::Array { element, .. } = module[ty] { Some(element) } else { None };
+        if !std::iter::successors(Some(ty), element_of).any(|ty| matches!(module[ty], Type::Image(_))) {
+            return ty;
+        }
+        let variable = self.interface.describer.variable(self.program, field.def, field.name, field.ty);
+        self.with_format(ty, &variable)
     }
 
     fn descriptors(

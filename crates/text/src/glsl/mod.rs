@@ -97,7 +97,7 @@ pub fn print(module: &Module, flavor: Flavor, mut options: crate::Options) -> Re
         state: RefCell::default(),
     };
     // OpenGL's `#line` names no file.
-    options.line_directives = options.line_directives.filter(|_| flavor == Flavor::Vulkan);
+    options.numbers_files |= flavor != Flavor::Vulkan;
     let modes = glsl.modes(entry)?;
     let body = printer::print(module, &glsl, options, &modes)?;
     let mut text = match flavor {
@@ -106,7 +106,8 @@ pub fn print(module: &Module, flavor: Flavor, mut options: crate::Options) -> Re
         Flavor::Es(version) => format!("#version {version} es\n"),
     };
     let mut extensions = glsl.state.into_inner().extensions;
-    extensions.extend(options.line_directives.map(|_| "GOOGLE_cpp_style_line_directive"));
+    extensions
+        .extend(options.line_directives.filter(|_| !options.numbers_files).map(|_| "GOOGLE_cpp_style_line_directive"));
     for extension in extensions {
         text.extend(["#extension GL_", extension, " : require\n"]);
     }
