@@ -1,6 +1,7 @@
 //! Development commands, one module each: `cargo xtask COMMAND [ARGUMENTS]`.
 
 mod accuracy;
+mod against_slangc;
 mod cases;
 mod check_spirv;
 mod check_text;
@@ -49,6 +50,7 @@ struct Command {
 
 const COMMANDS: &[Command] = &[
     // One row a command.
+    Command { name: "against-slangc", usage: against_slangc::USAGE, run: against_slangc::run },
     Command { name: "accuracy", usage: accuracy::USAGE, run: accuracy::run },
     Command { name: "cases", usage: cases::USAGE, run: cases::run },
     Command { name: "consumers", usage: consumers::USAGE, run: consumers::run },

@@ -41,6 +41,11 @@ pub fn compile(name: &str, source: &str, flags: &[&str]) -> Result<Answer> {
     })
 }
 
+/// Where to keep what was worked out from slangc's answers about `subject`.
+pub fn note_path(subject: &str) -> Result<PathBuf> {
+    Ok(cache()?.join(format!("{:032x}.note", xxhash_rust::xxh3::xxh3_128(subject.as_bytes()))))
+}
+
 fn ask(folder: &Path, name: &str, source: &str, flags: &[&str]) -> Result {
     std::fs::write(folder.join(name), source)?;
     let output = Command::new("slangc").arg(name).args(flags).args(["-o", "written"]).current_dir(folder).output()?;
