@@ -14,6 +14,18 @@ impl Expander<'_, '_> {
                 let multiple = self.apply(Mul, &[whole, y]);
                 self.apply(Sub, &[x, multiple])
             }
+            // Unlike a quotient, the remainder of the magnitudes cannot overflow.
+            (Rem, &[x, y]) if element.is_signed() => {
+                let unsigned = Scalar::integer(element.bits(), false)?;
+                let magnitudes = [x, y].map(|value| {
+                    let magnitude = self.apply(Math::Abs, &[value]);
+                    self.convert(magnitude, unsigned)
+                });
+                let remainder = self.apply(Rem, &magnitudes);
+                let remainder = self.convert(remainder, element);
+                let (is_negative, negated) = (self.compare_with(Compare::Lt, x, 0.0), self.apply(Neg, &[remainder]));
+                self.select(is_negative, negated, remainder)
+            }
             (Rem, &[x, y]) => {
                 let quotient = self.apply(Div, &[x, y]);
                 let multiple = self.apply(Mul, &[quotient, y]);
