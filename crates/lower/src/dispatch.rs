@@ -16,8 +16,13 @@ use argotc_sema::{Direction, Mentions, Ty, TyVec, Type};
 pub struct Opening {
     id: u32,
     interface: Ty,
-    known: Option<Ty>,
-    tag: Value,
+    content: Content,
+}
+
+impl Opening {
+    fn known(&self) -> Option<Ty> {
+        if let Content::Known(ty) = self.content { Some(ty) } else { None }
+    }
 }
 
 /// Whether its place is found from that of its first operand, or for `Let` its second.
@@ -63,7 +68,7 @@ impl Lowerer<'_> {
         let mut opened = Vec::new();
         self.opened_in(ty, &mut opened);
         for (id, _) in opened {
-            if let Some(known) = self.opening(id).and_then(|opening| opening.known) {
+            if let Some(known) = self.opening(id).and_then(|opening| opening.known()) {
                 ty = self.program.close(ty, id, known);
             }
         }
@@ -140,8 +145,8 @@ impl Lowerer<'_> {
             self.unsupported("using the type inside an interface value so far from that value");
             return self.undefined(result);
         };
-        self.for_each_type(Content::Tagged(opening.tag), opening.interface, result, &mut |lowerer, ty| {
-            lowerer.stacks.openings.push(Opening { known: Some(ty), ..opening });
+        self.for_each_type(opening.content, opening.interface, result, &mut |lowerer, ty| {
+            lowerer.stacks.openings.push(Opening { content: Content::Known(ty), ..opening });
             let value = case(lowerer);
             lowerer.stacks.openings.truncate(opened);
             value
@@ -164,7 +169,7 @@ impl Lowerer<'_> {
                 *hoists &= base_of(child).is_some() || matches!(child.kind, ExprKind::Open(_) | ExprKind::Local(_));
             } else if let (ExprKind::Open(_), Type::Opened { id, .. }) = (&expr.kind, self.program.types[expr.ty]) {
                 let place = self.place(child);
-                self.open_place(&place, child.ty, id);
+                self.open_place(&place, child, id);
                 self.stacks.hoisted.push((child, place));
             } else if let (ExprKind::Let(local, ..), 0) = (&expr.kind, index) {
                 self.bind(*local, child);
@@ -180,7 +185,7 @@ impl Lowerer<'_> {
         self.named_types(expr).into_iter().chain([expr.ty]).for_each(|ty| self.opened_in(ty, &mut opened));
         opened.iter().for_each(|&(id, _)| self.open_by_name(id));
         let mut openings = opened.into_iter().filter_map(|(id, _)| self.opening(id));
-        unknown.or_else(|| openings.find(|opening| opening.known.is_none()))
+        unknown.or_else(|| openings.find(|opening| opening.known().is_none()))
     }
 
     /// Opens the variable behind a type that is named without it.
@@ -188,7 +193,7 @@ impl Lowerer<'_> {
         let Some(body) = self.frame.body.clone().filter(|_| self.opening(id).is_none()) else { return };
         if let Some((_, value)) = body.opened.iter().find(|(other, value)| *other == id && value.ty != Ty::ERROR) {
             let place = self.place(value);
-            self.open_place(&place, value.ty, id);
+            self.open_place(&place, value, id);
         }
     }
 
@@ -202,16 +207,15 @@ impl Lowerer<'_> {
     }
 
     /// Records what the interface value at `place` holds, as the meaning of the `Type::Opened` with this id.
-    fn open_place(&mut self, place: &Place, interface: Ty, id: u32) {
-        let (value, interface) = (self.load(place), self.concrete(interface));
-        let content = match self.program.is_interface(interface) {
-            true => self.content(value, interface),
-            false => Content::Known(interface),
+    fn open_place(&mut self, place: &Place, source: &Expr, id: u32) {
+        let (value, interface) = (self.load(place), self.concrete(source.ty));
+        let content = match self.program.is_interface(interface).then(|| self.content(value, interface)) {
+            Some(Content::Tagged(tag)) if let Some(types) = self.possible_contents(source) => {
+                Content::Among(tag, types)
+            }
+            content => content.unwrap_or(Content::Known(interface)),
         };
-        self.stacks.openings.push(match content {
-            Content::Known(ty) => Opening { id, interface, known: Some(ty), tag: Value::NONE },
-            Content::Tagged(tag) => Opening { id, interface, known: None, tag },
-        });
+        self.stacks.openings.push(Opening { id, interface, content });
     }
 
     /// The content of an interface value, inside the case for its type.
@@ -242,7 +246,8 @@ impl Lowerer<'_> {
     fn assign_opened(&mut self, target: &Expr, source: &Expr, unknown: Option<Opening>, before: usize) {
         let mut opened = Vec::new();
         self.opened_in(target.ty, &mut opened);
-        let in_type = opened.into_iter().filter_map(|(id, _)| self.opening(id)).find(|opening| opening.known.is_none());
+        let in_type =
+            opened.into_iter().filter_map(|(id, _)| self.opening(id)).find(|opening| opening.known().is_none());
         self.switch_on(unknown.or(in_type), before, TypeId::VOID, &mut |lowerer| {
             if lowerer.is_open(target.ty) {
                 let marks = lowerer.stacks.marks();

@@ -263,6 +263,7 @@ impl Lowerer<'_> {
 
     #[cold]
     fn report_recursion(&mut self, index: usize, calls: &[(usize, Span)]) {
+        self.shared.unions.narrow();
         let def = self.shared.instances.list[index].key.0.def;
         let message = format!("`{}` calls itself, and a shader cannot be recursive", self.program.qualified_name(def));
         self.report_chain(Diagnostic::error(RECURSION, calls[0].1, message), &calls[1..]);

@@ -11,6 +11,7 @@ mod buffer;
 mod call;
 mod checks;
 mod constant;
+mod contents;
 mod dispatch;
 mod expr;
 mod frame;

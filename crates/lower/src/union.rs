@@ -27,7 +27,11 @@ const CANNOT_PACK: Code = Code(41014);
 
 /// What is known of each interface's values. It outlasts a round of lowering.
 #[derive(Default)]
-pub struct World(FxHashMap<Ty, Facts>);
+pub struct World {
+    facts: FxHashMap<Ty, Facts>,
+    /// Whether a dispatch leaves out the types that its value cannot hold.
+    narrows: bool,
+}
 
 #[derive(Clone, Default)]
 struct Facts {
@@ -65,9 +69,12 @@ pub struct Member {
     slots: Vec<u32>,
 }
 
+#[derive(Clone, Copy)]
 pub enum Content {
     Known(Ty),
     Tagged(Value),
+    /// The same, where it is known to be an item of this pack.
+    Among(Value, Ty),
 }
 
 impl Unions {
@@ -80,9 +87,19 @@ impl Unions {
         self.is_outgrown.then_some(self.world)
     }
 
+    pub fn narrows(&self) -> bool {
+        self.world.narrows
+    }
+
+    /// Asks for a round with narrower dispatches, if there has been none.
+    pub fn narrow(&mut self) {
+        self.is_outgrown |= !self.unions.is_empty() && !std::mem::replace(&mut self.world.narrows, true);
+    }
+
     /// `change` tells whether it changed anything.
     fn learn(&mut self, interface: Ty, change: &dyn Fn(&mut Facts) -> bool) {
-        self.is_outgrown |= change(self.world.0.entry(interface).or_default()) && self.unions.contains_key(&interface);
+        self.is_outgrown |=
+            change(self.world.facts.entry(interface).or_default()) && self.unions.contains_key(&interface);
     }
 }
 
@@ -128,7 +145,7 @@ impl Lowerer<'_> {
 
     /// Makes the union. `value_type` remembers it.
     pub(crate) fn union_type(&mut self, interface: Ty) -> TypeId {
-        let facts = self.shared.unions.world.0.get(&interface).cloned().unwrap_or_default();
+        let facts = self.shared.unions.world.facts.get(&interface).cloned().unwrap_or_default();
         let mut members = self.members(interface, &facts);
         let def = self.program.types.nominal(interface).map(|named| self.program.defs[named.def]);
         let name = def.map_or(Symbol::EMPTY, |def| self.name(def.name));
@@ -239,7 +256,7 @@ impl Lowerer<'_> {
 
     pub(crate) fn add_member(&mut self, interface: Ty, ty: Ty) {
         let is_generic = self.program.types.depth(ty) > 0;
-        let is_known = self.shared.unions.world.0.get(&interface).is_some_and(|facts| facts.erased.contains(&ty));
+        let is_known = self.shared.unions.world.facts.get(&interface).is_some_and(|facts| facts.erased.contains(&ty));
         self.shared.unions.has_new_instance |= is_generic && !is_known;
         let is_given = self.options.conformances.iter().any(|it| it.interface == interface && it.ty == ty);
         self.shared.unions.learn(interface, &|facts| {
@@ -438,14 +455,15 @@ impl Lowerer<'_> {
         result: TypeId,
         case: &mut dyn FnMut(&mut Self, Ty) -> Value,
     ) -> Value {
-        let tag = match content {
+        let (tag, possible) = match content {
             Content::Known(ty) => return case(self, ty),
-            Content::Tagged(tag) => tag,
+            Content::Tagged(tag) => (tag, None),
+            Content::Among(tag, pack) => (tag, self.program.types.pack_items(pack)),
         };
         let union = self.union(interface);
         if union.members.is_empty() {
             if !self.shared.unions.may_be_absent
-                || self.shared.unions.world.0.get(&interface).is_some_and(|facts| facts.is_imported)
+                || self.shared.unions.world.facts.get(&interface).is_some_and(|facts| facts.is_imported)
             {
                 let name = self.program.type_name(interface);
                 let message = format!("no type conformances are known for the interface `{name}`");
@@ -457,9 +475,12 @@ impl Lowerer<'_> {
         self.check_dispatch_allowed(interface);
         let mut merged = Some(result);
         let construct = self.builder.begin(Control::Switch, &[tag]);
-        for (index, member) in union.members.iter().enumerate() {
-            let label =
-                if index + 1 == union.members.len() { Value::NONE } else { self.builder.module.u32(member.tag) };
+        let is_possible = |member: &&Member| possible.as_ref().is_none_or(|types| types.contains(&member.ty));
+        let mut members: Vec<&Member> = union.members.iter().filter(is_possible).collect();
+        // A value that was never set holds none of them.
+        members.extend(union.members.first().filter(|_| members.is_empty()));
+        for (index, member) in members.iter().enumerate() {
+            let label = if index + 1 == members.len() { Value::NONE } else { self.builder.module.u32(member.tag) };
             self.builder.divide(Control::Case, &[label]);
             let value = case(self, member.ty);
             self.exit_with(construct, if result == TypeId::VOID { Value::NONE } else { value }, &mut merged);
