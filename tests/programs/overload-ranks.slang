@@ -22,7 +22,7 @@ int nearer<T : IOther>(T x) { return 2; }
 int opened<T : IBase>(T x) { return 1; }
 int opened(IDerived x) { return 2; }
 int widened<T : IFloat>(T x) { return 1; }
-int widened(double x) { return 2; }
+int widened(float3 x) { return 2; }
 int wrapped(Optional<int> x) { return 1; }
 int wrapped(float x) { return 2; }
 [OverloadRank(1)] int ranked<T : IDerived>(T x) { return 1; }

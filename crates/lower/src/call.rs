@@ -185,7 +185,11 @@ impl Lowerer<'_> {
         {
             return false;
         }
-        if def.is_library() || def.syntax().is_none() || self.gives_place(callee.def) {
+        if def.is_library()
+            || def.syntax().is_none()
+            || def.kind == argotc_sema::DefKind::Field
+            || self.gives_place(callee.def)
+        {
             return true;
         }
         let needs_constant = |param: &argotc_sema::Param| {
@@ -288,7 +292,8 @@ impl Lowerer<'_> {
     }
 
     pub(crate) fn bind_parameters(&mut self, callee: DefRef, body: &Body, mut args: &[Place]) {
-        if self.program.defs[callee.def].kind != argotc_sema::DefKind::Function {
+        // An initialiser takes nothing, unless it reads `this`.
+        if self.program.defs[callee.def].kind != argotc_sema::DefKind::Function && args.is_empty() {
             return;
         }
         let signature = self.program.signature(callee.def);

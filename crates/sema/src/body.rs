@@ -2,7 +2,7 @@
 
 use crate::context::Bound;
 use crate::program::Memo;
-use crate::tree::{Body, Expr, ExprKind, Stmt, StmtKind};
+use crate::tree::{Body, Expr, ExprKind, LocalId, Stmt, StmtKind};
 use crate::*;
 use argotc_base::{Span, Symbol};
 use argotc_syntax::ast::{self, DeclKind, Modifiers};
@@ -87,17 +87,28 @@ impl Program {
             }
             None => None,
         };
-        let kinds = [
-            StmtKind::Let(this, start),
-            StmtKind::Block(None, self.block(block)),
-            StmtKind::Return(Some(self.local_expr(this, span))),
-        ];
+        let mut kinds = vec![StmtKind::Let(this, start)];
+        if let Some(named) = self.plain_struct(ty).filter(|_| name == sym::THIS) {
+            for (index, field) in self.fields(named).into_iter().enumerate() {
+                if let Some(def) = field.def.filter(|&def| self.initializer_reads_this(def)) {
+                    let whole = self.local_expr(this, span);
+                    let value = self.expr(ExprKind::Call(def.with(named.args), vec![whole.clone()]), field.ty, span);
+                    let place = whole.wrap(|whole| ExprKind::Field(whole, index as u32), value.ty);
+                    kinds.push(StmtKind::Expr(self.assign(place, value, span)));
+                }
+            }
+        }
+        kinds.extend([StmtKind::Block(None, self.block(block)), StmtKind::Return(Some(self.local_expr(this, span)))]);
         kinds.into_iter().map(|kind| Stmt { kind, span }).collect()
     }
 
     pub(crate) fn initializer_body(&mut self, def: DefId, declared: Option<Ty>) -> Option<Arc<Body>> {
         let span = self.defs[def].span;
         self.cx.frame.result = Some(declared.unwrap_or(Ty::ERROR));
+        if self.is_initialized_by_constructors(def) {
+            let owner = self.self_type(self.defs[def].parent);
+            self.declare_local(sym::THIS, owner, Span::NONE, Modifiers::CONST);
+        }
         let value = match self.decl_kind(def)? {
             DeclKind::Var { init: Some(init), .. } | DeclKind::Param { default: Some(init), .. } => {
                 self.initial_value(init, declared)
@@ -111,6 +122,22 @@ impl Program {
             _ => return None,
         };
         Some(self.finish_body(vec![Stmt { kind: StmtKind::Return(Some(value)), span }]))
+    }
+
+    /// Whether it is a field whose initial value may use `this`, which is then the first local of its body.
+    fn is_initialized_by_constructors(&mut self, def: DefId) -> bool {
+        let Def { kind, parent, .. } = self.defs[def];
+        kind == DefKind::Field && self.has_initializer(def) && self.written_constructors(parent).next().is_some()
+    }
+
+    /// If so, a constructor calls the field as a method, after the other fields have their values.
+    pub(crate) fn initializer_reads_this(&mut self, field: DefId) -> bool {
+        fn reads_this(expr: &Expr) -> bool {
+            matches!(expr.kind, ExprKind::Local(LocalId(0))) || expr.children().into_iter().any(reads_this)
+        }
+        self.is_initialized_by_constructors(field)
+            && !matches!(self.facts[field].body, Memo::Running)
+            && self.body(field).is_some_and(|body| body.returned().is_some_and(reads_this))
     }
 
     fn is_static_variable(&self, def: DefId) -> bool {

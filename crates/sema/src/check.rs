@@ -65,6 +65,9 @@ impl Program {
 
     fn check_contents(&mut self, def: DefId) {
         let kind = self.defs[def].kind;
+        if kind == DefKind::Function && self.tables.has_operators {
+            self.check_operator_is_reachable(def);
+        }
         match kind {
             DefKind::Function | DefKind::Global | DefKind::Field | DefKind::Param => _ = self.body(def),
             DefKind::Struct

@@ -23,6 +23,7 @@ pub const CANNOT_SPECIALIZE: Code = Code(30075);
 pub const NO_ADDRESS: Code = Code(30078);
 pub const LOSSY_CONVERSION: Code = Code(30081);
 pub const WHOLE_COMPARISON: Code = Code(90310);
+pub const HIDDEN_OPERATOR: Code = Code(90311);
 pub const NOT_COUNTABLE: Code = Code(30083);
 pub const NOT_MEASURABLE: Code = Code(30099);
 pub const NEEDS_INSTANCE: Code = Code(30100);

@@ -1,6 +1,6 @@
 //! The compile-time value of a checked expression.
 
-use crate::tree::{Expr, ExprKind, StmtKind, UnaryOp};
+use crate::tree::{Expr, ExprKind, LocalId, StmtKind, UnaryOp};
 use crate::values::wrap;
 use crate::*;
 use argotc_base::Scalar;
@@ -48,7 +48,13 @@ impl Program {
                 if matches!(op, BinaryOp::Div | BinaryOp::Rem) && self.types.as_int(right) == Some(0) {
                     return None;
                 }
-                self.binary_value(*op, operands, left, right)
+                let value = self.binary_value(*op, operands, left, right);
+                // A sum of unknowns has no type, so a narrow one must say where it wraps.
+                if scalar.is_integer() && scalar.bits() < 32 {
+                    self.operation(Operation::Convert(scalar), &[value])
+                } else {
+                    value
+                }
             }
             ExprKind::Conditional(parts) => {
                 let operands = [self.constant(&parts[0])?, self.constant(&parts[1])?, self.constant(&parts[2])?];
@@ -82,6 +88,11 @@ impl Program {
 
     /// An element of a constant array.
     fn constant_element(&mut self, array: &Expr, index: &Expr) -> Option<Ty> {
+        if let ExprKind::Local(local) = array.kind {
+            let elements = self.types.pack_items(*self.cx.frame.constant_arrays.get(&local)?)?;
+            let index = self.constant(index)?;
+            return elements.get(usize::try_from(self.types.as_int(index)?).ok()?).copied();
+        }
         let ExprKind::Global(named) = array.kind else { return None };
         let (def, index) = (self.definition(named.def), self.constant(index)?);
         let body = self.is_constant_global(def).then(|| self.body(def))??;
@@ -109,6 +120,16 @@ impl Program {
             _ => return None,
         };
         self.nested(vector.span, |this| this.within(named.def, |this| this.constant(part)))?
+    }
+
+    /// Remembers the elements of a constant local array of integers.
+    pub(crate) fn note_constant_array(&mut self, local: LocalId, value: &Expr) {
+        if let (ExprKind::Construct(parts), Type::Array { .. }) = (&value.kind, self.types[value.ty])
+            && let Some(elements) = parts.iter().map(|part| self.constant(part)).collect::<Option<TyVec>>()
+        {
+            let elements = self.pack(&elements);
+            self.cx.frame.constant_arrays.insert(local, elements);
+        }
     }
 
     /// The few library functions that may size an array.

@@ -80,6 +80,13 @@ impl Program {
             [] if self.has_written_constructor(ty) && !self.is_default_initializable(ty) => return Err(args),
             [] if self.is_abstract(ty) || self.numeric(ty).is_none() => {}
             _ if !is_aggregate => return Err(args),
+            // Only a cast fills a struct as a list does.
+            [_, _, ..]
+                if self.in_written_slang()
+                    && self.plain_struct(ty).is_some_and(|it| self.base_struct(it).is_none()) =>
+            {
+                return Err(args);
+            }
             _ => {}
         }
         let list = Expr { kind: ExprKind::List(args.clone()), ty: Ty::LIST, span };

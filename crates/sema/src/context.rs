@@ -51,6 +51,8 @@ pub(crate) struct Frame {
     pub opened: Vec<(u32, Expr)>,
     /// How often each variable of an interface type has been assigned so far.
     pub replacements: FxHashMap<u32, u32>,
+    /// The elements of each constant array, as a pack.
+    pub constant_arrays: FxHashMap<LocalId, Ty>,
     /// `None` while a lambda's result is still to be inferred.
     pub result: Option<Ty>,
     pub infers_result: bool,

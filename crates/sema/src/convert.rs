@@ -253,7 +253,7 @@ impl Program {
         let attributes = &self.syntax.ast[self.defs[constructor].attributes];
         let attribute = attributes.iter().find(|attribute| attribute.name == sym::KW_IMPLICIT_CONVERSION)?;
         match attribute.args.first().map(|cost| self.syntax.ast[cost].kind) {
-            Some(ast::ExprKind::Int { value, .. }) => Some(value.min(u64::from(cost::LOSSY - 1)) as Cost),
+            Some(ast::ExprKind::Int { value, .. }) => Some(value.min(u16::MAX.into()) as Cost),
             _ => Some(cost::TO_HALF),
         }
     }

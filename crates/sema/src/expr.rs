@@ -97,7 +97,11 @@ impl Program {
                     .unwrap_or_else(|| self.fail(codes::NO_THIS, span, "there is no `this` here"));
             }
             Syntax::Comma(first, second) => {
-                let (first, second) = (self.discarded(first), self.value(second));
+                let operands = [self.discarded(first), self.value(second)];
+                let [first, second] = match self.declared_operator(argotc_syntax::sym::OP_COMMA, operands, span) {
+                    Ok(call) => return call,
+                    Err(operands) => operands,
+                };
                 let ty = second.ty;
                 (ExprKind::Sequence(Box::new(first), Box::new(second)), ty)
             }

@@ -2,6 +2,7 @@
 
 use crate::builtin_types::Shape;
 use crate::constraints::{Constraint, Demand};
+use crate::convert::{cost, scalar_cost};
 use crate::program::Memo;
 use crate::*;
 use argotc_base::Scalar;
@@ -312,15 +313,18 @@ impl Program {
         // `countbits(1.0)` is a mistake, though `buffer[1.0]` is allowed.
         let keeps_fraction =
             from.is_float() && self.defs[self.defs[inference.generic].parent].kind == DefKind::Namespace;
-        let mut scalars =
+        let is_users = !self.defs[inference.generic].is_library() && self.in_written_slang();
+        let narrow: &[Scalar] = if is_users { &[Scalar::I16, Scalar::U16] } else { &[] };
+        let wide =
             [Scalar::I32, Scalar::U32, Scalar::F32, Scalar::I64, Scalar::U64, Scalar::F64, Scalar::F16, Scalar::Bool];
-        scalars.sort_by_key(|&to| crate::convert::scalar_cost(from, to));
-        if let Some(to) = scalars
-            .into_iter()
-            .filter(|to| to.is_float() || !keeps_fraction)
-            .map(Ty::scalar)
-            .find(|&to| self.conforms(to, interface))
-        {
+        let mut scalars: SmallVec<[Scalar; 10]> = narrow.iter().copied().chain(wide).collect();
+        scalars.sort_by_key(|&to| scalar_cost(from, to));
+        // For a user's generic, nothing is narrowed and an enum stays itself.
+        scalars.retain(|&mut to| match is_users {
+            true => ty == Ty::scalar(from) && scalar_cost(from, to) < cost::LOSSY,
+            false => to.is_float() || !keeps_fraction,
+        });
+        if let Some(to) = scalars.into_iter().map(Ty::scalar).find(|&to| self.conforms(to, interface)) {
             inference.slots[slot].0 = to;
         }
     }

@@ -8,6 +8,7 @@ use crate::*;
 use argotc_base::{Span, Symbol};
 use argotc_syntax::ast::{BinaryOp, Dialect};
 use argotc_syntax::sym;
+use smallvec::SmallVec;
 use std::iter::Peekable;
 use std::sync::Arc;
 
@@ -41,22 +42,34 @@ impl Program {
             return self.flat_list(items, ty, span);
         }
         let is_numeric = self.numeric(ty).is_some();
+        // One item of the type itself is no copy, but its first part.
+        let is_filled =
+            self.is_slang_struct(ty) || self.in_written_slang() && matches!(self.types[ty], Type::Array { .. });
         match &items[..] {
             [] => return self.default_of(ty, span, true),
             [only]
-                if (is_numeric || only.ty == ty) && only.ty != Ty::LIST && self.conversion_cost(only, ty).is_some() =>
+                if (is_numeric || only.ty == ty && !is_filled)
+                    && only.ty != Ty::LIST
+                    && self.conversion_cost(only, ty).is_some() =>
             {
                 return self.coerce(items.remove(0), ty);
             }
             _ => {}
         }
-        if let (Type::Vector { count, .. }, [first, second]) = (self.types[ty], &items[..]) {
-            let counts =
-                [first, second].map(|item| self.numeric(item.ty).and_then(|(_, shape)| self.element_count(shape)));
-            // slangc has a constructor for these, which repeats the scalar.
-            if self.types.as_int(count) == Some(4) && matches!(counts, [Some(1), Some(2)] | [Some(2), Some(1)]) {
-                return self.construct(ty, items, span);
-            }
+        if is_numeric {
+            items = match self.by_builtin_constructor(items, ty, span) {
+                Ok(value) => return value,
+                Err(items) => items,
+            };
+        }
+        if let Some(parts) = self.types.pack_items(ty).filter(|parts| parts.len() == items.len())
+            && items
+                .iter()
+                .zip(&parts)
+                .all(|(item, &part)| item.ty == Ty::LIST || self.conversion_cost(item, part).is_some())
+        {
+            let parts = items.into_iter().zip(parts).map(|(item, part)| self.coerce_stored(item, part)).collect();
+            return Expr { kind: ExprKind::Construct(parts), ty, span };
         }
         if let Type::Optional(inner) = self.types[ty]
             && (items.len() > 1 || self.conversion_cost(&items[0], ty).is_none())
@@ -72,7 +85,7 @@ impl Program {
                     return self.finish_call(chosen.callee, None, items, span);
                 }
                 _ if self.is_aggregate(ty) && !(self.in_written_slang() && self.has_written_constructor(ty)) => {}
-                _ if items.len() == 1 && self.conversion_cost(&items[0], ty).is_some() => {
+                _ if items.len() == 1 && !is_filled && self.conversion_cost(&items[0], ty).is_some() => {
                     return self.coerce(items.remove(0), ty);
                 }
                 _ => return self.reject_list(ty, span),
@@ -90,12 +103,59 @@ impl Program {
         }
     }
 
+    /// The lists that fit a constructor of a vector or matrix, in which a scalar may stand for a whole part.
+    fn by_builtin_constructor(&mut self, mut items: Vec<Expr>, ty: Ty, span: Span) -> Result<Expr, Vec<Expr>> {
+        let (element, shape) = self.split_shape(ty);
+        let count_of = |item: &Expr| self.numeric(item.ty).and_then(|(_, shape)| self.element_count(shape));
+        let counts: SmallVec<[Option<i64>; 4]> = items.iter().map(count_of).collect();
+        match (shape, &counts[..]) {
+            (Shape::Vector(_), [Some(1), Some(2)] | [Some(2), Some(1)]) if self.element_count(shape) == Some(4) => {
+                Ok(self.construct(ty, items, span))
+            }
+            _ if !self.in_written_slang() => Err(items),
+            (_, [Some(2..)]) if self.explicit_builtin(&items[0], ty) => Ok(self.construct(ty, items, span)),
+            (Shape::Vector(_), _) if counts.iter().copied().sum::<Option<i64>>() == self.element_count(shape) => {
+                Ok(self.read_vector(&mut items.into_iter().peekable(), ty, true, span))
+            }
+            (Shape::Matrix(rows, columns), [_, _, ..]) => {
+                let (row, rows) = (self.with_shape(element, Shape::Vector(columns)), self.types.as_int(rows));
+                let first = match rows {
+                    Some(rows) if rows == items.len() as i64 => row,
+                    Some(rows) if items.len() == 2 && items[0].ty != Ty::LIST => {
+                        let upper = Shape::Matrix(self.types.int(rows - 1), columns);
+                        self.with_shape(element, upper)
+                    }
+                    _ => return Err(items),
+                };
+                let parts = || std::iter::once(first).chain(std::iter::repeat(row));
+                let mut fits = |(item, part): (&Expr, Ty)| {
+                    item.ty == Ty::LIST || self.conversion_cost(item, part).is_some() && !self.needs_cast(item, part)
+                };
+                if !items.iter().zip(parts()).all(&mut fits) {
+                    return Err(items);
+                }
+                let parts = items.drain(..).zip(parts()).map(|(item, part)| self.coerce(item, part)).collect();
+                Ok(Expr {
+                    kind: if first == row { ExprKind::Construct(parts) } else { ExprKind::Concatenate(parts) },
+                    ty,
+                    span,
+                })
+            }
+            _ => Err(items),
+        }
+    }
+
     fn reject_list(&mut self, ty: Ty, span: Span) -> Expr {
         self.fail(
             codes::BAD_INITIALIZER_LIST,
             span,
             format!("`{}` has no constructor that takes this list", self.type_name(ty)),
         )
+    }
+
+    /// A user's struct, in a user's Slang.
+    fn is_slang_struct(&mut self, ty: Ty) -> bool {
+        self.in_written_slang() && self.plain_struct(ty).is_some_and(|named| !self.defs[named.def].is_library())
     }
 
     fn is_aggregate(&mut self, ty: Ty) -> bool {
@@ -106,7 +166,8 @@ impl Program {
     /// Takes one item as a whole value if it can be one, and otherwise as many as the parts need.
     fn read_value(&mut self, items: &mut Items, ty: Ty, span: Span) -> Expr {
         let ty = self.value_type(ty);
-        let is_aggregate = self.is_aggregate(ty);
+        // Inside a list, even a struct that has a constructor is filled with scalars field by field.
+        let is_aggregate = self.is_aggregate(ty) || self.is_slang_struct(ty);
         let is_whole = |item: &Expr| {
             let is_scalar = self.numeric(item.ty).is_some_and(|(_, shape)| shape == Shape::Scalar);
             !is_aggregate || item.ty == Ty::LIST || (!is_scalar && self.conversion_cost(item, ty).is_some())
@@ -119,7 +180,7 @@ impl Program {
 
     fn read_aggregate(&mut self, items: &mut Items, ty: Ty, span: Span) -> Expr {
         let (element, length) = match self.types[ty] {
-            Type::Vector { element, count } => return self.read_vector(items, element, count, span),
+            Type::Vector { .. } => return self.read_vector(items, ty, !self.in_written_slang(), span),
             Type::Matrix { element, rows, columns } => (self.with_shape(element, Shape::Vector(columns)), Some(rows)),
             Type::Array { element, length } => (element, length),
             Type::Tuple(_) | Type::Nominal(_) => return self.read_fields(items, ty, span),
@@ -159,9 +220,9 @@ impl Program {
         self.expr(ExprKind::Construct(parts), ty, span)
     }
 
-    fn read_vector(&mut self, items: &mut Items, element: Ty, count: Ty, span: Span) -> Expr {
-        let ty = self.with_shape(element, Shape::Vector(count));
-        let Some(mut missing) = self.types.as_int(count) else { return self.reject_list(ty, span) };
+    fn read_vector(&mut self, items: &mut Items, ty: Ty, takes_vectors: bool, span: Span) -> Expr {
+        let (element, shape) = self.split_shape(ty);
+        let Some(mut missing) = self.element_count(shape) else { return self.reject_list(ty, span) };
         let mut parts = Vec::new();
         while missing > 0 {
             let Some(item) = items.next() else {
@@ -169,7 +230,7 @@ impl Program {
                 break;
             };
             let shape = Some(self.split_shape(item.ty).1)
-                .filter(|&shape| self.element_count(shape).is_some_and(|count| count <= missing));
+                .filter(|&shape| takes_vectors && self.element_count(shape).is_some_and(|count| count <= missing));
             let shape = shape.unwrap_or(Shape::Scalar);
             missing -= self.element_count(shape).unwrap_or(1).max(1);
             let part = self.with_shape(element, shape);
@@ -209,7 +270,7 @@ impl Program {
 
     /// One item fills the whole integer that some bit fields share.
     fn read_stored_fields(&mut self, items: &mut Items, owner: DefRef, ty: Ty, span: Span) -> Expr {
-        let StoredFields { stored, slots } = StoredFields::of(self, ty);
+        let StoredFields { stored, slots, .. } = StoredFields::of(self, ty);
         let (mut parts, mut shared) = (Vec::new(), None);
         for (field, slot) in self.fields(owner).into_iter().zip(slots) {
             let Some(range) = slot.bits.filter(|range| range.width > 0) else {
@@ -241,10 +302,16 @@ impl Program {
     }
 
     pub(crate) fn field_default(&mut self, owner: DefRef, field: Field, span: Span) -> Expr {
-        match field.def.filter(|&def| self.has_initializer(def)) {
-            Some(def) => self.expr(ExprKind::Initializer(def.with(owner.args)), field.ty, span),
-            None => self.default_of(field.ty, span, false),
+        let Some(def) = field.def else { return self.default_of(field.ty, span, false) };
+        if self.has_initializer(def) && !self.initializer_reads_this(def) {
+            return self.expr(ExprKind::Initializer(def.with(owner.args)), field.ty, span);
         }
+        let declared = self.type_of(def);
+        let is_generic = self.is_abstract(declared) && self.cx.frame.constructed.is_none();
+        if is_generic && !self.options.zero_initialize && !self.defs[def].is_library() {
+            return self.expr(ExprKind::Zero, field.ty, span);
+        }
+        self.default_of(field.ty, span, false)
     }
 
     /// The constructor that takes no arguments, unless the body being checked is a constructor of that type.
@@ -291,10 +358,22 @@ impl Program {
                 }
                 self.field_defaults(named, span)
             }
-            _ if self.is_abstract(ty) && self.element_class(ty).is_none() => ExprKind::Default,
+            _ if self.is_abstract(ty) && self.element_class(ty).is_none() && self.knows_default(ty) => {
+                ExprKind::Default
+            }
             _ => ExprKind::Zero,
         };
         Expr { kind, ty, span }
+    }
+
+    /// Whether the default of a generic type is that of its argument. Without a required constructor it is zeros.
+    fn knows_default(&mut self, ty: Ty) -> bool {
+        self.options.zero_initialize || !self.in_written_slang() || self.required_constructor(ty).is_some()
+    }
+
+    fn required_constructor(&mut self, ty: Ty) -> Option<DefRef> {
+        let constructors = Overloads::new(sym::INIT, self.constructors(ty), None);
+        Some(self.choose_overload(&constructors, &[]).ok()?.callee)
     }
 
     /// Whether `{}` would have to make up a resource, or skip a constructor that needs arguments.
@@ -342,6 +421,7 @@ impl Program {
     fn element_default(&mut self, ty: Ty, span: Span) -> Expr {
         match self.plain_struct(ty) {
             Some(named) => Expr { kind: self.field_defaults(named, span), ty, span },
+            None if self.is_abstract(ty) && !self.options.zero_initialize => self.expr(ExprKind::Zero, ty, span),
             None if matches!(self.types[ty], Type::Array { length: None, .. }) => self.expr(ExprKind::Zero, ty, span),
             None => self.default_of(ty, span, false),
         }
@@ -354,9 +434,8 @@ impl Program {
             return Some(self.default_of(ty, span, false));
         }
         if self.is_abstract(ty) && self.element_class(ty).is_none() {
-            let constructors = Overloads::new(sym::INIT, self.constructors(ty), None);
-            let chosen = self.choose_overload(&constructors, &[]).ok()?;
-            return Some(self.finish_call(chosen.callee, None, Vec::new(), span));
+            let constructor = self.required_constructor(ty)?;
+            return Some(self.finish_call(constructor, None, Vec::new(), span));
         }
         if self.plain_struct(ty).is_none() && !self.is_abstract(ty) {
             return None;

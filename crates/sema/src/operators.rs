@@ -5,7 +5,7 @@ use crate::convert::{common_scalar, is_literal, written_integer};
 use crate::term::{Overloads, Term};
 use crate::tree::{self, Expr, ExprKind};
 use crate::*;
-use argotc_base::{Scalar, Span};
+use argotc_base::Span;
 use argotc_syntax::ast::{self, BinaryOp, Modifiers, UnaryOp};
 use argotc_syntax::sym;
 
@@ -167,6 +167,10 @@ impl Program {
         match op {
             UnaryOp::Deref => return self.dereference(operand, span),
             UnaryOp::AddressOf => {
+                let [operand] = match self.declared_operator(BinaryOp::BitAnd.symbol(), [operand], span) {
+                    Ok(call) => return call,
+                    Err(operands) => operands,
+                };
                 if !self.in_library() {
                     self.require_addressable(&operand);
                     self.require_writable(
@@ -283,7 +287,7 @@ impl Program {
         let ty = place.ty;
         // The operation is done in the type of the place, so `i *= 0.5` multiplies by 0.
         if let (Some((element, _)), Some((_, shape))) = (self.numeric(ty), self.numeric(value.ty))
-            && element.as_scalar() != Some(Scalar::Bool)
+            && (element != Ty::BOOL || matches!(op, BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor))
             && !matches!(op, BinaryOp::Shl | BinaryOp::Shr)
             && !self.rules().widens_updates
         {
@@ -307,7 +311,11 @@ impl Program {
         Expr { kind: ExprKind::Update { place, old, new, gives_old, saves_operand }, ty, span }
     }
 
-    pub(crate) fn conditional(&mut self, [condition, then, otherwise]: [Expr; 3], span: Span) -> Expr {
+    pub(crate) fn conditional(&mut self, parts: [Expr; 3], span: Span) -> Expr {
+        let [condition, then, otherwise] = match self.declared_operator(sym::OP_CONDITIONAL, parts, span) {
+            Ok(call) => return call,
+            Err(parts) => parts,
+        };
         if [&condition, &then, &otherwise].iter().any(|part| part.ty == Ty::ERROR) {
             return Expr::error(span);
         }

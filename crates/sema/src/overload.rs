@@ -48,7 +48,7 @@ impl Program {
             let written = overloads.written.as_deref();
             let Ok(mut found) = self.match_candidate(candidate, written, args) else { continue };
             if counts_upcasts {
-                found.cost += self.upcasts(found.callee, written.map_or(0, <[Ty]>::len));
+                found.cost += self.upcasts(found.callee, written.map_or(0, <[Ty]>::len), args);
             }
             if best.first().is_some_and(|other| found.cost < other.cost) {
                 best.clear();

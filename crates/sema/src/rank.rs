@@ -1,12 +1,13 @@
 //! What decides between overloads whose arguments convert at the same cost.
 
 use crate::constraints::Demand;
-use crate::convert::Cost;
+use crate::convert::{Cost, common_scalar, scalar_cost};
 use crate::overload::Match;
 use crate::term::Overloads;
 use crate::tree::Expr;
 use crate::*;
 use argotc_base::Scalar;
+use argotc_syntax::ast::DeclKind;
 use argotc_syntax::sym;
 use std::cmp::Reverse;
 
@@ -19,8 +20,9 @@ fn scalar_gap(from: Scalar, to: Scalar) -> u32 {
 }
 
 impl Program {
-    /// The steps from each inferred generic argument's own interfaces up to those that its constraints name.
-    pub(crate) fn upcasts(&mut self, callee: DefRef, written: usize) -> Cost {
+    /// What it costs to meet the constraints on inferred generic arguments: the steps up from each one's own
+    /// interfaces, and once more any conversion that made a scalar conform.
+    pub(crate) fn upcasts(&mut self, callee: DefRef, written: usize, args: &[Expr]) -> Cost {
         let function = self.underived(callee.def);
         let first_inferred = self.defs[function].outer_params as usize + written;
         let mut total = 0;
@@ -30,9 +32,21 @@ impl Program {
             {
                 let [ty, bound] = [constraint.subject, bound].map(|part| self.substitute(part, callee.args));
                 total += self.steps_to(ty, bound);
+                if let Some((given, taken)) = self.given_scalar(function, constraint.subject, args).zip(ty.as_scalar())
+                    && !self.conforms(Ty::scalar(given), bound)
+                {
+                    total += scalar_cost(given, taken);
+                }
             }
         }
         total
+    }
+
+    /// The common element of the arguments for the parameters whose element is `generic`.
+    fn given_scalar(&mut self, function: DefId, generic: Ty, args: &[Expr]) -> Option<Scalar> {
+        let signature = self.signature(function);
+        let given = signature.explicit_params().iter().zip(args).filter(|(it, _)| self.split_shape(it.ty).0 == generic);
+        given.filter_map(|(_, arg)| self.split_shape(arg.ty).0.as_scalar()).reduce(common_scalar)
     }
 
     fn steps_to(&mut self, ty: Ty, bound: Ty) -> Cost {
@@ -71,10 +85,17 @@ impl Program {
         };
         // A parameter of function type is a hidden generic one, and counts after those that are written.
         let hidden = def.params().filter(|&param| self.text(self.defs[param].name).is_empty()).count() as u32;
+        let has_default = |&param: &DefId| {
+            matches!(
+                self.decl_kind(param),
+                Some(DeclKind::TypeParam { default: Some(_), .. } | DeclKind::ValueParam { default: Some(_), .. })
+            )
+        };
+        let required = def.params().filter(|param| !has_default(param)).count();
         (
             self.fitness(function, overloads),
             (owner.kind == DefKind::Interface, extends_any_type, is_extension),
-            (def.own_params, hidden),
+            (required, hidden),
             found.distance,
             if is_extension { owner.own_params } else { 0 },
             self.overload_rank(function),

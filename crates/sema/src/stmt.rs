@@ -363,6 +363,9 @@ impl Program {
         let constant = value.as_ref().filter(|_| is_constant).and_then(|value| self.constant(value));
 
         let local = self.declare_local(decl.name, ty, decl.name_span, decl.modifiers);
+        if let Some(value) = value.as_ref().filter(|_| is_constant && constant.is_none() && !self.in_library()) {
+            self.note_constant_array(local, value);
+        }
         let declared = &mut self.cx.frame.locals[local];
         (declared.constant, declared.attributes) = (constant.filter(|_| init.is_some()), decl.attributes);
         StmtKind::Let(local, value)

@@ -31,6 +31,7 @@ pub struct StoredFields {
     pub stored: Vec<StoredField>,
     /// One for each declared field.
     pub slots: Vec<Slot>,
+    groups: usize,
 }
 
 /// Consecutive bit fields that share one integer.
@@ -59,7 +60,7 @@ impl StoredFields {
                 for field in program.fields(named).iter() {
                     let Some((width, storage_bits)) = field.def.and_then(|def| bit_field(program, def, field.ty))
                     else {
-                        fields.close(group.take(), msvc);
+                        fields.close(program, group.take());
                         fields.push(StoredField { def: field.def, name: field.name, ty: field.ty });
                         continue;
                     };
@@ -68,14 +69,14 @@ impl StoredFields {
                             || group.used_bits + width > group.storage_bits.max(storage_bits)
                             || is_parted_by_size && group.storage_bits != storage_bits
                     };
-                    fields.close(group.take_if(is_full), msvc);
+                    fields.close(program, group.take_if(is_full));
                     let group = group.get_or_insert(Group { first_slot: fields.slots.len(), ..Group::default() });
                     let bits = Some(BitRange { offset: group.used_bits, width });
                     fields.slots.push(Slot { stored: fields.stored.len() as u32, bits });
                     group.used_bits += width;
                     group.storage_bits = group.storage_bits.max(storage_bits);
                 }
-                fields.close(group, msvc);
+                fields.close(program, group);
             }
             _ => program.types.pack_items(ty).into_iter().flatten().for_each(|item| plain(Symbol::EMPTY, item)),
         }
@@ -87,13 +88,17 @@ impl StoredFields {
         self.stored.push(field);
     }
 
-    fn close(&mut self, group: Option<Group>, msvc: bool) {
+    fn close(&mut self, program: &mut Program, group: Option<Group>) {
+        let msvc = program.options.msvc_bit_fields;
         let Some(group) = group.filter(|group| group.used_bits > 0) else { return };
         for range in self.slots[group.first_slot..].iter_mut().filter_map(|slot| slot.bits.as_mut()).filter(|_| msvc) {
             range.offset = group.storage_bits.saturating_sub(range.offset + range.width);
         }
         let storage = Scalar::integer(group.storage_bits, false).unwrap_or(Scalar::U32);
-        self.stored.push(StoredField { def: None, name: Symbol::EMPTY, ty: Ty::scalar(storage) });
+        // Reflection shows it under slangc's name.
+        let name = program.syntax.names.intern(&format!("$bit_field_backing_{}", self.groups));
+        self.groups += 1;
+        self.stored.push(StoredField { def: None, name, ty: Ty::scalar(storage) });
     }
 }
 

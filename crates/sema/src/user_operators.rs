@@ -1,12 +1,12 @@
 //! Operators that are functions: a user's, and those of the library.
 
 use crate::builtin_types::{ElementClass, Shape};
-use crate::convert::Cost;
+use crate::convert::{Cost, cost};
 use crate::members::Candidates;
 use crate::term::Overloads;
 use crate::tree::Expr;
 use crate::*;
-use argotc_base::{Scalar, Span, Symbol};
+use argotc_base::{Diagnostic, Scalar, Span, Symbol};
 use argotc_syntax::ast::{BinaryOp, Modifiers, UnaryOp};
 use argotc_syntax::sym;
 
@@ -76,12 +76,51 @@ impl Program {
         let element = self.split_shape(operand).0;
         let cost = |arg: &Expr| {
             let is_scalar = !in_glsl && self.split_shape(arg.ty).1 == Shape::Scalar;
-            self.conversion_cost(arg, if is_scalar { element } else { operand }).unwrap_or(0)
+            let is_misshapen = !is_scalar && self.split_shape(arg.ty).1 != self.split_shape(operand).1;
+            let otherwise = if is_misshapen { cost::LOSSY * 2 } else { 0 };
+            self.conversion_cost(arg, if is_scalar { element } else { operand }).unwrap_or(otherwise)
         };
-        let builtin: Cost = args.iter().map(cost).sum();
+        // A shift takes a count of any type.
+        let is_shift = [BinaryOp::Shl, BinaryOp::Shr].iter().any(|op| op.symbol() == name);
+        let builtin: Cost = args.iter().take(if is_shift { 1 } else { 2 }).map(cost).sum();
         let overload = self.defs[chosen.callee.def];
         let yields = overload.own_params > 0 && !overload.is_library() && element.as_scalar().is_some();
         (chosen.cost < builtin || (chosen.cost == builtin && !yields)).then_some(chosen.callee)
+    }
+
+    /// A call of a user's `,`, `?:` or unary `&` whose first operand is a struct, or else the operands.
+    pub(crate) fn declared_operator<const N: usize>(
+        &mut self,
+        name: Symbol,
+        args: [Expr; N],
+        span: Span,
+    ) -> Result<Expr, [Expr; N]> {
+        if !self.tables.has_operators || self.in_library() || self.plain_struct(args[0].ty).is_none() {
+            return Err(args);
+        }
+        let mut candidates = self.lookup_in_scope(name);
+        candidates.retain(|it| !self.defs[it.def].is_library() && !self.needs_instance(it.def));
+        match self.choose_overload(&Overloads::new(name, candidates, None), &args) {
+            Ok(chosen) => Ok(self.finish_call(chosen.callee, None, args.into(), span)),
+            Err(_) => Err(args),
+        }
+    }
+
+    /// Warns of an overload whose own operands always take the built-in operator.
+    pub(crate) fn check_operator_is_reachable(&mut self, def: DefId) {
+        let Def { name, span, module, .. } = self.defs[def];
+        let Some(op) = self.text(name).strip_prefix("operator").and_then(BinaryOp::from_name) else { return };
+        let signature = self.signature(def);
+        if let [left, right] = signature.params[..]
+            && !self.modules[module].language.glsl
+            && self.is_fixed_binary(op, left.ty, right.ty)
+            && self.common_shape(self.split_shape(left.ty).1, self.split_shape(right.ty).1).is_some()
+        {
+            let message = "for operands of these types the built-in operator is used, not this overload";
+            self.report(
+                Diagnostic::warning(codes::HIDDEN_OPERATOR, span, message).with_help("make it a named function"),
+            );
+        }
     }
 
     /// The operator functions in scope and in the operands' types, and those that are methods of the first operand.

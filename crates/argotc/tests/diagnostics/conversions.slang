@@ -34,7 +34,12 @@ void lists()
 {
     Packed packed = { 1, 2 }; //~ error 30523
     Counter counter = { 2 }; //~ error 30513
+    float3 short = { float2(1, 2) }; //~ error 30019
+    Item item = Item(1, 2); //~ error 39999
 }
+
+float2x2 operator*(float2x2 a, float2x2 b) { return mul(a, b); } //~ warning 90311
+float2 operator*(float2x2 a, float2 b) { return mul(a, b); }
 
 bool ordered<T : __BuiltinFloatingPointType>(vector<T, 2> a, vector<T, 2> b)
 {
