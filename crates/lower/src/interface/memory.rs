@@ -31,7 +31,7 @@ pub(super) fn unpadded_size(layout: &TypeLayout) -> u32 {
             last_start + scalar.bytes() * if row_major { columns } else { rows }
         }
         (&layout::Type::Interface { payload, .. }, _) => layout::INTERFACE_HEADER + payload,
-        (layout::Type::Array(..), Some(element)) => last_start + unpadded_size(element),
+        (layout::Type::Array(_, Some(_)), Some(element)) => last_start + unpadded_size(element),
         _ => {
             let last = layout
                 .fields()
