@@ -58,7 +58,7 @@ void bitsAreKept()
 {
     uint3 low, high;
     asuint(double3(1, 2, -2) + ZERO, low, high);
-    CHECK(all(low == 0) && high.x == 0x3FF00000 && high.z == 0xC0000000 && vk::SubgroupScope == 3);
+    CHECK(all(low == 0) && high.x == 0x3FF00000 && high.z == 0xC0000000 && asuint(2.0f) == high.y && vk::SubgroupScope == 3);
 }
 
 [numthreads(1, 1, 1)]

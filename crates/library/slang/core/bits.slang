@@ -41,6 +41,20 @@ void asuint(double value, out uint low, out uint high)
     high = words.y;
 }
 
+void asuint<let N : int>(vector<double, N> value, out vector<uint, N> low, out vector<uint, N> high)
+{
+    low = high = 0;
+    for (int i = 0; i < N; i++)
+        asuint(value[i], low[i], high[i]);
+}
+
+void asuint<let N : int, let M : int>(matrix<double, N, M> value, out matrix<uint, N, M> low, out matrix<uint, N, M> high)
+{
+    low = high = 0;
+    for (int i = 0; i < N; i++)
+        asuint(value[i], low[i], high[i]);
+}
+
 // These go through the packing ops, which need no 16-bit types on the device.
 float f16tof32(uint value) { return __op<float2>(unpack_half2x16, value).x; }
 uint f32tof16(float value) { return __op(pack_half2x16, float2(value, 0.0)); }

@@ -51,20 +51,6 @@ vector<double, N> asdouble<let N : int>(vector<uint, N> low, vector<uint, N> hig
     return result;
 }
 
-void asuint<let N : int>(vector<double, N> value, out vector<uint, N> low, out vector<uint, N> high)
-{
-    low = high = 0;
-    for (int i = 0; i < N; i++)
-        asuint(value[i], low[i], high[i]);
-}
-
-void asuint<let N : int, let M : int>(matrix<double, N, M> value, out matrix<uint, N, M> low, out matrix<uint, N, M> high)
-{
-    low = high = 0;
-    for (int i = 0; i < N; i++)
-        asuint(value[i], low[i], high[i]);
-}
-
 // The type of the value says whether the comparison is signed.
 @for prefix in RW | RasterizerOrdered
 extension ${prefix}ByteAddressBuffer
