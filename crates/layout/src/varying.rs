@@ -167,8 +167,8 @@ impl<'a> Varyings<'a> {
                 ty = Arc::new(Type::Matrix { scalar, rows, columns, row_major });
                 let room = if row_major { self.room(scalar, rows, columns) } else { self.room(scalar, columns, rows) };
                 // slangc counts by the default order, whatever the matrix states. Too few would overlap what follows.
-                let counted =
-                    if self.layouter.options.row_major || variable.annotations.is_glsl { rows } else { columns };
+                let counts_rows = variable.annotations.is_glsl || self.has_dxc_rows(variable);
+                let counted = if self.layouter.options.row_major || counts_rows { rows } else { columns };
                 let locations = if self.is_stage_io() { room.locations.max(counted) } else { counted };
                 (self.leaf(&ty, Room { locations, ..room }), Parts::None)
             }
@@ -247,7 +247,12 @@ impl<'a> Varyings<'a> {
     fn is_by_rows(&self, row_major: bool, variable: &Variable) -> bool {
         let options = &self.layouter.options;
         let is_native = variable.annotations.is_glsl || options.target == Target::Glsl && !options.row_major;
-        row_major || is_native && self.is_stage_io()
+        row_major || is_native && self.is_stage_io() || self.has_dxc_rows(variable)
+    }
+
+    /// DXC's SPIR-V has a row at each location, whatever the matrix states.
+    fn has_dxc_rows(&self, variable: &Variable) -> bool {
+        variable.annotations.is_hlsl && self.is_stage_io() && self.layouter.options.model() != Model::Direct3D
     }
 
     fn room(&self, scalar: Scalar, vectors: u32, lanes: u32) -> Room {

@@ -15,3 +15,9 @@ struct Vertex { float4 position : SV_Position; float2 late : SV_ClipDistance3; f
 
 [shader("vertex")]
 Vertex vertex(float4 corner : SV_Position) { return (Vertex)corner.x; } //= corner Location 0
+
+[shader("vertex")]
+float4 instanced(float4x3 world : WORLD, float weight : WEIGHT) : SV_Position //= weight Location 4
+{
+    return float4(world[1], weight);
+}
