@@ -57,9 +57,13 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// The first error's line, as in `error[E30015]: undefined identifier`.
-fn first_error(messages: &str) -> &str {
-    messages.lines().find(|line| line.contains("error")).unwrap_or("it crashes")
+/// The first error's heading, the source that it is about, and its label.
+fn first_error(messages: &str) -> String {
+    let mut lines = messages.lines().skip_while(|line| !line.split([':', '[']).next().is_some_and(|it| it.ends_with("error")));
+    let Some(heading) = lines.next() else { return "it crashes".into() };
+    let excerpt = lines.take_while(|line| line.contains('|') || line.contains("-->")).filter_map(|line| line.split_once('|'));
+    let parts = excerpt.map(|(_, text)| text.trim_start_matches([' ', '^']).trim()).filter(|text| !text.is_empty());
+    std::iter::once(heading).chain(parts).collect::<Vec<_>>().join(" | ")
 }
 
 /// What spirv-val has against the code.
@@ -106,8 +110,9 @@ impl Comparer {
             (Err(_), _) => return Ok(None),
         };
         let is_theirs_valid = complaint(theirs)?.is_none();
-        if let Some(complaint) = complaint(ours.bytes())? {
-            return Ok(Some(format!("invalid{}: {complaint}", if is_theirs_valid { "" } else { " like slangc's" })));
+        // The source's own SPIR-V can make any compiler's code invalid.
+        if let Some(complaint) = complaint(ours.bytes())?.filter(|_| is_theirs_valid || !source.contains("spirv_asm")) {
+            return Ok(Some(format!("invalid: {complaint}")));
         }
         let json = [ours.reflection_json().unwrap_or_default(), answer.file("reflection.json")?];
         if let Some(difference) = reflection::difference(&json[0], &json[1])? {
