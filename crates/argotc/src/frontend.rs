@@ -162,7 +162,7 @@ impl Compilation {
                 if let Some(stage) = self.marked_stage(function).filter(|_| is_wanted) {
                     let request = self.entry_request(function, stage, &[])?;
                     let has_code = self.program.has_code(function);
-                    if has_target && has_code && !seen.insert((stage, self.program.qualified_name(function))) {
+                    if has_target && has_code && !seen.insert((stage, request.name.clone())) {
                         let message = format!("another {} entry point is called `{}`", stage.name(), request.name);
                         return Err(self.fail(Diagnostic::error(
                             Code(38001),
@@ -231,7 +231,7 @@ impl Compilation {
         for written in &code.conformances {
             let ty = self.parse_type(source.modules[0], &written.ty)?;
             let interface = self.parse_type(source.modules[0], &written.interface)?;
-            if !self.program.conforms(ty, interface) {
+            if !self.program.is_interface(interface) || !self.program.conforms(ty, interface) {
                 let message = format!("`-conformance`: `{}` does not conform to `{}`", written.ty, written.interface);
                 return Err(self.fail(Diagnostic::error(Code(38029), Span::NONE, message)));
             }

@@ -1,7 +1,7 @@
 //! Binds a whole program: annotated parameters first, then the others in the room that is left.
 
 use crate::allocator::{Allocator, NOBODY};
-use crate::check::check_uniform;
+use crate::check::{check_uniform, is_unsized_data};
 use crate::type_layout::Packer;
 use crate::varying::Varyings;
 use crate::*;
@@ -104,7 +104,7 @@ impl Binder<'_> {
     fn global_scope(&mut self, globals: &[Parameter]) -> Scope {
         let buffer = self.layouter.constant_buffer(Storage::Default);
         let mut packer = Packer::new(buffer.0);
-        let mut parameters = Vec::with_capacity(globals.len());
+        let (mut parameters, mut open_ended) = (Vec::with_capacity(globals.len()), None);
         for Parameter { variable, mode } in globals {
             self.layouter.span = variable.span;
             let is_uniform = *mode == Mode::Uniform;
@@ -112,6 +112,13 @@ impl Binder<'_> {
                 if is_uniform { self.global_uniform(variable, buffer.0) } else { self.global_varying(variable, *mode) };
             if let Some(binding) = var.bindings.iter_mut().find(|binding| binding.kind == Kind::Bytes) {
                 *binding = packer.add_bytes(&var.layout, None);
+            }
+            let is_open = is_unsized_data(&var.layout) && !self.model.stores_resources();
+            if var.binding(Kind::Bytes).is_some()
+                && let Some(open) = std::mem::replace(&mut open_ended, is_open.then_some(variable.span))
+            {
+                let message = "only the last of the global uniforms can be an array with no length";
+                self.report(Diagnostic::error(Code(31215), open, message));
             }
             parameters.push(ParameterLayout { var, is_uniform, kind: None, is_explicit: true, output: None });
         }
@@ -130,8 +137,8 @@ impl Binder<'_> {
                     parts: Parts::None,
                 })
             }
-            storage @ (Storage::PushConstant | Storage::ShaderRecord) => {
-                self.layouter.special_buffer(&variable.ty, storage)
+            Storage::PushConstant | Storage::ShaderRecord => {
+                self.layouter.special_buffer(&variable.ty, &variable.annotations)
             }
             _ => self.layouter.layout(&variable.ty, rules),
         };

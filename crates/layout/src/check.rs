@@ -20,7 +20,7 @@ fn find<T>(layout: &TypeLayout, span: Span, test: &dyn Fn(&TypeLayout, Span) -> 
     None
 }
 
-fn is_unsized_data(layout: &TypeLayout) -> bool {
+pub(crate) fn is_unsized_data(layout: &TypeLayout) -> bool {
     matches!(*layout.ty, Type::Array(_, None)) && layout.element().is_some_and(|element| element.has_bytes())
 }
 

@@ -291,8 +291,15 @@ impl Layouter {
     }
 
     /// The layout of a global that asks to be a push constant or a shader record.
-    pub(crate) fn special_buffer(&mut self, ty: &Arc<Type>, storage: Storage) -> Arc<TypeLayout> {
+    pub(crate) fn special_buffer(&mut self, ty: &Arc<Type>, annotations: &Annotations) -> Arc<TypeLayout> {
+        let storage = annotations.storage;
         let group = match &**ty {
+            // In Slang, a constant buffer keeps its rules as a shader record.
+            Type::Group(group @ Group { kind: GroupKind::ConstantBuffer, rules: None, .. })
+                if storage == Storage::ShaderRecord && !annotations.is_hlsl && !annotations.is_glsl =>
+            {
+                Group { rules: Some(self.options.uniform_rules()), ..group.clone() }
+            }
             Type::Group(group) => group.clone(),
             _ => Group { kind: GroupKind::ConstantBuffer, element: ty.clone(), rules: None },
         };

@@ -62,11 +62,14 @@ impl Program {
         let (result, wanted) =
             (self.substitute(ours.result, given.args), self.substitute(theirs.result, expected.args));
         let is_pair = |ty| self.types.nominal(ty).is_some_and(|it| self.defs[it.def].name == sym::DIFFERENTIAL_PAIR);
+        // A static derivative of a method takes the pair for `this` first.
+        let has_paired_this = theirs.has_this && !ours.has_this && is_pair(theirs.params[0].ty);
         if mode == DerivativeMode::Forward && is_pair(wanted) && !is_pair(result) && result != Ty::ERROR {
             let message = format!("this derivative must return `{}`", self.type_name(wanted));
             self.error(argotc_base::Code(38106), self.defs[given.def].span, message);
         }
-        let mut pairs = ours.explicit_params().iter().rev().zip(theirs.explicit_params().iter().rev());
+        let expected_params = if has_paired_this { &theirs.params[..] } else { theirs.explicit_params() };
+        let mut pairs = ours.explicit_params().iter().rev().zip(expected_params.iter().rev());
         let is_written = |param: &Param| (param.direction.writes(), param.direction == Direction::Out);
         if !self.defs[given.def].is_library()
             && let Some((param, _)) = pairs.find(|(ours, theirs)| is_written(ours) != is_written(theirs))

@@ -353,14 +353,13 @@ impl<'a> Checker<'a> {
         if let Some(((callee, _), mode)) = self.call(expr).zip(self.mode)
             && self.stops_derivative(callee, mode)
             && !(self.program.has_no_diff_result(callee) && expr.ty != Ty::VOID)
+            && sources.iter().any(|source| self.is_carried(source))
         {
-            if sources.into_iter().any(|source| self.is_carried(source)) {
-                let message = format!("no derivative passes through `{}`", self.program.qualified_name(callee));
-                let help = "mark the function `[Differentiable]`, or the call `no_diff`";
-                self.program.report(Diagnostic::error(LOST_IN_CALL, expr.span, message).with_help(help));
-            }
-            return;
+            let message = format!("no derivative passes through `{}`", self.program.qualified_name(callee));
+            let help = "mark the function `[Differentiable]`, or the call `no_diff`";
+            return self.program.report(Diagnostic::error(LOST_IN_CALL, expr.span, message).with_help(help));
         }
+        // Also behind such a call, as a source may have lost its derivative in another.
         sources.into_iter().for_each(|source| self.want(source));
     }
 }

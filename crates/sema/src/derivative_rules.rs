@@ -68,6 +68,7 @@ impl Program {
 
     /// What meets a differentiable requirement must be differentiable in the same directions.
     pub(crate) fn check_differentiable_witness(&mut self, requirement: DefId, witness: DefId) {
+        let witness = self.adapted(witness).unwrap_or(witness);
         if self.defs[witness].is_library()
             || self.defs[witness].syntax().is_none()
             || self.defs[witness].kind != DefKind::Function
@@ -86,6 +87,16 @@ impl Program {
             let diagnostic = Diagnostic::error(UNDIFFERENTIABLE_WITNESS, self.defs[witness].span, message);
             self.report(diagnostic.with_help("mark it `[Differentiable]`, or give both its derivatives"));
         }
+    }
+
+    /// The method that an adapter calls, if `function` is one.
+    fn adapted(&mut self, function: DefId) -> Option<DefId> {
+        let Def { origin: Origin::Synthesized, kind: DefKind::Function, name, .. } = self.defs[function] else {
+            return None;
+        };
+        let body = self.body(function)?;
+        let callee = crate::validate::root_of(body.returned()?).named()?;
+        (self.defs[callee].name == name).then_some(callee)
     }
 
     /// Checks a `Differential` that the user chose.

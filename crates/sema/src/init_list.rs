@@ -41,6 +41,10 @@ impl Program {
         if let Some(ty) = self.flat_list_type(&items, ty) {
             return self.flat_list(items, ty, span);
         }
+        if self.in_written_slang() && self.skips_base_constructor(ty) && !matches!(&items[..], [only] if only.ty == ty)
+        {
+            return self.reject_list(ty, span);
+        }
         let is_numeric = self.numeric(ty).is_some();
         // One item of the type itself is no copy, but its first part.
         let is_filled =
@@ -143,6 +147,12 @@ impl Program {
             }
             _ => Err(items),
         }
+    }
+
+    /// Whether it is a struct with no constructor of its own, which cannot be built because a base has one.
+    fn skips_base_constructor(&mut self, ty: Ty) -> bool {
+        let Some(base) = self.plain_struct(ty).and_then(|named| self.base_struct(named)) else { return false };
+        !self.has_written_constructor(ty) && (self.has_written_constructor(base) || self.skips_base_constructor(base))
     }
 
     fn reject_list(&mut self, ty: Ty, span: Span) -> Expr {
@@ -352,7 +362,9 @@ impl Program {
             }
             Type::Nominal(named) if self.plain_struct(ty).is_some() => {
                 let is_inside = self.cx.frame.constructed.is_some();
-                let needs_arguments = is_written && !is_inside && self.has_written_constructor(ty);
+                let needs_arguments = is_written
+                    && !is_inside
+                    && (self.has_written_constructor(ty) || self.in_written_slang() && self.skips_base_constructor(ty));
                 if needs_arguments && !self.defs[named.def].is_library() && !self.is_default_initializable(ty) {
                     return self.reject_list(ty, span);
                 }

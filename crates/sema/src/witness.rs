@@ -362,11 +362,34 @@ impl Program {
                     let key = WitnessKey { holder, requirement: part.with(args) };
                     match self.witness(key) {
                         Some(witness) => self.check_differentiable_witness(part, witness.def),
-                        None => self.report_missing(key, span),
+                        None => {
+                            self.report_missing(key, span);
+                            self.report_inherited(holder, named.def);
+                        }
                     }
                 }
             }
             self.check_required_constraints(named.def.with(args), span);
+        }
+    }
+
+    /// As slangc does, also blames the place where another interface of `holder` brings in one that is not met.
+    #[cold]
+    fn report_inherited(&mut self, holder: DefId, unmet: DefId) {
+        for interface in self.stated_interfaces(holder) {
+            let Some(derived) = self.types.nominal(interface).filter(|it| !self.defs[it.def].is_library()) else {
+                continue;
+            };
+            let bases = self.bases(derived.def);
+            if self.types[bases].iter().any(|&base| self.types.nominal(base).is_some_and(|it| it.def == unmet)) {
+                let (this, span) = (self.self_type(holder), self.defs[derived.def].span);
+                let message = format!(
+                    "`{}` does not conform to `{}`, which this inherits",
+                    self.type_name(this),
+                    self.qualified_name(unmet)
+                );
+                self.error(codes::MISSING_REQUIREMENT, span, message);
+            }
         }
     }
 

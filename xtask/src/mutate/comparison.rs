@@ -59,9 +59,11 @@ impl<'a> Subject<'a> {
 
 /// The first error's heading, the source that it is about, and its label.
 fn first_error(messages: &str) -> String {
-    let mut lines = messages.lines().skip_while(|line| !line.split([':', '[']).next().is_some_and(|it| it.ends_with("error")));
+    let mut lines =
+        messages.lines().skip_while(|line| !line.split([':', '[']).next().is_some_and(|it| it.ends_with("error")));
     let Some(heading) = lines.next() else { return "it crashes".into() };
-    let excerpt = lines.take_while(|line| line.contains('|') || line.contains("-->")).filter_map(|line| line.split_once('|'));
+    let excerpt =
+        lines.take_while(|line| line.contains('|') || line.contains("-->")).filter_map(|line| line.split_once('|'));
     let parts = excerpt.map(|(_, text)| text.trim_start_matches([' ', '^']).trim()).filter(|text| !text.is_empty());
     std::iter::once(heading).chain(parts).collect::<Vec<_>>().join(" | ")
 }
@@ -73,8 +75,10 @@ fn complaint(code: &[u8]) -> Result<Option<String>> {
     Ok(crate::check_spirv::validate(file.path())?.err().map(|complaint| complaint.to_string()))
 }
 
-fn unequal_value(ours: &Arguments, theirs: &Arguments) -> Option<String> {
-    (0..ours.resources.len()).filter(|&index| ours.resources[index].is_writable).find_map(|index| {
+/// In the resources that the case has expected values for.
+fn unequal_value(case: &Case, ours: &Arguments, theirs: &Arguments) -> Option<String> {
+    let is_output = |&index: &usize| list(case, "expect").iter().any(|it| it["name"] == *ours.resources[index].name);
+    (0..ours.resources.len()).filter(is_output).find_map(|index| {
         let whole = ours.whole(index);
         let mut pairs = ours.numbers(&whole).into_iter().zip(theirs.numbers(&whole)).enumerate();
         let (at, (ours, theirs)) = pairs.find(|(_, (ours, theirs))| !is_close(theirs.number(), *ours))?;
@@ -111,21 +115,23 @@ impl Comparer {
         };
         let is_theirs_valid = complaint(theirs)?.is_none();
         // The source's own SPIR-V can make any compiler's code invalid.
-        if let Some(complaint) = complaint(ours.bytes())?.filter(|_| is_theirs_valid || !source.contains("spirv_asm")) {
+        if let Some(complaint) = complaint(ours.bytes())?.filter(|_| is_theirs_valid || !source.contains("spirv_")) {
             return Ok(Some(format!("invalid: {complaint}")));
         }
         let json = [ours.reflection_json().unwrap_or_default(), answer.file("reflection.json")?];
         if let Some(difference) = reflection::difference(&json[0], &json[1])? {
             return Ok(Some(format!("{REFLECTION} differs: {difference}")));
         }
-        // The interpreter refuses what has no defined result, such as a read out of bounds.
+        // The interpreter refuses what has no defined result, such as a read out of bounds. It cannot see
+        // a read of what only argotc sets to zero.
         if !is_theirs_valid
+            || answer.messages.contains("uninitialized")
             || case["expect"].is_null()
             || subject.run(&source, &mut devices::reference(Checks::default()), None).is_err()
         {
             return Ok(None);
         }
         let ours = subject.run(&source, &mut self.device, None)?;
-        Ok(unequal_value(&ours, &subject.run(&source, &mut self.device, answer.code)?))
+        Ok(unequal_value(case, &ours, &subject.run(&source, &mut self.device, answer.code)?))
     }
 }

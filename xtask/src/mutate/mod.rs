@@ -25,9 +25,11 @@ const MUTATIONS_PER_SEED: usize = 12;
 const REFUSALS_EVERY: u64 = 3;
 
 struct Finding {
+    case: String,
+    changes: Vec<String>,
     difference: String,
-    /// What was changed, in words.
-    mutations: Vec<String>,
+    /// `None` if the difference is a new one.
+    class: Option<&'static str>,
     source: String,
 }
 
@@ -117,13 +119,13 @@ impl Mutator<'_> {
                 (start, size) = (0, size.min(mutations.len()) / 2);
             }
         }
+        let changes: Vec<String> = mutations.iter().map(|mutation| mutation.describe(original)).collect();
+        let class = known::class_of(&format!("{difference} {}", changes.join(" ")));
         let mut source = apply(original, &mutations);
-        if is_new && self.shrinks_lines {
+        if class.is_none() && self.shrinks_lines {
             source = self.fewest_lines(case, &source, &mut difference)?;
         }
-        let mutations = mutations.iter().map(|mutation| mutation.describe(original));
-        let mutations = std::iter::once(text(case, "id").into()).chain(mutations).collect();
-        Ok(Some(Finding { difference, mutations, source }))
+        Ok(Some(Finding { case: text(case, "id").into(), changes, difference, class, source }))
     }
 
     /// Whether `source` shows a difference of the same sort, which then takes the place of `difference`.
@@ -182,8 +184,8 @@ pub fn run(arguments: &[String]) -> Result {
     let mut mutator = Mutator { folder: &folder, compare, shrinks_lines: !keeps_lines, mutants: 0, mutations: 0 };
     let (mut known, mut new) = (BTreeMap::<_, usize>::new(), 0);
     for seed in first..first + count {
-        for (index, Finding { difference, mutations, source }) in mutator.seed(seed, &cases)?.into_iter().enumerate() {
-            let class = known::class_of(&difference);
+        for (index, finding) in mutator.seed(seed, &cases)?.into_iter().enumerate() {
+            let Finding { case, changes, difference, class, source } = finding;
             match class {
                 Some(class) => *known.entry(class).or_default() += 1,
                 None => new += 1,
@@ -191,7 +193,7 @@ pub fn run(arguments: &[String]) -> Result {
             if class.is_none() || verbose {
                 let path = output.join(format!("{seed}-{index}.slang"));
                 std::fs::write(&path, source)?;
-                println!("{}: {difference}\n    {}", path.display(), mutations.join("\n    "));
+                println!("{}: {difference}\n    {case}, {}", path.display(), changes.join(", "));
             }
         }
     }
@@ -225,7 +227,7 @@ void main()
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("case.slang"), SOURCE).unwrap();
         let cases = [serde_json::json!({
-            "id": "case", "source": "case.slang", "args": ["-entry", "main", "-stage", "compute"], "expect": [],
+            "id": "case", "source": "case.slang", "args": ["-entry", "main", "-stage", "compute"], "expect": [{ "name": "output" }],
             "resources": [{ "name": "output", "kind": "storage_buffer", "size": 64 }],
         })];
         let mut comparer = Comparer::new(folder.path());
@@ -233,7 +235,7 @@ void main()
         let compare = &mut |case: &Case, source: &str| comparer.difference(case, source);
         let mut mutator = Mutator { folder: folder.path(), compare, shrinks_lines: true, mutants: 0, mutations: 0 };
         let findings = (0..40).flat_map(|seed| mutator.seed(seed, &cases).unwrap());
-        findings.into_iter().find(|it| known::class_of(&it.difference).is_none()).expect("the fault is caught")
+        findings.into_iter().find(|it| it.class.is_none()).expect("the fault is caught")
     }
 
     #[test]
@@ -246,9 +248,9 @@ void main()
             };
             source.lines().map(|it| line(it) + "\n").collect()
         };
-        let Finding { difference, mutations, source } = first_finding(misread);
+        let Finding { difference, changes, source, .. } = first_finding(misread);
         assert!(difference.starts_with(comparison::VALUES), "{difference}");
-        assert_eq!(mutations.len(), 2, "{mutations:?}");
+        assert_eq!(changes.len(), 1, "{changes:?}");
         assert!(source.contains("static const") && source.matches("output[").count() == 1, "{source}");
     }
 }

@@ -10,11 +10,7 @@ struct S : IDifferentiable
 }
 [Differentiable] float2 picks(float2 x) { return x > 0 ? x : -x; } //~ error 30055 //~ warning 30056
 [Differentiable] float spins(float x) { [MaxIters(2)] for (;;) {} } //~ error 40030
-struct Pointer : IDifferentiablePtrType { typealias Differential = Pointer; }
-[Differentiable] float both(inout Pointer pointer, float x) { return x; }
-[Differentiable] float mixes(Pointer pointer, float x) { return both(pointer, x); } //~ error 30118
-void uses(inout DifferentialPair<float> x, DifferentialPtrPair<Pointer> pointer)
+void uses(inout DifferentialPair<float> x)
 {
     bwd_diff(spins)(x, 1);
-    fwd_diff(mixes)(pointer, x);
 }

@@ -10,3 +10,5 @@ void uses()
     take<Restated>();
     take<Derived>(); //~ error 39999
 }
+extern struct Linked;
+export struct Incomplete { Linked part; } //~ error 31203

@@ -15,3 +15,5 @@ volatile void i() {} //~ error 31201
 precise struct P {} //~ error 31201
 static namespace N {} //~ error 31201
 cbuffer C { inout int j; } //~ error 31201
+void k(globallycoherent int value) {} //~ error 31201
+struct NoPayload { float a : read(caller); } //~ error 31201

@@ -13,3 +13,5 @@ Texture2D readOnly : register(u0); //~ error 31222
 RWStructuredBuffer<int> written[2] : register(t0); //~ error 31222
 Sampler2D combined : register(t1) : register(s1);
 uniform float scale = 2; //~ error 31224
+[format("rgba16f")] RWTexture2D<uint4> floats; //~ error 31101
+namespace Inner { type_param T; } //~ error 30305

@@ -154,7 +154,11 @@ impl Reader<'_> {
                 "pow2" => [Mode::SpacingEqual, Mode::SpacingPowerOfTwo].into_iter().for_each(|mode| self.add(mode, 0)),
                 "fractional_even" => self.add(Mode::SpacingFractionalEven, 0),
                 "fractional_odd" => self.add(Mode::SpacingFractionalOdd, 0),
-                _ => self.error(31002, attribute.span(), format!("unknown partitioning `{text}`")),
+                _ => {
+                    let span = self.program.defs[self.function.def].span;
+                    let error = Diagnostic::error(Code(57003), span, format!("unknown partitioning `{text}`"));
+                    self.program.report(error.with_note_at(attribute.span(), "it is stated here"))
+                }
             },
             ("waveopsincludehelperlanes", Stage::Fragment) => {
                 [Mode::MaximallyReconverges, Mode::RequireFullQuads].into_iter().for_each(|mode| self.add(mode, 0));

@@ -70,8 +70,11 @@ impl Describer {
                 Direction::InOut | Direction::Ref if variable.annotations.payload => Mode::In,
                 Direction::InOut | Direction::Ref => Mode::InOut,
             };
-            let has_varyings = stage <= Stage::Fragment || stage == Stage::Mesh;
-            if has_varyings && !is_uniform && !variable.annotations.payload {
+            let is_implied_uniform = !checker.has_locations()
+                && mode == Mode::In
+                && variable.annotations.semantic.is_none()
+                && !is_stage_output(program, param.ty);
+            if !is_uniform && !is_implied_uniform && !variable.annotations.payload {
                 checker.check(program, param.ty, variable.span);
             }
             if let Some(value) = variable.annotations.semantic.as_ref().and_then(SystemValue::of)
@@ -136,7 +139,16 @@ struct VaryingChecker {
     seen: FxHashSet<Ty>,
 }
 
+fn is_stage_output(program: &mut Program, ty: Ty) -> bool {
+    use opaque::Kind::*;
+    matches!(opaque_parts(program, ty), Some((MeshVertices | MeshIndices | MeshPrimitives, _)))
+}
+
 impl VaryingChecker {
+    fn has_locations(&self) -> bool {
+        self.stage <= Stage::Fragment || self.stage == Stage::Mesh
+    }
+
     fn check(&mut self, program: &mut Program, ty: Ty, span: Span) {
         self.seen.clear();
         if let Some((part, reason)) = self.fault(program, ty) {
@@ -154,6 +166,7 @@ impl VaryingChecker {
         let only_if = |is_wrong: bool, reason| is_wrong.then_some((ty, reason));
         if let Some((kind, args)) = opaque_parts(program, ty) {
             let wrong_stage = match kind {
+                CoopMatrix | CoopVector | RayQuery | HitObject if !self.has_locations() => return None,
                 Atomic | CoopMatrix | CoopVector | RayQuery | HitObject => {
                     return Some((ty, "it has no form that passes between stages"));
                 }
@@ -168,10 +181,8 @@ impl VaryingChecker {
                 _ => return None,
             };
             let is_index = |program: &mut Program| match program.types[args[0]] {
-                sema::Type::Vector { element, count } => {
-                    element.as_scalar().is_some_and(Scalar::is_integer) && count_of(program, count) < Some(4)
-                }
-                _ => args[0].as_scalar().is_some_and(Scalar::is_integer),
+                sema::Type::Vector { element, count } => element == Ty::UINT && count_of(program, count) < Some(4),
+                _ => args[0] == Ty::UINT,
             };
             let wrong_index =
                 only_if(kind == MeshIndices && !is_index(program), "indices are `uint`, `uint2` or `uint3`");
@@ -180,6 +191,7 @@ impl VaryingChecker {
         let ty = peel(program, ty);
         match program.types[ty] {
             sema::Type::Array { element, .. } => self.fault(program, element),
+            sema::Type::Vector { .. } | sema::Type::Matrix { .. } if !self.has_locations() => None,
             sema::Type::Vector { element, .. } => {
                 only_if(self.is_spirv && element == Ty::BOOL, "SPIR-V has no varying vectors of `bool`")
             }

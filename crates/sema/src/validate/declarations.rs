@@ -5,7 +5,7 @@ use super::{Validator, each_expr};
 use crate::tree::ExprKind;
 use crate::*;
 use argotc_base::{Code, Diagnostic, FxHashSet};
-use argotc_syntax::ast::{self, AttributeStyle, DeclKind, Modifiers, Version};
+use argotc_syntax::ast::{self, AttributeStyle, DeclKind, Modifiers, SemanticKind, Version};
 use argotc_syntax::sym;
 
 impl Program {
@@ -54,7 +54,10 @@ impl Validator<'_> {
             DefKind::Field => self.check_field(def),
             DefKind::Function => self.check_function(def),
             DefKind::Interface => self.check_interface(def),
-            DefKind::Struct => self.check_bases(def),
+            DefKind::Struct => {
+                self.check_bases(def);
+                self.check_exported_type(def);
+            }
             DefKind::Extension => self.check_extension(def),
             _ => {}
         }
@@ -251,6 +254,13 @@ impl Validator<'_> {
                 return self.reject(31400, span, "an interface cannot have a field; require a property");
             }
             _ => {}
+        }
+        let is_access =
+            |it: &&ast::Semantic| matches!(it.kind, SemanticKind::PayloadRead(_) | SemanticKind::PayloadWrite(_));
+        if let Some(&access) = self.syntax.ast[self.defs[def].semantics].iter().find(is_access)
+            && self.attribute_named(self.defs[def].parent, "raypayload").is_none()
+        {
+            self.reject(31201, access.span, "only the fields of a `[raypayload]` struct have `read` and `write`");
         }
         let ty = self.type_of(def);
         if self.is_pack(ty) {

@@ -80,24 +80,10 @@ impl Validator<'_> {
         }
         let mut callees = Vec::new();
         each_expr(&body.statements, &mut |expr| {
-            let ExprKind::Call(callee, args) = &expr.kind else { return };
-            if !self.is_written(callee.def) || self.differentiability(callee.def).is_none() {
-                return;
-            }
-            callees.push(callee.def);
-            let signature = self.signature(callee.def);
-            let outputs =
-                signature.params.iter().zip(args).filter(|(param, _)| param.direction.writes() && !param.no_diff);
-            let result = (!self.has_no_diff_result(callee.def)).then_some(expr.ty);
-            let are_pointers: Vec<bool> = self.within(function, |program| {
-                outputs.map(|(_, arg)| arg.ty).chain(result).filter_map(|ty| Some(program.pair_type(ty)?.1)).collect()
-            });
-            if are_pointers.contains(&true) && are_pointers.contains(&false) {
-                self.reject(
-                    30118,
-                    expr.span,
-                    "one call cannot give both differentiable values and differentiable pointers",
-                );
+            if let ExprKind::Call(callee, _) = expr.kind
+                && self.differentiability(callee.def).is_some()
+            {
+                callees.push(callee.def);
             }
         });
         callees

@@ -7,12 +7,6 @@ use argotc_syntax::ast::{self, DeclKind};
 
 impl Validator<'_> {
     pub(super) fn check_generic_param(&mut self, param: DefId) {
-        if matches!(self.decl_kind(param), Some(DeclKind::GlobalTypeParam { .. }))
-            && self.parent_kind(param) != DefKind::Namespace
-        {
-            let span = self.defs[param].span;
-            return self.reject(30305, span, "a `type_param` belongs outside any type");
-        }
         let (DeclKind::TypeParam { default, .. } | DeclKind::ValueParam { default, .. }) =
             self.decl_kind(param).unwrap_or(DeclKind::Empty)
         else {

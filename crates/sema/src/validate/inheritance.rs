@@ -2,7 +2,7 @@
 
 use super::Validator;
 use crate::*;
-use argotc_syntax::ast::DeclKind;
+use argotc_syntax::ast::{DeclKind, Modifiers};
 
 impl Validator<'_> {
     pub(super) fn check_inheritance(&mut self, def: DefId) {
@@ -40,10 +40,26 @@ impl Validator<'_> {
         }
     }
 
-    /// Whether it is a struct with no constructor of its own, which cannot be built because a base has one.
-    pub(super) fn skips_base_constructor(&mut self, ty: Ty) -> bool {
-        let Some(base) = self.plain_struct(ty).and_then(|named| self.base_struct(named)) else { return false };
-        !self.has_written_constructor(ty) && (self.has_written_constructor(base) || self.skips_base_constructor(base))
+    /// An exported type is complete in its own module, so it holds and names no type that linking has yet to define.
+    pub(super) fn check_exported_type(&mut self, def: DefId) {
+        let Def { modifiers, span, .. } = self.defs[def];
+        if !modifiers.contains(Modifiers::EXPORT) {
+            return;
+        }
+        let parts = match self.decl_kind(def) {
+            Some(DeclKind::Struct { alias: Some(_), .. }) => vec![def],
+            _ => self.field_defs(def),
+        };
+        for part in parts {
+            let ty = self.type_of(part);
+            if let Some(named) = self.types.nominal(ty)
+                && self.defs[named.def].modifiers.contains(Modifiers::EXTERN)
+                && matches!(self.decl_kind(named.def), Some(DeclKind::Struct { has_body: false, alias: None, .. }))
+            {
+                let message = format!("this cannot be exported while `{}` has no definition", self.name_of(named.def));
+                self.reject(31203, span, message);
+            }
+        }
     }
 
     fn alias_conforms(&mut self, def: DefId, interface: Ty) -> bool {

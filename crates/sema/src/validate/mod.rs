@@ -80,6 +80,13 @@ impl Program {
                 }
             }
         }
+        for param in validator.tables.global_params.clone() {
+            if let Def { span, parent, .. } = validator.defs[param]
+                && validator.defs[parent].parent != DefId::ROOT
+            {
+                validator.reject(30305, span, "a global generic parameter belongs outside any namespace");
+            }
+        }
         validator.check_retired_types(&written);
         validator.check_differentiation_limits(&written);
         self.check_declared_capabilities(&written);

@@ -96,6 +96,8 @@ impl Validator<'_> {
             let ty = self.type_of(def);
             if matches!(self.types[ty], Type::Pointer { .. }) {
                 self.reject(30078, span, "a pointer cannot be coherent; use `loadCoherent` and `storeCoherent`");
+            } else if kind == DefKind::Param && self.is_slang(def) && self.numeric(ty).is_some() {
+                self.refuse(Modifiers::COHERENT, span, "a parameter that is a number");
             }
         }
     }

@@ -27,7 +27,7 @@ impl Validator<'_> {
     }
 
     /// Empty if any will do.
-    fn register_classes(&self, ty: Ty) -> &'static str {
+    pub(super) fn register_classes(&self, ty: Ty) -> &'static str {
         let name = || self.program.type_name(ty);
         match self.kind_name(ty) {
             "constant_buffer" => "b",

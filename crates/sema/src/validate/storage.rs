@@ -133,10 +133,35 @@ impl Validator<'_> {
             let span = self.defs[class].span;
             self.reject(39031, span, "a class cannot be a shader parameter; make it a struct");
         }
+        if !self.defs[def].attributes.is_empty() {
+            self.check_image_format(def, ty);
+        }
         let is_stored = kind == DefKind::Global && modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
         if is_stored && !modifiers.contains(Modifiers::EXTERN) && self.defs[parent].kind != DefKind::Interface {
             let has_value = self.has_initializer(def);
             self.check_sized(ty, span, has_value);
+        }
+    }
+
+    /// A storage image's format and its texel type are both of integers, or neither is.
+    fn check_image_format(&mut self, def: DefId, mut ty: Ty) {
+        let Some(attribute) = ["format", "vk_image_format"].iter().find_map(|name| self.attribute_named(def, name))
+        else {
+            return;
+        };
+        while let Type::Array { element, .. } = self.types[ty] {
+            ty = element;
+        }
+        let is_written = self.kind_name(ty) == "texture" && self.register_classes(ty) == "u";
+        let texel =
+            self.types.nominal(ty).filter(|_| is_written).and_then(|named| self.types[named.args].first().copied());
+        let texel = texel.map(|it| self.types.unmodified(it));
+        let element = texel.and_then(|it| self.numeric(it)?.0.as_scalar());
+        if let Some((format, element)) = self.string_argument(attribute, 0).filter(|&it| it != "unknown").zip(element)
+            && format.ends_with('i') == element.is_float()
+        {
+            let message = format!("the format `{format}` does not hold `{}` values", element.name());
+            self.reject(31101, attribute.span, message);
         }
     }
 

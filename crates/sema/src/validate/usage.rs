@@ -35,11 +35,6 @@ impl Validator<'_> {
                 self.check_written_type(local.ty, local.span);
                 if value.is_none() {
                     self.check_sized(local.ty, local.span, false);
-                } else if let Some(Expr { kind: ExprKind::Construct(_) | ExprKind::Zero, span, .. }) = *value
-                    && span != local.span
-                    && self.skips_base_constructor(local.ty)
-                {
-                    self.reject(30513, span, "the base of this struct has a constructor, so the struct needs one too");
                 }
                 (local.attributes, &[Place::Variable][..])
             }
@@ -95,6 +90,7 @@ impl Validator<'_> {
                 self.check_qualified_arguments(callee.def, args);
             }
             ExprKind::Call(callee, args) => self.check_library_arguments(callee.def, args, body),
+            ExprKind::Update { place, .. } => self.check_mesh_read(place),
             ExprKind::SpirvAsm(insts) => self.check_asm(insts),
             _ => {}
         }
@@ -165,6 +161,9 @@ impl Validator<'_> {
     /// An image keeps its memory qualifiers when it is passed, and a `readonly` place is not written.
     fn check_qualified_arguments(&mut self, callee: DefId, args: &[Expr]) {
         for (param, arg) in self.signature(callee).params.iter().zip(args) {
+            if param.direction == Direction::InOut {
+                self.check_mesh_read(arg);
+            }
             if param.direction.writes() && self.is_qualified(arg, Modifiers::READONLY) {
                 self.reject(30047, arg.span, "this is `readonly`");
             }
@@ -199,6 +198,14 @@ impl Validator<'_> {
                     self.reject(30048, arg.span, message);
                 }
             }
+        }
+    }
+
+    /// For a place that is read before it is written.
+    fn check_mesh_read(&mut self, place: &Expr) {
+        if matches!(&place.kind, ExprKind::Storage(_, args) if args.first().is_some_and(|it| self.kind_name(it.ty).starts_with("mesh_")))
+        {
+            self.reject(54005, place.span, "a mesh shader cannot read its outputs");
         }
     }
 

@@ -279,7 +279,11 @@ impl Writer<'_> {
         };
         if self.type_state.narrow_declared & !self.type_state.narrow_computed != 0 && !self.only_moves(operation) {
             let types = operation.operands.iter().map(|&operand| self.type_of(operand)).chain([operation.ty]);
-            self.type_state.narrow_computed |= types.fold(0, |all, ty| all | self.types[ty].narrow);
+            for ty in types.collect::<Vec<_>>() {
+                self.type_state.narrow_computed |= self.types[ty].narrow;
+                // An image's narrow texel is converted without its IR type being declared.
+                self.module.lanes(ty).into_iter().for_each(|(element, _)| self.computes_with(element));
+            }
         }
         result
     }

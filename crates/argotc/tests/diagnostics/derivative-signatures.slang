@@ -1,0 +1,8 @@
+interface I { [Differentiable] float f(float x); }
+struct Converting : I { float f(double x) { return 1; } } //~ error 38110
+struct S : IDifferentiable
+{
+    float a;
+    [BackwardDerivative(slope)] float g() { return a; } //~ error 31149
+    static void slope(DifferentialPair<S> self, float result) {}
+}
