@@ -35,7 +35,7 @@ void computeMain()
     var x = diffPair(float(outputBuffer[0]));
     row_major float2x3 m = 0;
     Box<matrix<float, 2, 3, 1>> rows = {};
-    Box<matrix<float, 2, 3, 2>> columns = {};
+    Box<matrix<float, 2, 3, kColumnMajorMatrixLayout>> columns = {};
     bwd_diff(total)(x, 1.0);
     outputBuffer[0] = m.cells();
     outputBuffer[1] = twice(m);

@@ -168,7 +168,8 @@ impl Lowerer<'_> {
         {
             return None;
         }
-        let resolved = self.program.resolve(named);
+        let family = argotc_base::capability::Family::of(self.options.target);
+        let resolved = self.program.resolve(named).map(|it| self.program.variant_for(it.def, family).with(it.args));
         if resolved.is_none() && !self.program.has_errors() {
             let name = self.program.qualified_name(named.def);
             self.fail(NO_BODY, format!("no definition of `{name}` is known here"));

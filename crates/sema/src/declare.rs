@@ -201,6 +201,7 @@ impl Program {
             self.modules[module].has_visibility = true;
         }
         self.tables.user_names.insert(decl.name);
+        self.tables.has_target_variants |= self.specialized_target(def).is_some();
         if let DeclKind::Var { .. } | DeclKind::Property { .. } = decl.kind {
             self.tables.variable_names.insert(decl.name);
         }

@@ -2,7 +2,9 @@
 
 use crate::program::Memo;
 use crate::*;
-use argotc_syntax::ast::{DeclKind, Modifiers};
+use argotc_base::capability::Family;
+use argotc_syntax::ast::{DeclKind, ExprKind, Modifiers};
+use argotc_syntax::sym;
 
 impl Program {
     /// What defines `def`: the export for an `extern`, the function with a body for a prototype, or itself.
@@ -25,6 +27,29 @@ impl Program {
                 && (kind != DefKind::Function || self.defines_function(*other, def))
         };
         others.into_iter().find(defines).unwrap_or(def)
+    }
+
+    /// The target that `__specialized_for_target` names, if the function has that. `Some(None)` is none of ours.
+    pub(crate) fn specialized_target(&self, function: DefId) -> Option<Option<Family>> {
+        let tree = &self.syntax.ast;
+        let mark = tree[self.defs[function].attributes].iter().find(|it| it.name == sym::KW_SPECIALIZED_FOR_TARGET)?;
+        let ExprKind::Name(target) = tree[mark.args.first()?].kind else { return None };
+        Some(Family::from_name(self.text(target)))
+    }
+
+    /// Among functions that differ only by `__specialized_for_target`, the one for this target, or else the plain one.
+    pub fn variant_for(&mut self, function: DefId, family: Family) -> DefId {
+        let Def { name, parent, kind, .. } = self.defs[function];
+        if !self.tables.has_target_variants || kind != DefKind::Function {
+            return function;
+        }
+        let mut variants = self.tables.names.get(&(self.container(parent), name)).cloned().unwrap_or_default();
+        if variants.iter().all(|&it| self.specialized_target(it).is_none()) {
+            return function;
+        }
+        variants.retain(|it| self.defs[*it].kind == kind && self.defines_function(*it, function));
+        let with = |wanted| variants.iter().copied().find(|&it| self.specialized_target(it) == wanted);
+        with(Some(Some(family))).or(with(None)).unwrap_or(function)
     }
 
     fn defines_function(&mut self, definition: DefId, declaration: DefId) -> bool {

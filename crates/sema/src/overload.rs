@@ -77,7 +77,8 @@ impl Program {
     /// A function declared twice, or a requirement that an interface repeats from its base.
     fn are_interchangeable(&mut self, a: DefRef, b: DefRef) -> bool {
         let (first, second) = (self.underived(a.def), self.underived(b.def));
-        (!self.has_code(first) || !self.has_code(second) || first == second)
+        let is_variant = [first, second].iter().any(|&it| self.specialized_target(it).is_some());
+        (!self.has_code(first) || !self.has_code(second) || first == second || is_variant)
             && self.instantiated_params(a) == self.instantiated_params(b)
             && (self.defs[self.cx.def].syntax().is_none() || !self.are_of_unrelated_interfaces(first, second))
     }

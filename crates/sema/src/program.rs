@@ -114,6 +114,7 @@ pub(crate) struct Tables {
     pub obligations: Vec<Obligation>,
     pub global_params: Vec<DefId>,
     pub has_link_time_types: bool,
+    pub has_target_variants: bool,
     /// Whether a user wrote `no_diff` before an expression.
     pub has_no_diff: bool,
     /// Each `__getAddress` of a local, with the function that it is in.

@@ -43,6 +43,16 @@ fn an_extension_is_asked_for_before_any_declaration() {
 }
 
 #[test]
+fn a_function_for_the_target_takes_the_place_of_the_plain_one() {
+    let functions = "__specialized_for_target(glsl) float f() { return 11; } float f() { return 22; }
+        __specialized_for_target(hlsl) float f() { return 33; } float f(int x) { return 44; }";
+    for (format, expected) in [(Format::Glsl, "55.0"), (Format::Wgsl, "66.0"), (Format::Hlsl, "77.0")] {
+        let text = compile(format, functions, "data[0] = f() + f(0);").unwrap();
+        assert!(text.contains(expected), "{text}");
+    }
+}
+
+#[test]
 fn a_structured_buffer_has_a_counter_in_hlsl_alone() {
     let body = "data[data.IncrementCounter()] = data.DecrementCounter();";
     let text = compile(Format::Hlsl, "", body).unwrap();

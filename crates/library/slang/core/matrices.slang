@@ -1,5 +1,9 @@
 // Products, transposes and determinants.
 
+// Values of a matrix's fourth argument.
+static const int kRowMajorMatrixLayout = 1;
+static const int kColumnMajorMatrixLayout = 2;
+
 @for X; sizes in @SHAPES
 [Differentiable] $X mul<T : __BuiltinArithmeticType$sizes>($X x, T y) { return x * y; }
 @if $X != T
