@@ -241,13 +241,8 @@ void main()
     #[test]
     #[ignore = "needs slangc, spirv-val and a Vulkan device"]
     fn a_planted_fault_is_caught_and_shrunk() {
-        // The case has no named constant, so only a mutant can show that these get the wrong sign.
-        let misread = |source: &str| {
-            let line = |line: &str| {
-                line.replace("= ", if line.starts_with("static const int constant") { "= -" } else { "= " })
-            };
-            source.lines().map(|it| line(it) + "\n").collect()
-        };
+        // The case has no named constant, so only a mutant can show that one is misread.
+        let misread = |source: &str| source.replace("= 7;", "= 8;");
         let Finding { difference, changes, source, .. } = first_finding(misread);
         assert!(difference.starts_with(comparison::VALUES), "{difference}");
         assert_eq!(changes.len(), 1, "{changes:?}");
