@@ -348,8 +348,9 @@ impl Binder<'_> {
             _ => Storage::Default,
         };
         let mut buffer = self.layouter.constant_buffer(storage);
-        if storage != Storage::Default {
-            buffer.0 = self.layouter.options.storage_rules();
+        if storage != Storage::Default && self.layouter.options.buffer_layout == BufferLayout::Direct3D {
+            // As in slangc's code. Its reflection has the scalar rules.
+            buffer.0 = Rules::Std430;
         }
         let has_bindings = self.model.has_descriptor_sets()
             && entry.parameters.iter().any(|it| it.variable.annotations.binding.is_some());

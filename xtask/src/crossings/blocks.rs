@@ -20,8 +20,8 @@ const TARGETS: [(Format, &[&str], bool); 7] = [
     (Format::Cuda, &[], false),
     (Format::Cpp, &[], false),
 ];
-pub const PROGRAMS: u64 = 4;
-const PARAMETERS: usize = 4;
+pub const PROGRAMS: u64 = 8;
+const PARAMETERS: usize = 3;
 
 /// The type of a leaf, and a number that is read from one called `$`.
 const LEAVES: [(&str, &str); 6] = [
@@ -52,8 +52,13 @@ fn generate(random: &mut Random, depth: usize) -> Node {
     }
 }
 
-fn holds_block(node: &Node) -> bool {
-    matches!(node, Node::Group(wrapper, parts) if *wrapper == "ParameterBlock" || parts.iter().any(holds_block))
+/// slangc's code, unlike its reflection, starts a block inside a struct or a constant buffer at the first binding of that.
+fn misleads_slangc(nodes: &[Node], is_in_other: bool) -> bool {
+    nodes.iter().any(|node| match node {
+        Node::Group("ParameterBlock", parts) => is_in_other || misleads_slangc(parts, false),
+        Node::Group(_, parts) => misleads_slangc(parts, true),
+        _ => false,
+    })
 }
 
 /// Neither compiler takes resources in a constant buffer in a Metal argument buffer, so those become blocks too.
@@ -181,9 +186,8 @@ fn compare(
     if let Some(problem) = difference("", &theirs["parameters"], &ours["parameters"]) {
         return Ok(Some(problem));
     }
-    // slangc's code, unlike its reflection, starts a block in a struct's field at the struct's own first binding.
-    if !has_bindings || nodes.iter().any(|node| matches!(node, Node::Group("", parts) if parts.iter().any(holds_block)))
-    {
+    // slangc has no arrays of resources in WGSL.
+    if !has_bindings || format == Format::Wgsl && source.contains("Array<") || misleads_slangc(nodes, false) {
         return Ok(None);
     }
     let theirs = slangc::compile(

@@ -54,6 +54,8 @@ impl Bench {
         let has_small_bools = matches!(self.target(), "metal" | "cpp") || flags.contains(&"-fvk-use-c-layout");
         match (ty, self.target()) {
             (Type::Pointer, "hlsl" | "wgsl") => false,
+            // slangc's reflection gives it no room in a constant buffer, unlike its code.
+            (Type::Pointer, _) => !flags.contains(&"-fvk-use-dx-layout"),
             (&Type::Scalar(scalar), "wgsl") => scalar.bits() == 32 || matches!(scalar, Scalar::F16 | Scalar::Bool),
             (Type::Scalar(Scalar::F64), "metal") => false,
             _ if self.name == "slangc" && ty.breaks_slangc() => false,
@@ -77,8 +79,13 @@ impl Bench {
             let mut fields = types::all(&mut Random(seed * 100 + index as u64));
             fields.retain(|field| !field.has(&|part| !self.has(part, &flags)));
             let mut roomy = Storage::ALL.to_vec();
-            roomy.retain(|&storage| storage != Storage::Pointer || self.has(&Type::Pointer, &flags));
+            roomy.retain(|&storage| storage != Storage::Pointer || self.has(&Type::Pointer, &[]));
             roomy.retain(|storage| !matches!(storage, Storage::PushConstants | Storage::EntryPoint));
+            if self.name == "slangc" {
+                // It crashes on some kernels that have the others too.
+                roomy.retain(|&storage| storage != Storage::Bytes);
+                self.report(fields.clone(), vec![Storage::Bytes], &flags, tally)?;
+            }
             self.report(fields.clone(), roomy, &flags, tally)?;
             for storage in [Storage::PushConstants, Storage::EntryPoint] {
                 let fields = self.as_many_as_fit(&fields, storage, &flags)?;
@@ -92,6 +99,9 @@ impl Bench {
         let mut fields = fields.to_vec();
         if storage == Storage::EntryPoint {
             fields.reverse();
+        } else if self.name == "wgsl" {
+            // naga refuses these in immediate data, though Tint takes them.
+            fields.retain(|field| !field.has(&|part| matches!(part, Type::Scalar(Scalar::F16))));
         }
         if matches!(&*self.name, "vulkan" | "slangc" | "glsl" | "opencl" | "wgsl") {
             let kernel = Kernel { fields: &fields, storages: &[storage], cells: &[] };

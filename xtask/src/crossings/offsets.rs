@@ -70,7 +70,11 @@ impl Rules<'_> {
             _ => (self.target, storage.name()),
         };
         let has_integer_rows = self.has_integer_rows() && storage != Storage::Bytes;
-        let reflection = reflect(&kernel.outline(has_integer_rows), target, self.flags)?;
+        // Here slangc reflects the rules of the option, and its code has those that it reflects without one.
+        let ignores_option = name == "natural" || storage == Storage::EntryPoint && has("-fvk-use-dx-layout");
+        let flags: Vec<&str> =
+            self.flags.iter().copied().filter(|flag| !ignores_option || !flag.starts_with("-fvk-use-")).collect();
+        let reflection = reflect(&kernel.outline(has_integer_rows), target, &flags)?;
         let mut parameters = reflection["parameters"].as_array().into_iter().flatten();
         let parameter = parameters.find(|it| it["name"] == name).unwrap_or(&Value::Null);
         let (base, whole) = match storage {
