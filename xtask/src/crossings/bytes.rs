@@ -54,11 +54,13 @@ impl Bench {
         let has_small_bools = matches!(self.target(), "metal" | "cpp") || flags.contains(&"-fvk-use-c-layout");
         match (ty, self.target()) {
             (Type::Pointer, "hlsl" | "wgsl") => false,
-            // slangc's reflection gives it no room in a constant buffer, unlike its code.
+            // slangc's reflection gives it no room in a constant buffer, and its code for a global one is invalid.
             (Type::Pointer, _) => !flags.contains(&"-fvk-use-dx-layout"),
             (&Type::Scalar(scalar), "wgsl") => scalar.bits() == 32 || matches!(scalar, Scalar::F16 | Scalar::Bool),
             (Type::Scalar(Scalar::F64), "metal") => false,
             _ if self.name == "slangc" && ty.breaks_slangc() => false,
+            // HLSL has none, and one would turn the whole buffer into words.
+            (Type::Scalar(Scalar::I8 | Scalar::U8), "hlsl") => false,
             // DXC writes invalid SPIR-V for these.
             (Type::Matrix { element: Scalar::Bool, .. }, "hlsl") => false,
             (Type::Struct(_) | Type::Array(..), "hlsl") => !ty.has(&|part| matches!(part, Type::Scalar(Scalar::Bool))),
@@ -79,13 +81,11 @@ impl Bench {
             let mut fields = types::all(&mut Random(seed * 100 + index as u64));
             fields.retain(|field| !field.has(&|part| !self.has(part, &flags)));
             let mut roomy = Storage::ALL.to_vec();
-            roomy.retain(|&storage| storage != Storage::Pointer || self.has(&Type::Pointer, &[]));
+            roomy.retain(|&storage| {
+                storage != Storage::Pointer
+                    || self.has(&Type::Pointer, if self.name == "slangc" { &flags } else { &[] })
+            });
             roomy.retain(|storage| !matches!(storage, Storage::PushConstants | Storage::EntryPoint));
-            if self.name == "slangc" {
-                // It crashes on some kernels that have the others too.
-                roomy.retain(|&storage| storage != Storage::Bytes);
-                self.report(fields.clone(), vec![Storage::Bytes], &flags, tally)?;
-            }
             self.report(fields.clone(), roomy, &flags, tally)?;
             for storage in [Storage::PushConstants, Storage::EntryPoint] {
                 let fields = self.as_many_as_fit(&fields, storage, &flags)?;

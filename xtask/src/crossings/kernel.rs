@@ -135,7 +135,8 @@ impl Kernel<'_> {
     pub fn source(&self, stride: usize, starts: &[usize]) -> String {
         let mut declarations = Declarations::default();
         let (mut text, entry) = self.interface(&mut declarations);
-        text += "[noinline] void show(uint at, All all)\n{\n";
+        // slangc crashes if what a byte-address buffer loads is passed by value.
+        text += "[noinline] void show(uint at, inout All all)\n{\n";
         for (index, cell) in self.cells.iter().enumerate() {
             _ = writeln!(text, "    seen[at + {index}] = {};", cell.as_word(&format!("all.{}", cell.name())));
         }
@@ -174,7 +175,7 @@ impl Kernel<'_> {
             }
             _ => Vec::new(),
         };
-        lines.push(format!("show({at}, {})", whole(READ)));
+        lines.push(format!("All whole_{name} = {}; show({at}, whole_{name})", whole(READ)));
         for (at, cell) in (at + self.cells.len()..).zip(self.cells.iter().filter(|cell| cell.is_singled_out)) {
             let (field, ty) = (cell.field, declarations.name(&self.fields[cell.field]));
             let place = match storage {
