@@ -40,12 +40,19 @@ pub struct Position {
 pub struct Packing {
     order: Order,
     is_std430: bool,
+    /// Whether a matrix that does not hold floats goes by rows whatever its order.
+    has_integer_rows: bool,
     /// A size is a multiple of its alignment.
     is_padded: bool,
 }
 
 impl Packing {
-    const NATURAL: Packing = Packing { order: Order::AlwaysRows, is_std430: false, is_padded: false };
+    fn is_by_columns(self, element: Scalar) -> bool {
+        self.order == Order::Columns && (element.is_float() || !self.has_integer_rows)
+    }
+
+    const NATURAL: Packing =
+        Packing { order: Order::AlwaysRows, is_std430: false, has_integer_rows: false, is_padded: false };
 
     /// Its size and alignment.
     fn vector(self, element: Scalar, count: u32) -> (u32, u32) {
@@ -74,7 +81,7 @@ impl Lowerer<'_> {
             Type::Scalar(scalar) => return packing.vector(scalar, 1),
             Type::Vector { element, .. } => return packing.vector(element, count),
             Type::Pointer { space: Space::Device, .. } => (8, 8),
-            Type::Matrix { element, columns, .. } if matches!(packing.order, Order::Columns) => {
+            Type::Matrix { element, columns, .. } if packing.is_by_columns(element) => {
                 repeated(packing.vector(element, count), columns.into())
             }
             Type::Struct(id) => (0..count).fold((0, 1), |(end, alignment), index| {
@@ -93,13 +100,21 @@ impl Lowerer<'_> {
     /// For a value whose type states no order for its matrices.
     pub(crate) fn declared_packing(&self, is_std430: bool) -> Packing {
         let order = if self.options.interface.layout.row_major { Order::Rows } else { Order::Columns };
-        Packing { order, is_std430, is_padded: is_std430 || self.interface.has_c_sizes() }
+        Packing { order, is_std430, has_integer_rows: false, is_padded: is_std430 || self.interface.has_c_sizes() }
     }
 
     /// For a value of a type of the body, whose generic arguments may state an order.
     pub(crate) fn packing_of(&mut self, ty: Ty, is_std430: bool) -> Packing {
         let (ty, declared) = (self.program.substitute(ty, self.frame.args), self.declared_packing(is_std430));
         Packing { order: self.stated_order(ty).unwrap_or(declared.order), ..declared }
+    }
+
+    /// The same in a byte-address buffer. Where a language has only matrices of floats, slangc keeps any other there as
+    /// an array of its rows.
+    pub(crate) fn buffer_packing(&mut self, ty: Ty) -> Packing {
+        use argotc_base::Target::*;
+        let has_integer_rows = matches!(self.options.target, Spirv | OpenClSpirv | Glsl | Wgsl | Metal);
+        Packing { has_integer_rows, ..self.packing_of(ty, self.options.std430_bytes) }
     }
 
     /// Where each part of a composite lies.
@@ -116,7 +131,7 @@ impl Lowerer<'_> {
         let place = |index| {
             let part = self.builder.module.part_type(ty, index)?;
             let (offset, packing) = match (self.builder.module[ty], whole.packing.order) {
-                (Type::Matrix { element, .. }, Order::Columns) => {
+                (Type::Matrix { element, .. }, _) if whole.packing.is_by_columns(element) => {
                     let (size, alignment) = whole.packing.vector(element, count);
                     (
                         index * element.bytes(),

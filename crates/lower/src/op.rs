@@ -151,11 +151,11 @@ impl Lowerer<'_> {
             Own::BufferCount => self.buffer_count(first),
             Own::BufferStride => self.buffer_stride(first),
             Own::ByteLoad => {
-                let packing = self.packing_of(declared, self.options.std430_bytes);
+                let packing = self.buffer_packing(declared);
                 self.byte_load(first, second, third, ty, packing)
             }
             Own::ByteStore => {
-                let packing = self.packing_of(types[2], self.options.std430_bytes);
+                let packing = self.buffer_packing(types[2]);
                 self.byte_store(first, second, third, fourth, packing);
                 Value::NONE
             }

@@ -54,7 +54,7 @@ impl Bench {
         let has_small_bools = matches!(self.target(), "metal" | "cpp") || flags.contains(&"-fvk-use-c-layout");
         match (ty, self.target()) {
             (Type::Pointer, "hlsl" | "wgsl") => false,
-            // slangc's reflection gives it no room in a constant buffer, and its code for a global one is invalid.
+            // slangc's reflection gives it no room in a constant buffer, unlike its code.
             (Type::Pointer, _) => !flags.contains(&"-fvk-use-dx-layout"),
             (&Type::Scalar(scalar), "wgsl") => scalar.bits() == 32 || matches!(scalar, Scalar::F16 | Scalar::Bool),
             (Type::Scalar(Scalar::F64), "metal") => false,
@@ -63,7 +63,18 @@ impl Bench {
             (Type::Scalar(Scalar::I8 | Scalar::U8), "hlsl") => false,
             // DXC writes invalid SPIR-V for these.
             (Type::Matrix { element: Scalar::Bool, .. }, "hlsl") => false,
-            (Type::Struct(_) | Type::Array(..), "hlsl") => !ty.has(&|part| matches!(part, Type::Scalar(Scalar::Bool))),
+            (Type::Struct(_) | Type::Array(..), "hlsl")
+                if ty.has(&|part| matches!(part, Type::Scalar(Scalar::Bool))) =>
+            {
+                false
+            }
+            // slangc reflects the next field in the padding at the end of such a struct, where Direct3D puts none.
+            (Type::Struct(fields), "hlsl") => {
+                let bytes =
+                    |field: &Type| field.leaves().iter().map(|leaf| leaf.ty.scalar().bytes()).collect::<Vec<_>>();
+                let sizes: Vec<u32> = fields.iter().flat_map(bytes).collect();
+                sizes.iter().all(|&size| size == sizes[0])
+            }
             (Type::Matrix { element: Scalar::Bool, .. }, _) => !has_small_bools,
             _ => true,
         }
@@ -81,10 +92,12 @@ impl Bench {
             let mut fields = types::all(&mut Random(seed * 100 + index as u64));
             fields.retain(|field| !field.has(&|part| !self.has(part, &flags)));
             let mut roomy = Storage::ALL.to_vec();
-            roomy.retain(|&storage| {
-                storage != Storage::Pointer
-                    || self.has(&Type::Pointer, if self.name == "slangc" { &flags } else { &[] })
-            });
+            let has_pointer = match (&*self.name, layout) {
+                // slangc's code is invalid there, and GLSL has no way to state those layouts.
+                ("slangc", "dx") | ("glsl", "c") => false,
+                _ => self.has(&Type::Pointer, &[]),
+            };
+            roomy.retain(|&storage| storage != Storage::Pointer || has_pointer);
             roomy.retain(|storage| !matches!(storage, Storage::PushConstants | Storage::EntryPoint));
             self.report(fields.clone(), roomy, &flags, tally)?;
             for storage in [Storage::PushConstants, Storage::EntryPoint] {
@@ -184,6 +197,12 @@ impl Bench {
     }
 
     fn run(&mut self, source: &str, kernel: &Kernel, placements: &[Placement], flags: &[&str]) -> Result<Arguments> {
+        // DXC writes invalid SPIR-V where a struct is put together from a buffer's parts, as it is for a call.
+        let source = &if self.name == "hlsl" {
+            source.replace("[noinline] void", "[ForceInline] void")
+        } else {
+            source.to_owned()
+        };
         // A C++ compiler would optimise these kernels for many seconds.
         let level = if self.name == "cpu" { "-O0" } else { "-O1" };
         let mut build =

@@ -144,7 +144,7 @@ impl Kernel<'_> {
         for cell in self.cells {
             _ = writeln!(text, "    all.{} = {};", cell.name(), cell.literal(&mut declarations));
         }
-        _ = writeln!(text, "    return all;\n}}\n{entry}\n{{\n    All made = make();");
+        _ = writeln!(text, "    return all;\n}}\n{entry}\n{{\n    All made = make();\n    uint zero = seen[0];");
         let each = self.reads().len() / self.storages.len();
         for (index, &storage) in self.storages.iter().enumerate() {
             let statements = self.statements(storage, index * each, (stride, starts), &mut declarations);
@@ -153,6 +153,7 @@ impl Kernel<'_> {
         declarations.text + &text + "}\n"
     }
 
+    /// Byte offsets start from a `zero` that is not known: at a known multiple of 12, slangc puts a `float3` elsewhere.
     fn statements(
         &self,
         storage: Storage,
@@ -162,7 +163,7 @@ impl Kernel<'_> {
     ) -> Vec<String> {
         let name = storage.name();
         let whole = |element: usize| match storage {
-            Storage::Bytes => format!("bytes.Load<All>({})", element * stride),
+            Storage::Bytes => format!("bytes.Load<All>(zero + {})", element * stride),
             Storage::EntryPoint => "gathered".into(),
             _ if storage.is_array() => format!("{name}[{element}]"),
             _ => name.into(),
@@ -179,15 +180,17 @@ impl Kernel<'_> {
         for (at, cell) in (at + self.cells.len()..).zip(self.cells.iter().filter(|cell| cell.is_singled_out)) {
             let (field, ty) = (cell.field, declarations.name(&self.fields[cell.field]));
             let place = match storage {
-                Storage::Bytes => format!("bytes.Load<{ty}>({}){}", READ * stride + starts[field], cell.leaf.path),
+                Storage::Bytes => {
+                    format!("bytes.Load<{ty}>(zero + {}){}", READ * stride + starts[field], cell.leaf.path)
+                }
                 Storage::EntryPoint => cell.name(),
                 _ => format!("{}.{}", whole(READ), cell.name()),
             };
             lines.push(format!("seen[{at}] = {}", cell.as_word(&place)));
         }
         if storage == Storage::Bytes {
-            lines.push(format!("bytes.Store({}, made)", (READ + 1) * stride));
-            let store = |(field, start)| format!("bytes.Store({}, made.f{field})", (READ + 2) * stride + start);
+            lines.push(format!("bytes.Store(zero + {}, made)", (READ + 1) * stride));
+            let store = |(field, start)| format!("bytes.Store(zero + {}, made.f{field})", (READ + 2) * stride + start);
             lines.extend(starts.iter().enumerate().map(store));
         } else if storage.is_written() {
             lines.push(format!("{} = made", whole(READ + 1)));

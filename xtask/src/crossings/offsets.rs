@@ -69,7 +69,7 @@ impl Rules<'_> {
             Storage::Pointer => (self.target, "usual"),
             _ => (self.target, storage.name()),
         };
-        let has_integer_rows = self.has_integer_rows() && storage != Storage::Bytes;
+        let has_integer_rows = self.has_integer_rows() || storage == Storage::Bytes && self.target == "metal";
         // Here slangc reflects the rules of the option, and its code has those that it reflects without one.
         let ignores_option = name == "natural" || storage == Storage::EntryPoint && has("-fvk-use-dx-layout");
         let flags: Vec<&str> =
