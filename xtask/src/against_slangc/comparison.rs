@@ -187,10 +187,12 @@ pub struct Difference {
     pub detail: String,
 }
 
+/// Stands for a faulty front end: argotc reads the first text as the second.
+pub type Misreading = [&'static str; 2];
+
 #[derive(Default)]
 pub struct Comparison {
-    /// Further flags for argotc alone, with which a test plants a fault.
-    pub flags: Vec<&'static str>,
+    pub planted_fault: Option<Misreading>,
     pub ran: usize,
     pub values: usize,
     pub refused: usize,
@@ -198,9 +200,13 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    fn as_read(&self, source: &str) -> String {
+        self.planted_fault.map_or(source.into(), |[written, read]| source.replace(written, read))
+    }
+
     fn by_argotc(&self, source: &str) -> Compiled {
-        let flags = [&[FILE, "-O0"], &self.flags[..]].concat();
-        let build = std::panic::catch_unwind(|| Build::new(&flags, Some(source), &interpreter()));
+        let source = self.as_read(source);
+        let build = std::panic::catch_unwind(|| Build::new(&[FILE, "-O0"], Some(&source), &interpreter()));
         Ok(build.unwrap_or(Err("internal error: a panic".into())))
     }
 
@@ -253,7 +259,7 @@ impl Comparison {
         let source = format!("#define {REFLECTED}\n{}", File::of(programs).source);
         let flags = ["-target", "spirv", "-no-codegen", "-reflection-json", "reflection"];
         let answer = slangc::compile(FILE, &source, &flags)?;
-        let module = argotc::Module::from_source(FILE, &source, &argotc::Options::new().flags(&self.flags));
+        let module = argotc::Module::from_source(FILE, self.as_read(&source), &argotc::Options::new());
         let ours = module.and_then(|module| module.reflect(&argotc::Request::new(argotc::Format::Spirv)));
         let detail = match (ours, answer.file("reflection")) {
             (Ok(ours), Ok(theirs)) => reflection::difference(&ours.to_json(), &theirs)?,

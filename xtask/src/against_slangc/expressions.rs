@@ -71,7 +71,8 @@ impl Generator {
 
     /// A value that converts to `ty` without a cast, unless a risk is taken.
     pub fn converted(&mut self, ty: &Type, depth: usize) -> Node {
-        if self.takes_risk(8) {
+        // A cast to a struct is a list of one item, which is too short for a tuple in it.
+        if self.takes_risk(8) && !matches!(ty, Type::Tuple(_)) {
             let other = if self.random.one_in(2) { self.some_type() } else { self.some_scalar() };
             let is_inexact = matches!(other, Type::Number(element, _) if element.is_float());
             let value = if is_inexact { self.literal_of(&other, false) } else { self.value(&other, 0) };
@@ -107,11 +108,16 @@ impl Generator {
             _ => return self.converted(ty, depth),
         };
         if self.takes_risk(4) {
-            items.push(INT);
+            // Items may reach other fields, where a negative float would not be in range.
+            items = vec![INT; items.len() + 1];
         } else if matches!(ty, Type::Tuple(_)) {
             // slangc crashes on too short a list for a tuple.
         } else if self.takes_risk(3) || self.random.one_in(4) && items.iter().all(|it| matches!(it, Type::Number(..))) {
             items.truncate(self.random.below(items.len() + 1));
+            // slangc takes `uint3 v = { i, 2 }` for `uint3(uint2(i), 2)`, though not `{ 1, 2 }` or `{ i, j }`.
+            if matches!(ty, Type::Number(element, Shape::Vector(3)) if element.is_integer()) && items.len() == 2 {
+                items.pop();
+            }
         }
         // slangc refuses a list in which an interface value takes part.
         let outer = self.forms.clone();

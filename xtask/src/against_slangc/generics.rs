@@ -1,6 +1,6 @@
 //! Generic functions and structs, and sets of overloads.
 
-use super::generator::{Bound, Form, Generator, Hole, Node, fixed, line};
+use super::generator::{Bound, Form, Generator, Hole, Node, line};
 use super::types::{BOOL, Declared, FLOAT, INT, Shape, Type, holes, joined, scalar};
 use crate::tree::ValueType;
 use argotc_base::Scalar::*;
@@ -114,7 +114,12 @@ impl Generator {
             let (whole, part) = (|| Hole::Exact(vector.clone()), || Hole::Exact(element.clone()));
             ["first", "second"].into_iter().for_each(|name| this.add_variable(&vector, name, true));
             this.add_place(&element, "@[N - 1]", vec![Hole::Indexed(vector.clone())]);
-            this.add(&element, "dot(@, @)", vec![whole(), whole()]);
+            // The interpreter cannot run slangc's `OpSDot`.
+            this.add(
+                &element,
+                if bound.conformers[0] == FLOAT { "dot(@, @)" } else { "(@ * @)[0]" },
+                vec![whole(), whole()],
+            );
             this.add(&vector, "(@ * @)", vec![whole(), part()]);
             this.add(&vector, "(@ + @)", vec![whole(), whole()]);
             this.add(&BOOL, "(@ != @)", vec![whole(), whole()]);
@@ -207,7 +212,12 @@ impl Generator {
             }
             self.add(&INT, format!("{name}({})", holes(arity)), passed.into_iter().map(Hole::Exact).collect());
         }
-        fixed("@", vec![Node::sequence(overloads)])
+        // slangc cannot infer a `T` without constraints from an interface value whose content is not known.
+        if signatures.iter().any(|it| ["T0>", "T0,", "T1>"].iter().any(|free| it.contains(free))) {
+            let call = format!("{name}(");
+            self.forms.retain(|form| !form.text.starts_with(&call) || !form.types().any(Type::is_interface));
+        }
+        Node::sequence(overloads)
     }
 
     /// Its text, and a type that fits it exactly.

@@ -174,7 +174,7 @@ impl Generator {
         for (member, (_, requirement)) in members.iter().zip(&requirements) {
             let mut form = with_type(member, &conformers[0]);
             // After `-` or `~`, slangc cannot choose between such a member and its requirement.
-            if matches!(requirement, Requirement::Property(_) | Requirement::Constant) {
+            if matches!(requirement, Requirement::Property(_) | Requirement::Constant) && !form.result.is_interface() {
                 (form.text, form.is_place) = (format!("same({})", form.text), false);
             }
             self.forms.push(form);

@@ -15,14 +15,14 @@ mod types;
 
 use crate::options::Options;
 use crate::{Result, root};
-use comparison::{Aspect, Comparison, Difference, File};
+use comparison::{Aspect, Comparison, Difference, File, Misreading};
 use generator::{Program, generate};
 
 pub const USAGE: &str = "[--seed FIRST] [--count N] [--batch N] [--no-shrink] [--show]";
 
 /// The smallest program found that differs in the same way.
-fn shrunk(flags: &[&'static str], mut difference: Difference) -> (Program, Difference) {
-    let mut comparison = Comparison { flags: flags.into(), ..Comparison::default() };
+fn shrunk(planted_fault: Option<Misreading>, mut difference: Difference) -> (Program, Difference) {
+    let mut comparison = Comparison { planted_fault, ..Comparison::default() };
     let Program { seed, mut tree } = generate(difference.seed);
     let (aspect, cause) = (difference.aspect, difference.detail.split(':').next().map(String::from));
     let is_about_error = !matches!(aspect, Aspect::Values | Aspect::Reflection);
@@ -57,7 +57,7 @@ pub fn run(arguments: &[String]) -> Result {
     for seeds in (first..first + count).collect::<Vec<_>>().chunks(size) {
         for difference in comparison.differences(&seeds.iter().copied().map(generate).collect::<Vec<_>>())? {
             let (program, Difference { seed, aspect, detail }) =
-                if keeps_whole { (generate(difference.seed), difference) } else { shrunk(&[], difference) };
+                if keeps_whole { (generate(difference.seed), difference) } else { shrunk(None, difference) };
             let path = folder.join(format!("{seed}.slang"));
             std::fs::write(&path, File::of(&[&program]).source)?;
             println!("{}: {aspect:?}: {detail}", path.display());
@@ -75,15 +75,26 @@ pub fn run(arguments: &[String]) -> Result {
 mod tests {
     use super::*;
 
+    fn caught(fault: Misreading, aspect: Aspect, count: u64) -> Difference {
+        let mut comparison = Comparison { planted_fault: Some(fault), ..Comparison::default() };
+        let differences = comparison.differences(&(0..count).map(generate).collect::<Vec<_>>()).unwrap();
+        differences.into_iter().find(|it| it.aspect == aspect).unwrap_or_else(|| panic!("{fault:?} is not caught"))
+    }
+
     #[test]
     #[ignore = "needs slangc"]
     fn a_planted_fault_is_caught_and_shrunk() {
-        let flags = ["-disable-short-circuit"];
-        let mut comparison = Comparison { flags: flags.into(), ..Comparison::default() };
-        let differences = comparison.differences(&(0..200).map(generate).collect::<Vec<_>>()).unwrap();
-        let difference = differences.into_iter().find(|it| it.aspect == Aspect::Values).expect("the fault is caught");
+        let lost_write = ["inout ", ""];
+        let difference = caught(lost_write, Aspect::Values, 100);
         let whole = generate(difference.seed).tree.source();
-        let small = shrunk(&flags, difference).0.tree.source();
-        assert!(small.len() < whole.len() / 2 && (small.contains("&&") || small.contains("||")), "{small}");
+        let small = shrunk(Some(lost_write), difference).0.tree.source();
+        assert!(small.len() < whole.len() / 2 && small.contains("inout "), "{small}");
+    }
+
+    #[test]
+    #[ignore = "needs slangc"]
+    fn faults_in_acceptance_and_reflection_are_caught() {
+        caught(["[mutating] ", ""], Aspect::OnlySlangcAccepts, 30);
+        caught([" field1;", " field1[2];"], Aspect::Reflection, 10);
     }
 }
