@@ -39,9 +39,12 @@ impl TypeLayout {
 
     /// Whether a varying is a matrix with a column at each location, or an array of those.
     pub fn is_by_columns(&self) -> bool {
-        self.element()
-            .map_or(matches!(*self.ty, Type::Matrix { row_major: false, .. }), |element| element.is_by_columns())
+        matches!(*innermost(self).ty, Type::Matrix { row_major: false, .. })
     }
+}
+
+fn innermost(layout: &TypeLayout) -> &TypeLayout {
+    layout.element().map_or(layout, |element| innermost(element))
 }
 
 impl VarLayout {
@@ -51,7 +54,10 @@ impl VarLayout {
         let Some(&Binding { kind, count, .. }) = self.bindings.first() else { return 0 };
         let has_vertices =
             kind == Kind::Input && (is_geometry_parameter || self.variable.annotations.interpolation.per_vertex);
-        self.layout.element().filter(|_| has_vertices).map_or(count, |element| element.usage.count(kind))
+        match *self.layout.ty {
+            Type::Array(_, Some(vertices @ 1..)) if has_vertices => count / vertices,
+            _ => count,
+        }
     }
 }
 
@@ -216,7 +222,18 @@ impl<'a> Varyings<'a> {
         if let (Some(semantic), Some(first)) = (&mut self.semantic, first_index) {
             semantic.index = first.saturating_add((semantic.index - first).saturating_mul(count));
         }
-        (element.usage.count(self.unit()).saturating_mul(count), Parts::Elements { element, stride: 0 })
+        let units = element.usage.count(self.unit()).saturating_mul(count);
+        (units, Parts::Elements { element: self.packed(element), stride: 0 })
+    }
+
+    /// The matrices of an array follow each other without the spare locations that are counted for them.
+    fn packed(&self, element: Arc<TypeLayout>) -> Arc<TypeLayout> {
+        let &Type::Matrix { scalar, rows, columns, row_major } = &*innermost(&element).ty else { return element };
+        if !self.is_stage_io() || !element.usage.has(self.kind) {
+            return element;
+        }
+        let locations = self.room(scalar, element.semantic_count(), if row_major { columns } else { rows }).locations;
+        Arc::new(TypeLayout { usage: Usage::of(self.kind, locations), ..(*element).clone() })
     }
 
     fn fields(&mut self, definition: &Struct) -> (u32, Parts) {

@@ -140,3 +140,14 @@ fn a_signature_for_direct3d_starts_with_the_result() {
     let source = "[shader(\"vertex\")] float4 main(out float2 uv : UV) : SV_Position { uv = 1; return 0; }";
     assert_has(source, Format::Hlsl, &[], &["float4 position : SV_Position;\n    float2 uv : UV0;"]);
 }
+
+#[test]
+fn the_matrices_of_an_array_are_reflected_as_close_as_they_lie() {
+    let source = "[shader(\"vertex\")] float4 main(float2x4 m[3] : M) : SV_Position { return m[2][1]; }";
+    let module = Module::from_source("stage.slang", source, &Options::new()).unwrap();
+    for (format, stride) in [(Format::Spirv, 4), (Format::Glsl, 2)] {
+        let reflection = module.reflect(&Request::new(format).entry_point("main")).unwrap();
+        let array = reflection.entry_points().next().unwrap().parameters().next().unwrap();
+        assert_eq!([array, array.element().unwrap()].map(|it| it.bindings()[0].count), [Some(12), Some(stride)]);
+    }
+}
