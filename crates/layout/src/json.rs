@@ -308,7 +308,13 @@ impl Json {
 
     fn parts(&mut self, layout: &TypeLayout, base: &[Binding]) {
         match (&*layout.ty, &layout.parts) {
-            (_, Parts::Fields(fields)) => self.objects("fields", fields, |json, field| {
+            (ty, Parts::Fields(fields)) => self.objects("fields", fields, |json, field| {
+                // Of a declared struct's fields, only the base has no name.
+                if field.variable.name.is_empty()
+                    && matches!((ty, &*field.layout.ty), (Type::Struct(it), Type::Struct(_)) if !it.span.is_none())
+                {
+                    json.name("$base");
+                }
                 let mut bindings = field.bindings.clone();
                 for binding in &mut bindings {
                     let moved_by = base.iter().find(|base| base.kind == binding.kind).map_or(0, |base| base.index);

@@ -29,6 +29,7 @@ const CLASSES: &[(&str, &[&[&str]])] = &[
         "argotc knows a value at compile time that slangc does not",
         &[
             &["but slangc:", "does not evaluate to a compile-time constant"],
+            &["but slangc:", "could not extract value from integer constant"],
             &["but slangc: error[E32003]"],
             &["but slangc: error[E56002]"],
         ],

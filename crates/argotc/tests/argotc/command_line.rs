@@ -94,6 +94,14 @@ fn outputs_go_with_their_entry_points_and_targets() {
 }
 
 #[test]
+fn reflection_names_a_struct_s_base() {
+    let source = "struct Base { float a; }; struct Derived : Base { Optional<Base> b; }; Derived value;";
+    let folder = Folder::with(&[("a.slang", source)]);
+    folder.succeed("a.slang -target spirv -no-codegen -reflection-json r.json");
+    assert_eq!(folder.read("r.json").matches("\"$base\"").count(), 1);
+}
+
+#[test]
 fn a_failure_leaves_old_outputs_whole_and_still_writes_the_depfile() {
     let folder = Folder::with(&[
         ("a.slang", "#include \"my inc/b.h\"\nimport c;\nint x = y;"),
