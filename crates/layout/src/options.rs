@@ -106,7 +106,6 @@ impl Options {
     pub fn storage_rules(&self) -> Rules {
         match (self.model(), self.buffer_layout) {
             (Model::Vulkan, BufferLayout::Default) | (Model::Wgsl, _) => Rules::Std430,
-            (Model::Direct3D, _) => Rules::Structured,
             _ => self.pointer_rules(),
         }
     }

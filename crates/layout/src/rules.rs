@@ -8,10 +8,8 @@ named_enum! {
         Std140 = "std140",
         /// Also WGSL's storage buffers.
         Std430 = "std430",
-        /// Also `sizeof`.
+        /// Also Direct3D's structured buffers, and `sizeof`.
         Scalar = "scalar",
-        /// Direct3D's structured buffers: as scalar, but no field starts in the padding of another.
-        Structured = "structured",
         /// Direct3D's constant buffers.
         ConstantBuffer = "cbuffer",
         /// Also Metal's structured buffers, which hold packed vectors.
@@ -57,9 +55,7 @@ impl Rules {
             // CUDA's half vectors are made of `__half2`.
             Rules::Cuda if scalar == Scalar::F16 && count > 1 => Extent::new(size.max(padded), 4),
             Rules::Cuda if count == 2 || count == 4 => Extent::new(size, size.min(16)),
-            Rules::Scalar | Rules::Structured | Rules::ConstantBuffer | Rules::C | Rules::Cuda => {
-                Extent::new(size, element)
-            }
+            Rules::Scalar | Rules::ConstantBuffer | Rules::C | Rules::Cuda => Extent::new(size, element),
         }
     }
 
