@@ -114,3 +114,18 @@ void chosenResources()
     InterlockedAdd(buffers[data[0]][1], buffers[data[1]][2]);
     counts[data[2]][uint2(1)] = buffers[data[3]].getCount();
 }
+
+struct Grid { int cells[3][3]; float4x4 turn; };
+RWStructuredBuffer<Grid> grids;
+ConstantBuffer<Grid> fixedGrid;
+
+[shader("compute")] [numthreads(1, 1, 1)]
+void twoSubscripts()
+{
+    grids[1] = fixedGrid;
+    grids[0].cells[1][data[0]] = int(grids[2].turn[data[1]][data[2]]);
+    InterlockedAdd(grids[0].cells[2][1], grids[3].cells[data[3]][0]);
+}
+
+[shader("compute")] [numthreads(4, 1, 1)]
+void sameTexelForAll() { reals[0] = picture[uint2(0)].x; }

@@ -16,7 +16,7 @@ pub fn open(name: &str, checks: Checks) -> Result<Box<dyn Device>> {
         "reference" => Box::new(reference(checks)),
         "vulkan" => Box::new(Vulkan::default()),
         "vulkan-validated" => Box::new(Vulkan::validating()),
-        "glsl" | "wgsl" | "hlsl" | "hlsl-sm_5_0" => {
+        "glsl" | "wgsl" | "hlsl" | "hlsl-sm_5_0" | "hlsl-sm_5_1" => {
             Box::new(crate::translated::Translated::open(name, Vulkan::default())?)
         }
         "cpu" => Box::new(argotc_run::Cpu::default()),

@@ -6,7 +6,7 @@ use super::resource::{Globals, Kind};
 use crate::dialect::Dialect;
 use crate::printer::{Printer, emit};
 use crate::types::innermost;
-use argotc_ir::{GlobalId, Module, Scalar, Space, StructId, Type, TypeId};
+use argotc_ir::{GlobalId, Memory, Module, Scalar, Space, StructId, Type, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 
@@ -100,6 +100,26 @@ fn padding(mut end: u32, offset: u32, part: Extent, in_registers: bool) -> Optio
         end = if registers > 0 { end + registers * REGISTER } else { end.next_multiple_of(4) + 4 };
     }
     (placed(end) == offset || part.size == 0).then_some(members)
+}
+
+/// The arrays in buffers whose elements are indexed in turn. For model 5.1, FXC takes two subscripts in a row there for
+/// a choice of a resource, so each element lies in a struct, as its member `value`.
+pub fn twice_indexed(module: &Module) -> FxHashSet<TypeId> {
+    let mut arrays = FxHashSet::default();
+    for function in module.live_functions().into_iter().map(|id| &module.functions[id]) {
+        let whole = |access| module.pointee(module.type_of(function, function.operand(access, 0)));
+        for inner in function.ids().filter(|&id| function[id].op == Memory::Access.into()) {
+            if let Some(outer) = function.defined_by(function.operand(inner, 0), Memory::Access)
+                && let (Some((array, Space::Storage)), Some((element, _))) = (whole(outer), whole(inner))
+                && matches!(module[array], Type::Array { length, stride: 1.., .. } if !length.is_none())
+                && (matches!(module[element], Type::Array { .. })
+                    || module.as_u32(function.operand(inner, 1)).is_none())
+            {
+                arrays.insert(array);
+            }
+        }
+    }
+    arrays
 }
 
 /// The constant buffers whose layout HLSL cannot state.

@@ -26,6 +26,7 @@ use argotc_ir::{
     Data, EntryPoint, Family, Function, Image, InstFlags, InstId, Memory, Module, Op, Pack, Scalar, StructId, Type,
     TypeId, Value,
 };
+use rustc_hash::FxHashSet;
 use std::cell::Cell;
 
 /// Major and minor.
@@ -68,6 +69,8 @@ struct Hlsl<'m> {
     needs_vulkan: Cell<Option<(Span, &'static str)>>,
     globals: resource::Globals,
     layouts: layout::Layouts,
+    /// The arrays whose elements each lie in a struct.
+    wrapping: FxHashSet<TypeId>,
     /// The function of the entry point being printed, whose number ends the names that are made for it.
     entry: Cell<u32>,
 }
@@ -82,6 +85,10 @@ pub fn print(module: &Module, settings: Settings, options: crate::Options) -> Re
         needs_vulkan: Cell::new(None),
         layouts: layout::Layouts::of(module, &globals),
         globals,
+        wrapping: match settings.model {
+            Some(ShaderModel(5, 1)) => layout::twice_indexed(module),
+            _ => FxHashSet::default(),
+        },
         entry: Cell::new(0),
     };
     let prelude =

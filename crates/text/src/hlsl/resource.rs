@@ -284,6 +284,10 @@ impl Hlsl<'_> {
                     self.spell_place(printer, whole);
                     printer.call("", &[index]);
                 }
+                _ if self.wrapping.contains(&printer.pointee(whole)) => {
+                    printer.c_place(pointer);
+                    printer.push(".value");
+                }
                 _ if self.mesh_output(printer, whole, index) => {}
                 _ => return printer.c_place(pointer),
             }

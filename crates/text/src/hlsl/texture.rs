@@ -173,7 +173,8 @@ impl Hlsl<'_> {
 
     fn fetch(&self, printer: &mut Printer, image: ImageType, operation: Operation, residency: Option<Value>) {
         let (coordinate, sample) = (operation.operands[1], operation.optional(LOAD_SAMPLE).unwrap_or(Value::index(0)));
-        if is_writable(image) && residency.is_none() {
+        // FXC takes what a subscript reads to differ between threads, and then finds races.
+        if is_writable(image) && residency.is_none() && !self.is_for_fxc() {
             return self.texel(printer, operation.operands[0], coordinate, sample);
         }
         if image.dim == Dim::Cube && !is_writable(image) {

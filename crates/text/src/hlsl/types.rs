@@ -59,8 +59,12 @@ impl Hlsl<'_> {
                     return printer.unsupported("an array that is empty or has no length");
                 }
                 let name = printer.helper_with("Array", ty.0, &mut |printer, name| {
-                    printer.push("typedef ");
-                    printer.type_id(element);
+                    let mut spelled = printer.capture(&mut |printer| printer.type_id(element));
+                    if self.wrapping.contains(&ty) {
+                        emit!(printer, "struct _{name}_element {{ {spelled} value; }};\n");
+                        spelled = format!("_{name}_element");
+                    }
+                    emit!(printer, "typedef {spelled}");
                     emit!(printer, " {name}");
                     self.array_length(printer, length);
                     printer.push(";\n");
