@@ -63,7 +63,7 @@ impl Printer<'_> {
                 Op::Control(op) if op.is_terminator() => break self.terminator(id, op, falls),
                 Op::Control(op) if op.is_opener() => {
                     let end = self.current.plan.structure.end(id);
-                    self.declare_params(end, &[]);
+                    self.declare_params(end, &[], op == Control::Block && self.dialect.clears_block_results());
                     self.nesting = outer + if matches!(op, Control::Switch | Control::Block) { 3 } else { 2 };
                     match op {
                         Control::If => self.if_else(id),
@@ -195,7 +195,7 @@ impl Printer<'_> {
     fn switch(&mut self, id: InstId) {
         let function = self.current.function;
         let mut case = self.current.plan.structure.next_marker(id);
-        self.declare_params(case, &function.operands(id)[1..]);
+        self.declare_params(case, &function.operands(id)[1..], false);
         self.start_construct(id);
         self.template("switch ($0) {\n", self.operation_of(id));
         while function[case].op == Control::Case.into() {
@@ -282,8 +282,8 @@ impl Printer<'_> {
     fn repetition(&mut self, id: InstId) {
         let function = self.current.function;
         let continuing = self.current.plan.structure.next_marker(id);
-        self.declare_params(id, function.operands(id));
-        self.declare_params(continuing, &[]);
+        self.declare_params(id, function.operands(id), false);
+        self.declare_params(continuing, &[], false);
         if !self.dialect.has_c_statements() {
             return self.loop_with_continuing(id, continuing);
         }

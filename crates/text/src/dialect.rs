@@ -122,6 +122,11 @@ pub(crate) trait Dialect {
         false
     }
 
+    /// Whether the variables for a block's results start as zeros.
+    fn clears_block_results(&self) -> bool {
+        false
+    }
+
     /// What stands before a function's result type.
     fn function_prefix(&self) -> &'static str {
         ""

@@ -69,8 +69,9 @@ impl Printer<'_> {
         }
     }
 
-    /// Declares the parameters after `marker` that have variables of their own, with `values` if there are any.
-    pub fn declare_params(&mut self, marker: InstId, values: &[Value]) {
+    /// Declares the parameters after `marker` that have variables of their own, with `values` if there are any, or
+    /// else with zeros if it `clears`.
+    pub fn declare_params(&mut self, marker: InstId, values: &[Value], clears: bool) {
         let function = self.current.function;
         for (index, param) in function.params_after(marker).enumerate() {
             if self.current.plan[param].variable == param {
@@ -78,6 +79,9 @@ impl Printer<'_> {
                 if let Some(&value) = values.get(index) {
                     self.push(" = ");
                     self.argument(value);
+                } else if clears {
+                    self.push(" = ");
+                    self.dialect.zero(self, function[param].ty);
                 }
                 self.push(";\n");
             }

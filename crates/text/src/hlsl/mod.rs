@@ -216,6 +216,11 @@ impl Dialect for Hlsl<'_> {
         self.settings.may_meet_fxc
     }
 
+    /// FXC cannot see that a loop of one round sets them, and takes them to differ between threads.
+    fn clears_block_results(&self) -> bool {
+        self.is_for_fxc()
+    }
+
     fn needs_statement(&self, module: &Module, function: &Function, id: InstId) -> bool {
         match function[id].op {
             Op::Data(Data::Construct) => is_aggregate(module[function[id].ty]),
