@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
+const MAX_SECONDS: usize = 300;
+
 /// What slangc made of one command line.
 pub struct Answer {
     /// `None` if it refused the program, or crashed.
@@ -26,11 +28,16 @@ impl Answer {
 
 /// Compiles `source` as a file called `name`. Files that it includes or imports must not change between runs.
 pub fn compile(name: &str, source: &str, flags: &[&str]) -> Result<Answer> {
+    compile_within(MAX_SECONDS, name, source, flags)
+}
+
+/// The same, with so many seconds of the processor, since slangc hangs on some programs.
+pub fn compile_within(seconds: usize, name: &str, source: &str, flags: &[&str]) -> Result<Answer> {
     let key = xxhash_rust::xxh3::xxh3_128([&[name, source], flags].concat().join("\0").as_bytes());
     let folder = cache()?.join(format!("{key:032x}"));
     if !folder.exists() {
         let scratch = tempfile::tempdir_in(cache()?)?;
-        ask(scratch.path(), name, source, flags)?;
+        ask(scratch.path(), seconds, name, source, flags)?;
         // This fails if another process has the same answer in place by now.
         std::fs::rename(scratch.path(), &folder).or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })?;
     }
@@ -46,9 +53,10 @@ pub fn note_path(subject: &str) -> Result<PathBuf> {
     Ok(cache()?.join(format!("{:032x}.note", xxhash_rust::xxh3::xxh3_128(subject.as_bytes()))))
 }
 
-fn ask(folder: &Path, name: &str, source: &str, flags: &[&str]) -> Result {
+fn ask(folder: &Path, seconds: usize, name: &str, source: &str, flags: &[&str]) -> Result {
     std::fs::write(folder.join(name), source)?;
-    let output = Command::new("slangc").arg(name).args(flags).args(["-o", "written"]).current_dir(folder).output()?;
+    let limited = format!("ulimit -t {seconds} && exec slangc \"$@\" -o written");
+    let output = Command::new("sh").args(["-c", &limited, "sh", name]).args(flags).current_dir(folder).output()?;
     if output.status.success() {
         let code = std::fs::read(folder.join("written")).unwrap_or_default();
         std::fs::write(folder.join("code"), code)?;

@@ -12,6 +12,8 @@ use std::collections::BTreeMap;
 const FILE: &str = "programs.slang";
 /// Of one program. Those past this many are dropped.
 const RECORDS: usize = 80;
+/// A third of what slangc compiles.
+const BYTES_A_SECOND: usize = 30_000;
 const FIRST_FLOAT_KIND: f64 = 100.0;
 
 /// A site, the kind of a type, and a value.
@@ -103,7 +105,7 @@ fn execute(build: &Build, programs: usize) -> Result<Vec<Vec<Record>>> {
 type Compiled = Result<std::result::Result<Build, String>>;
 
 fn by_slangc(source: &str) -> Compiled {
-    let answer = slangc::compile(FILE, source, &["-target", "spirv", "-O0"])?;
+    let answer = slangc::compile_within(2 + source.len() / BYTES_A_SECOND, FILE, source, &["-target", "spirv", "-O0"])?;
     let Some(code) = answer.code else { return Ok(Err(answer.messages)) };
     let file = tempfile::Builder::new().suffix(".spv").tempfile()?;
     std::fs::write(&file, code)?;
