@@ -61,12 +61,13 @@ pub fn run(arguments: &[String]) -> Result {
     options.finish()?;
 
     let (folder, mut written) = (root().join("target/crossings"), 0);
+    let mut failed_apart = false;
     std::fs::create_dir_all(&folder)?;
     let mut report = |what: &str, cross: &dyn Fn(&mut Tally) -> Result| -> Result {
         let mut tally = Tally { reduces, ..Tally::default() };
         cross(&mut tally)?;
         for Finding { title, problem, source } in &tally.findings {
-            let path = folder.join(format!("{written}.slang"));
+            let path = folder.join(format!("{}-{written}.slang", what.replace(' ', "-")));
             std::fs::write(&path, format!("// {title}\n{source}"))?;
             println!("DIFFERS {title}\n  {}\n  {}", problem.trim_end(), path.display());
             written += 1;
@@ -80,6 +81,14 @@ pub fn run(arguments: &[String]) -> Result {
         match &**part {
             "bytes" => {
                 for device in &devices {
+                    // PoCL crashes in a process that has used lavapipe.
+                    if device == "opencl" && devices.len() > 1 {
+                        let mut alone = std::process::Command::new(std::env::current_exe()?);
+                        alone.args(["crossings", "--part", "bytes", "--device", device, "--seed", &seed.to_string()]);
+                        alone.args(layouts.iter().flat_map(|layout| ["--layout", layout]));
+                        failed_apart |= !alone.args((!reduces).then_some("--unreduced")).status()?.success();
+                        continue;
+                    }
                     report(&format!("bytes on {device}"), &|tally| {
                         bytes::Bench::open(device)?.cross(seed, &layouts, tally)
                     })?;
@@ -91,7 +100,7 @@ pub fn run(arguments: &[String]) -> Result {
             _ => return Err(format!("there is no part `{part}`").into()),
         }
     }
-    if written == 0 { Ok(()) } else { Err("some crossings differ".into()) }
+    if written == 0 && !failed_apart { Ok(()) } else { Err("some crossings differ".into()) }
 }
 
 #[cfg(test)]

@@ -45,6 +45,8 @@ fn decorations_and_modes(listing: &str) -> BTreeSet<&str> {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["OpExecutionMode", _, mode, ..] => _ = found.insert(mode),
             ["OpDecorate" | "OpMemberDecorate", .., last] if DECORATIONS.contains(&last) => _ = found.insert(last),
+            // The same can be said of each access.
+            [_, "=", "OpLoad", _, _, "Volatile", ..] => _ = found.insert("Volatile"),
             _ => {}
         }
     }

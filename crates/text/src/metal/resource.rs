@@ -34,12 +34,20 @@ impl Metal<'_> {
     pub fn is_ordered_member(&self, whole: argotc_ir::StructId, ty: TypeId) -> bool {
         let is_writable = || match self.module[innermost(self.module, ty)] {
             Type::Image(image) => matches!(image.usage, ImageUsage::Write | ImageUsage::ReadWrite),
-            ty => matches!(ty, Type::Pointer { space: Space::Storage, .. }),
+            Type::Struct(id) => self.module.structs[id].is_block && !self.is_constant_buffer(ty),
+            _ => false,
         };
         (self.module.structs[whole].flags.contains(GlobalFlags::RASTERIZER_ORDERED)
             || self.ops.contains(argotc_ir::Pipeline::BeginInterlock))
             && self.module.entry_points.iter().any(|entry| entry.stage == argotc_base::Stage::Fragment)
             && is_writable()
+    }
+
+    fn is_constant_buffer(&self, ty: TypeId) -> bool {
+        match self.module[ty] {
+            Type::Array { element, .. } => self.is_constant_buffer(element),
+            ty => matches!(ty, Type::Pointer { space: Space::Uniform, .. }),
+        }
     }
 
     fn is_unsized(&self, ty: TypeId) -> bool {
