@@ -63,7 +63,9 @@ impl Printer<'_> {
                 Op::Control(op) if op.is_terminator() => break self.terminator(id, op, falls),
                 Op::Control(op) if op.is_opener() => {
                     let end = self.current.plan.structure.end(id);
-                    self.declare_params(end, &[], op == Control::Block && self.dialect.clears_block_results());
+                    // A block may write its results straight to those of a construct around it.
+                    let clears = function.ops().contains(Control::Block) && self.dialect.clears_block_results();
+                    self.declare_params(end, &[], clears);
                     self.nesting = outer + if matches!(op, Control::Switch | Control::Block) { 3 } else { 2 };
                     match op {
                         Control::If => self.if_else(id),
