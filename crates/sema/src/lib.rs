@@ -20,6 +20,7 @@ mod custom_derivative;
 mod declare;
 mod declared;
 mod def;
+mod defaults;
 mod derivative;
 mod derivative_flow;
 mod derivative_rules;
