@@ -72,7 +72,7 @@ impl Generator {
     /// A value that converts to `ty` without a cast, unless a risk is taken.
     pub fn converted(&mut self, ty: &Type, depth: usize) -> Node {
         // A cast to a struct is a list of one item, which is too short for a tuple in it.
-        if self.takes_risk(8) && !matches!(ty, Type::Tuple(_)) {
+        if self.takes_risk(8) && !ty.holds_tuple() {
             let other = if self.random.one_in(2) { self.some_type() } else { self.some_scalar() };
             let is_inexact = matches!(other, Type::Number(element, _) if element.is_float());
             let value = if is_inexact { self.literal_of(&other, false) } else { self.value(&other, 0) };
@@ -87,7 +87,7 @@ impl Generator {
             (Type::Optional(_), 0) if self.random.one_in(2) => fixed("none", Vec::new()),
             // slangc takes some interface values for their content, which is no `Optional` of the interface.
             (Type::Optional(inner), 0 | 1) if inner.is_data() => self.value(inner, depth),
-            (Type::Declared(declared), 0 | 1) if !declared.sources.is_empty() => {
+            (Type::Declared(declared), 0 | 1) if !declared.sources.is_empty() && !ty.holds_tuple() => {
                 let source = self.random.pick(&declared.sources);
                 self.value(&source, depth)
             }
@@ -107,12 +107,14 @@ impl Generator {
             Type::Declared(declared) if let Some(items) = &declared.listed => items.clone(),
             _ => return self.converted(ty, depth),
         };
-        if self.takes_risk(4) {
+        // slangc crashes where a list has too few or too many items for a tuple.
+        if self.takes_risk(4) && !ty.holds_tuple() {
             // Items may reach other fields, where a negative float would not be in range.
             items = vec![INT; items.len() + 1];
-        } else if matches!(ty, Type::Tuple(_)) {
-            // slangc crashes on too short a list for a tuple.
-        } else if self.takes_risk(3) || self.random.one_in(4) && items.iter().all(|it| matches!(it, Type::Number(..))) {
+        } else if !matches!(ty, Type::Tuple(_))
+            && (self.takes_risk(3) || self.random.one_in(4) && items.iter().all(|it| matches!(it, Type::Number(..))))
+            && !ty.holds_tuple()
+        {
             items.truncate(self.random.below(items.len() + 1));
             // slangc takes `uint3 v = { i, 2 }` for `uint3(uint2(i), 2)`, though not `{ 1, 2 }` or `{ i, j }`.
             if matches!(ty, Type::Number(element, Shape::Vector(3)) if element.is_integer()) && items.len() == 2 {

@@ -86,6 +86,10 @@ impl Type {
         self.holds(|ty| matches!(ty, Type::Optional(_)))
     }
 
+    pub fn holds_tuple(&self) -> bool {
+        self.holds(|ty| matches!(ty, Type::Tuple(_)))
+    }
+
     pub fn holds_interface(&self) -> bool {
         self.holds(Type::is_interface)
     }
