@@ -4,6 +4,10 @@
 #extension GL_GOOGLE_include_directive : require
 #include "check.glsl"
 
+#if !GL_KHR_shader_subgroup_basic || defined(GL_OES_texture_3D)
+#error These are the extensions of another profile.
+#endif
+
 int global;
 
 void addToBoth(inout int a, inout int b) { a += 1; b += 10; }

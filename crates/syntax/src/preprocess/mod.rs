@@ -427,6 +427,11 @@ impl Preprocessor<'_> {
                     self.provide("__VERSION__", number);
                     let one = Token { text: self.syntax.names.intern("1"), ..number };
                     self.provide(if is_embedded { "GL_ES" } else { "GL_core_profile" }, one);
+                    let extensions = include_str!("extensions.txt").lines().skip(1).filter_map(|it| it.split_once(' '));
+                    for (name, _) in extensions.filter(|(_, kinds)| kinds.contains(if is_embedded { 'e' } else { 'd' }))
+                    {
+                        self.provide(name, one);
+                    }
                     let revision = Token { text: self.syntax.names.intern("100"), ..number };
                     self.provide("VULKAN", revision);
                 }
