@@ -1,5 +1,6 @@
 //! Runs small programs whose first two lines give `outputBuffer` before and after one dispatch of one workgroup.
-//! A line `// not on DEVICE: REASON` leaves a program out where the device lacks what it needs.
+//! A line `// not on DEVICE: REASON` leaves a program out where the device lacks what it needs, and
+//! `// not from SPIR-V: REASON` with `--via-spirv`.
 
 use crate::devices::{self, dispatch, message};
 use crate::options::Options;
@@ -17,11 +18,11 @@ pub fn run(arguments: &[String]) -> Result {
     let device: String = options.value("--device")?.unwrap_or("reference".into());
     let is_via_spirv = options.flag("--via-spirv");
     let files: Vec<PathBuf> = options.rest()?.iter().map(PathBuf::from).collect();
-    check_each(
-        &device,
-        if files.is_empty() { all_files()? } else { files },
-        if is_via_spirv { check_import } else { check },
-    )
+    let mut files = if files.is_empty() { all_files()? } else { files };
+    if is_via_spirv {
+        files.retain(|file| !std::fs::read_to_string(file).is_ok_and(|text| text.contains("// not from SPIR-V:")));
+    }
+    check_each(&device, files, if is_via_spirv { check_import } else { check })
 }
 
 fn all_files() -> Result<Vec<PathBuf>> {

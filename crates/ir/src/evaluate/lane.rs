@@ -108,7 +108,7 @@ fn frexp(number: f64) -> (f64, i32) {
 /// `libm` is hundreds of ulp off for a huge power of a number near 1, where the logarithm is a short series.
 fn power(base: f64, exponent: f64) -> f64 {
     let (rough, excess) = (libm::pow(base, exponent), base.abs() - 1.0);
-    if exponent.abs() < 2f64.powi(31) || !rough.is_normal() || excess == 0.0 {
+    if exponent.abs() < 2f64.powi(31) || rough == 0.0 || !rough.is_finite() || excess == 0.0 {
         return rough;
     }
     let most = exponent * excess;

@@ -32,11 +32,33 @@ impl Writer<'_> {
 
     pub(super) fn arith(&mut self, op: Arith, operation: &Operation) -> u32 {
         let opcode = match op {
+            Arith::Rem | Arith::Mod if !self.is_kernel() && self.element_of(operation.operands[0]).is_signed() => {
+                return self.signed_remainder(op, operation);
+            }
             Arith::Mul if self.type_of(operation.operands[1]) != operation.ty => op::VECTOR_TIMES_SCALAR,
             _ => self.pick(spelling::arith(op), self.element_of(operation.operands[0]), operation),
         };
         let result = self.direct(opcode, operation);
         self.keep_precise(result, operation)
+    }
+
+    /// Vulkan leaves its own undefined for negative operands. Passes replace all but those of specialisation constants.
+    fn signed_remainder(&mut self, op: Arith, operation: &Operation) -> u32 {
+        let (ty, [value, divisor]) = (self.ty(operation.ty), [0, 1].map(|index| self.id(operation.operands[index])));
+        let quotient = self.emit(op::S_DIV, ty, &[value, divisor]);
+        let covered = self.emit(op::I_MUL, ty, &[quotient, divisor]);
+        let remainder = self.emit(op::I_SUB, ty, &[value, covered]);
+        if op == Arith::Rem {
+            return remainder;
+        }
+        let (element, count) = self.module.lanes(operation.ty).unwrap_or((Scalar::I32, 1));
+        let (booleans, zero) = (self.vector_type(Scalar::Bool, count), self.splat(element, count, 0));
+        let signs = self.emit(op::BITWISE_XOR, ty, &[remainder, divisor]);
+        let signs_differ = self.emit(op::S_LESS_THAN, booleans, &[signs, zero]);
+        let is_inexact = self.emit(op::I_NOT_EQUAL, booleans, &[remainder, zero]);
+        let wraps = self.emit(op::LOGICAL_AND, booleans, &[signs_differ, is_inexact]);
+        let step = self.emit(op::SELECT, ty, &[wraps, divisor, zero]);
+        self.emit(op::I_ADD, ty, &[remainder, step])
     }
 
     pub(super) fn compare(&mut self, op: Compare, operation: &Operation) -> u32 {
