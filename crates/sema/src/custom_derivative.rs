@@ -57,14 +57,15 @@ impl Program {
 
     /// A given derivative was chosen by the types of its parameters. This holds it to the rest of the signature.
     fn check_given_signature(&mut self, given: DefRef, expected: DefRef, span: Span) {
-        let Origin::Derivative { mode, .. } = self.defs[expected.def].origin else { return };
+        let is_forward =
+            matches!(self.defs[expected.def].origin, Origin::Derivative { mode: DerivativeMode::Forward, .. });
         let (ours, theirs) = (self.signature(given.def), self.signature(expected.def));
         let (result, wanted) =
             (self.substitute(ours.result, given.args), self.substitute(theirs.result, expected.args));
         let is_pair = |ty| self.types.nominal(ty).is_some_and(|it| self.defs[it.def].name == sym::DIFFERENTIAL_PAIR);
         // A static derivative of a method takes the pair for `this` first.
         let has_paired_this = theirs.has_this && !ours.has_this && is_pair(theirs.params[0].ty);
-        if mode == DerivativeMode::Forward && is_pair(wanted) && !is_pair(result) && result != Ty::ERROR {
+        if is_forward && is_pair(wanted) && !is_pair(result) && result != Ty::ERROR {
             let message = format!("this derivative must return `{}`", self.type_name(wanted));
             self.error(argotc_base::Code(38106), self.defs[given.def].span, message);
         }
@@ -179,7 +180,7 @@ impl Program {
             shapes.push((true, explicit[usize::from(takes_this_first)..].to_vec()));
             this.choose_among(&overloads, &shapes, function, span)
         })?;
-        if custom != Custom::PrimalSubstitute {
+        if custom != Custom::Apply {
             self.check_given_signature(function.with(Tys::EMPTY), found, span);
         }
         let original = match (custom, self.defs[found.def].origin) {

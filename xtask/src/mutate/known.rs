@@ -11,6 +11,9 @@ const CLASSES: &[(&str, &[&[&str]])] = &[
             &["but slangc: error[E30019]", "expected an expression of type 'matrix<"],
             &["but slangc: error[E30019]", "expected an expression of type 'Conditional<"],
             &["but slangc: error[E30019]", "expected an expression of type 'linalg.CoopMat<"],
+            &["but slangc: error[E30019]", "expected an expression of type 'DifferentialPair<matrix<"],
+            &["but slangc: error[E30019]", "expected an expression of type '(", ") -> "],
+            &["but slangc: error[E30019]", "becomes `bool"],
             &["but slangc: error[E39999]", "bitwise/shift operator"],
             &["but slangc: error[E38106]"],
         ],
@@ -19,6 +22,7 @@ const CLASSES: &[(&str, &[&[&str]])] = &[
         "argotc updates a `bool`, or converts a number that is written to, where slangc does not",
         &[
             &["but slangc: error[E39999]", "=' applicable to arguments of type (bool"],
+            &["but slangc: error[E39999]", "=' applicable to arguments of type (vector<bool"],
             &["but slangc: error[E30019]", "'Atomic<int>', got 'bool'"],
             &["but slangc: error[E30047]"],
         ],
@@ -34,10 +38,7 @@ const CLASSES: &[(&str, &[&[&str]])] = &[
             &["but slangc: error[E56002]"],
         ],
     ),
-    (
-        "slangc cuts a fraction off where an attribute takes an integer",
-        &[&["refused", "expected an integer", "`", ".5`"]],
-    ),
+    ("slangc takes a float where an attribute needs an integer", &[&["refused", "expected an integer", "| ["]]),
     (
         "slangc takes a `static const` local whose value is not constant, and reads it uninitialised",
         &[&["refused", "[E30015]", "| static const "]],
@@ -62,14 +63,21 @@ const CLASSES: &[(&str, &[&[&str]])] = &[
         ],
     ),
     (
-        "reflection has a semantic, an offset or a stride that slangc leaves out",
+        "reflection has a semantic or an offset that slangc leaves out",
         &[
             &["reflection", ".semanticName is", "absent by slangc"],
-            &["reflection", ".elementStride is", "absent by slangc"],
             &["reflection", ".elementType.fields[", "absent by slangc"],
         ],
     ),
     ("a constructor reads a field before setting it", &[&["values", "nan by slangc", "`=` becomes"]]),
+    (
+        "a parameter that its stage cannot have as an input is reflected in another way",
+        &[
+            &["reflection differs: .entryPoints", "`uniform` becomes ``"],
+            &["reflection differs: .entryPoints", "`out` becomes ``"],
+        ],
+    ),
+    ("a `RayQuery` that is an `in` parameter can be advanced", &[&["but slangc: error[E30067]", "becomes ``"]]),
     ("reflection counts the slots for interface types in another way", &[&["reflection", "[existentialObjectParam]"]]),
     (
         "slangc ignores `push_constant` on a `ParameterBlock`, and takes a `packoffset` for a semantic",

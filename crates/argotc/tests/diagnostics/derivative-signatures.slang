@@ -6,3 +6,5 @@ struct S : IDifferentiable
     [BackwardDerivative(slope)] float g() { return a; } //~ error 31149
     static void slope(DifferentialPair<S> self, float result) {}
 }
+float original(out float x) { x = 1; return 1; }
+[PrimalSubstituteOf(original)] [Differentiable] float substitute(float x) { return x; } //~ error 31149
