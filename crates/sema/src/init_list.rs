@@ -78,6 +78,9 @@ impl Program {
                 Ok(chosen) if self.can_access(chosen.callee.def) => {
                     return self.finish_call(chosen.callee, None, items, span);
                 }
+                _ if !constructors.candidates.is_empty() && self.has_optional_field(ty) => {
+                    return self.reject_list(ty, span);
+                }
                 _ if self.is_aggregate(ty) && !(self.in_written_slang() && self.has_written_constructor(ty)) => {}
                 _ if items.len() == 1 && !is_filled && self.conversion_cost(&items[0], ty).is_some() => {
                     return self.coerce(items.remove(0), ty);
@@ -156,6 +159,12 @@ impl Program {
     /// A user's struct, in a user's Slang.
     fn is_slang_struct(&mut self, ty: Ty) -> bool {
         self.in_written_slang() && self.plain_struct(ty).is_some_and(|named| !self.defs[named.def].is_library())
+    }
+
+    /// A list must fit the constructor of such a struct.
+    fn has_optional_field(&mut self, ty: Ty) -> bool {
+        let named = self.plain_struct(ty).filter(|_| self.is_slang_struct(ty));
+        named.is_some_and(|named| self.fields(named).iter().any(|it| matches!(self.types[it.ty], Type::Optional(_))))
     }
 
     fn is_aggregate(&mut self, ty: Ty) -> bool {

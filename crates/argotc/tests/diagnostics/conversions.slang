@@ -3,6 +3,7 @@ interface IDerived : IBase {}
 struct Item : IDerived { int field; }
 struct Meters { float length; __implicit_conversion(100) __init(float given) { length = given; } }
 struct Packed { uint low : 2; uint high : 4; }
+struct Partial { Optional<int> first; int rest[2]; }
 struct Counter { int count; __init() { count = 1; } }
 
 void real(float x) {}
@@ -35,6 +36,7 @@ void lists()
     Packed packed = { 1, 2 }; //~ error 30523
     Counter counter = { 2 }; //~ error 30513
     float3 short = { float2(1, 2) }; //~ error 30019
+    Partial partial = { 1, 2, 3 }; //~ error 30513
     Item item = Item(1, 2); //~ error 39999
 }
 
