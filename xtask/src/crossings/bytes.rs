@@ -98,6 +98,9 @@ impl Bench {
                 _ => self.has(&Type::Pointer, &[]),
             };
             roomy.retain(|&storage| storage != Storage::Pointer || has_pointer);
+            // There slangc's code does not step through a byte-address buffer by the offsets that it gives the fields.
+            roomy
+                .retain(|&storage| storage != Storage::Bytes || self.name != "slangc" || !matches!(layout, "c" | "gl"));
             roomy.retain(|storage| !matches!(storage, Storage::PushConstants | Storage::EntryPoint));
             self.report(fields.clone(), roomy, &flags, tally)?;
             for storage in [Storage::PushConstants, Storage::EntryPoint] {
