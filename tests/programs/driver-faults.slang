@@ -1,5 +1,6 @@
 // init: 30 5 0 0 0 0 0 0 0 0 0
 // expect: 30 5 0 -32768 -32768 -32768 -32768 0 1 -1 0
+// not on wgsl: it has no 64-bit integers.
 // What NVIDIA's Vulkan driver gets wrong or crashes on when it is written plainly.
 RWStructuredBuffer<int> outputBuffer;
 

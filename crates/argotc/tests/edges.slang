@@ -80,7 +80,7 @@ struct Both { float3 first; [vk::offset(8)] int second; } ConstantBuffer<Both> b
 [shader("mesh")] [outputtopology("triangle")] [numthreads(1, 1, 1)]
 void main(out vertices float4 corners[3] : SV_Position, out indices uint3 faces[1], out primitives uint ids[2] : SV_PrimitiveID) {}
 
-// A mesh's output that is read: error 90102
+// A mesh's output that is read: error 54005
 [shader("mesh")] [outputtopology("triangle")] [numthreads(1, 1, 1)]
 void main(out vertices float4 corners[3] : SV_Position, out indices uint3 faces[1]) { SetMeshOutputCounts(3, 1); faces[0] += 1; }
 
@@ -114,7 +114,7 @@ typealias Tile = linalg.CoopMat<int, MemoryScope.Device, 16, 16, linalg.CoopMatM
 // The address of a list in assembly: error 30513
 [numthreads(1, 1, 1)] void main() { data[0] = spirv_asm { result: $$int = OpLoad &{} }; }
 
-// A local buffer of a struct that holds such a buffer: error 41001
+// A local buffer of a struct that holds such a buffer: error 38205
 struct Node { RWStructuredBuffer<Node> children; int value; }
 [numthreads(1, 1, 1)] void main() { RWStructuredBuffer<Node> nodes; data[0] = nodes[0].value; }
 
@@ -183,7 +183,7 @@ RWTexture2D<float> sums[3]; RWTexture2D<float> other;
 [SpecializationConstant] const int count = 4; uniform int table[count * 2];
 [numthreads(1, 1, 1)] void main() { int local[count]; local[data[1]] = count; data[0] = local[data[2]]; }
 
-// Mesh outputs in a compute shader: error 90000
+// Mesh outputs in a compute shader: error 38050
 [numthreads(1, 1, 1)] void main(OutputIndices<uint3, 4> faces) { faces[data[0]] = 1; }
 
 // A mesh output in a local variable: error 90000
