@@ -3,7 +3,9 @@
 use crate::Result;
 use crate::operand::{Braced, Class, Operand, Parts};
 use crate::writer::Writer;
-use argotc_ir::{Arith, Dim, Image, ImageFormat, ImageType, ImageUsage, Math, Scalar, Type, TypeId, Value, sample};
+use argotc_ir::{
+    Arith, Dim, Image, ImageFormat, ImageType, ImageUsage, InstFlags, Math, Scalar, Type, TypeId, Value, sample,
+};
 
 /// How a surface stores a texel.
 struct Texel {
@@ -196,8 +198,11 @@ impl Writer<'_> {
             16 => "v4.b32",
             _ => return self.unsupported("a surface with texels of more than 16 bytes"),
         };
+        // A load may otherwise find an old texel in its own processor's cache.
+        let is_shared = self.body.flags.intersects(InstFlags::VOLATILE | InstFlags::COHERENT);
+        let cache = if is_shared { ".cg" } else { "" };
         let (form, place) =
-            (format!("b.{}.{width}.zero", geometry(image)), format!("[{handle}, {}]", Braced(&position)));
+            (format!("b.{}{cache}.{width}.zero", geometry(image)), format!("[{handle}, {}]", Braced(&position)));
         let Some(value) = value else {
             let words: Parts = (0..bytes.div_ceil(4)).map(|_| self.register(Class::B32)).collect();
             ins!(self, "suld.{form} {}, {place}", Braced(&words));

@@ -111,6 +111,16 @@ fn cuda_converts_to_the_format_of_a_variable_or_a_field() {
 }
 
 #[test]
+fn memory_that_is_waited_for_is_read_each_time_or_refused() {
+    let texture = kernel("globallycoherent RWTexture2D<float> ready;", 1, "while (ready[id.xx] == 0) {}");
+    for target in ["ptx", "cuda"] {
+        assert!(texture.succeed(&format!("a.slang -target {target}")).out.contains("suld.b.2d.cg.b32"), "{target}");
+    }
+    let shared = kernel("volatile groupshared float ready;", 2, "if (id == 0) ready = 1; while (ready == 0) {}");
+    assert_refused(shared.run("a.slang -target wgsl"), "volatile");
+}
+
+#[test]
 fn a_wave_size_that_a_target_lacks_is_an_error() {
     let folder = kernel("RWStructuredBuffer<uint> data; [WaveSize(64)]", 64, "data[0] = WaveGetLaneCount();");
     for target in ["cpp", "cuda", "ptx", "metal", "opencl-spirv"] {

@@ -7,7 +7,7 @@ use crate::places::root_global;
 use crate::words::address_by_words;
 use crate::{Context, Pass};
 use argotc_base::{Diagnostic, FxHashMap};
-use argotc_ir::{Family, Function, GlobalFlags, InstId, Memory, Module, Space, Type, Value};
+use argotc_ir::{Family, Function, GlobalFlags, InstId, Memory, Module, Space, Type, TypeId, Value};
 
 /// Afterwards a buffer is made of words if it has several types, narrow integers, or atomics on floats or lanes.
 pub const WORDS: Pass = Pass { name: "words", run: choose_words };
@@ -56,6 +56,15 @@ fn choose_words(module: &mut Module, context: &mut Context) -> Result<(), Diagno
     Ok(())
 }
 
+fn can_be_atomic(module: &Module, ty: TypeId) -> bool {
+    match module[ty] {
+        Type::Scalar(scalar) => scalar.is_integer(),
+        Type::Array { element, .. } => can_be_atomic(module, element),
+        Type::Struct(id) => module.structs[id].fields.iter().all(|field| can_be_atomic(module, field.ty)),
+        _ => false,
+    }
+}
+
 fn mark_atomics(module: &mut Module, context: &mut Context) -> Result<(), Diagnostic> {
     for global in module.globals.values_mut() {
         // A texture has no atomics to stand for that, so the printer refuses it.
@@ -69,7 +78,16 @@ fn mark_atomics(module: &mut Module, context: &mut Context) -> Result<(), Diagno
     for id in module.live_functions() {
         let function = &module.functions[id];
         let volatile = function.ids().filter(|&inst| function[inst].flags.contains(argotc_ir::InstFlags::VOLATILE));
-        let pointers = atomic_pointers(function).chain(volatile.map(|inst| function.operand(inst, 0)));
+        let volatile: Vec<InstId> = volatile.collect();
+        for &inst in &volatile {
+            if let Some((ty, Space::Workgroup)) = module.pointee(module.type_of(function, function.operand(inst, 0)))
+                && !can_be_atomic(module, ty)
+            {
+                let what = "on WGSL, volatile group-shared memory of other than integers";
+                return Err(Diagnostic::unsupported(function[inst].span, what));
+            }
+        }
+        let pointers = atomic_pointers(function).chain(volatile.into_iter().map(|inst| function.operand(inst, 0)));
         for root in pointers.filter_map(|pointer| root_global(function, pointer)) {
             let global = &mut module.globals[root];
             if matches!(global.space, Space::Storage | Space::Workgroup) {

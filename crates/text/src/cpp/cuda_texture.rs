@@ -5,7 +5,7 @@ use super::Cpp;
 use super::texture::Call;
 use crate::expression::{Operation, Precedence};
 use crate::printer::Printer;
-use argotc_ir::{Dim, Image, ImageFormat, ImageType, ImageUsage, Scalar, Value, sample};
+use argotc_ir::{Dim, Image, ImageFormat, ImageType, ImageUsage, InstFlags, Scalar, Value, sample};
 
 fn geometry(image: ImageType) -> &'static str {
     match (image.dim, image.arrayed) {
@@ -175,7 +175,8 @@ fn surface(mut call: Call, image: ImageType, op: Image) -> Option<Precedence> {
     let mut inputs = Inputs { first: if op == Image::Load { words.len() } else { 0 }, list: Vec::new() };
     // A cube is written as an array of its faces.
     let image = if image.dim == Dim::Cube { ImageType { dim: Dim::D2, arrayed: true, ..image } } else { image };
-    let (form, place) = (format!("b.{}.{width}.zero", geometry(image)), inputs.place(image, 'r', coordinate));
+    let cache = if call.operation.flags.intersects(InstFlags::VOLATILE | InstFlags::COHERENT) { ".cg" } else { "" };
+    let (form, place) = (format!("b.{}{cache}.{width}.zero", geometry(image)), inputs.place(image, 'r', coordinate));
     if op == Image::Store {
         let encode = |value: &String| match is_normalized {
             true => {
