@@ -145,7 +145,8 @@ impl Lowerer<'_> {
                 let is_apart = matches!(base, Place::Pointer(..) | Place::Split(_));
                 let mut whole = if is_apart { Value::NONE } else { self.load(base) };
                 for (position, &lane) in lanes.iter().enumerate() {
-                    let element = self.extract(value, Value::index(position as u32));
+                    let element =
+                        if lanes.len() == 1 { value } else { self.extract(value, Value::index(position as u32)) };
                     let path = self.lane_path(from, lane);
                     if is_apart {
                         let target = path.into_iter().fold(base.clone(), |place, index| self.part(place, index));

@@ -190,8 +190,11 @@ impl Lowerer<'_> {
             lanes.iter_mut().for_each(|lane| *lane = first[usize::from(*lane)]);
             (place, from) = (base.clone(), *original);
         }
+        // By way of its row, a store to a matrix's element would call a getter twice.
+        let is_one_step =
+            self.is_computed(&place) && matches!(self.builder.module[from], argotc_ir::Type::Matrix { .. });
         match (&place, &lanes[..]) {
-            (_, &[lane]) => self.lane(place, from, lane),
+            (_, &[lane]) if !is_one_step => self.lane(place, from, lane),
             (&Place::Value(value), _) => Place::Value(self.swizzle(value, &lanes, from, to)),
             _ => place.view(View::Swizzle(lanes, from, to)),
         }

@@ -77,7 +77,12 @@ impl Program {
         let cost = |arg: &Expr| {
             let is_scalar = !in_glsl && self.split_shape(arg.ty).1 == Shape::Scalar;
             let is_misshapen = !is_scalar && self.split_shape(arg.ty).1 != self.split_shape(operand).1;
-            let otherwise = if is_misshapen { cost::LOSSY * 2 } else { 0 };
+            let otherwise = match is_misshapen {
+                // The place of an `op=` would have to become a vector.
+                true if operand == self.split_shape(arg.ty).0 => cost::IN_PLACE + cost::TO_VECTOR,
+                true => cost::LOSSY * 2,
+                false => 0,
+            };
             self.conversion_cost(arg, if is_scalar { element } else { operand }).unwrap_or(otherwise)
         };
         // A shift takes a count of any type.

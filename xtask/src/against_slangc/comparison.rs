@@ -74,12 +74,14 @@ impl File {
     /// The first error of each program that has one, with its line.
     fn errors(&self, messages: &str) -> BTreeMap<usize, String> {
         let (mut errors, lines) = (BTreeMap::new(), self.source.lines().collect::<Vec<_>>());
-        for (heading, place) in messages.lines().zip(messages.lines().skip(1)) {
+        let labels = messages.lines().skip(4).chain(std::iter::repeat(""));
+        for ((heading, place), label) in messages.lines().zip(messages.lines().skip(1)).zip(labels) {
             let line = place.trim().strip_prefix("--> ").and_then(|place| place.split(':').nth(1)?.parse().ok());
             let Some(line) = line.filter(|_| heading.starts_with("error")) else { continue };
             let following = self.first_lines.partition_point(|&first| first <= line);
             if (1..self.first_lines.len()).contains(&following) {
-                errors.entry(following - 1).or_insert(format!("{heading}\n    {}", lines[line - 1].trim()));
+                let label = label.trim_start_matches([' ', '|', '^']);
+                errors.entry(following - 1).or_insert(format!("{heading}: {label}\n    {}", lines[line - 1].trim()));
             }
         }
         errors
@@ -131,7 +133,11 @@ fn outcomes(programs: &[&Program], compile: &dyn Fn(&str) -> Compiled, found: &m
     if !errors.is_empty() {
         let rest: Vec<&Program> =
             (0..programs.len()).filter(|at| !errors.contains_key(at)).map(|at| programs[at]).collect();
-        found.extend(errors.into_iter().map(|(at, error)| (programs[at].seed, Outcome::Refused(error))));
+        // slangc can take a member and the requirement that it meets for two overloads.
+        let is_own_fault = |error: &str| error.contains("is not a member of 'overload group'");
+        let outcome =
+            |error: String| if is_own_fault(&error) { Outcome::Failed(error) } else { Outcome::Refused(error) };
+        found.extend(errors.into_iter().map(|(at, error)| (programs[at].seed, outcome(error))));
         return outcomes(&rest, compile, found);
     }
     if let [only] = programs {
