@@ -265,11 +265,18 @@ impl Program {
             return self.read_stored_fields(items, owner, ty, span);
         }
         let part = |field: Field| match owner {
+            Some(_) if self.is_passed_over(field.ty, items.peek()) => self.default_of(field.ty, span, false),
             _ if items.peek().is_some() => self.read_value(items, field.ty, span),
             Some(owner) => self.field_default(owner, field, span),
             None => self.default_of(field.ty, span, false),
         };
         Expr { kind: ExprKind::Construct(fields.into_iter().map(part).collect()), ty, span }
+    }
+
+    /// A field that is an `Optional` takes no bare scalar, which goes to the next field.
+    fn is_passed_over(&mut self, field: Ty, next: Option<&Expr>) -> bool {
+        let is_scalar = next.and_then(|item| self.numeric(item.ty)).is_some_and(|(_, shape)| shape == Shape::Scalar);
+        is_scalar && matches!(self.types[field], Type::Optional(_)) && self.in_written_slang()
     }
 
     /// In Slang a bit field is a property, which no constructor takes.
