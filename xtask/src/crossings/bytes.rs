@@ -51,7 +51,8 @@ impl Bench {
 
     /// Whether the target has a type, or a part of one.
     fn has(&self, ty: &Type, flags: &[&str]) -> bool {
-        let has_small_bools = matches!(self.target(), "metal" | "cpp") || flags.contains(&"-fvk-use-c-layout");
+        let has_small_bools =
+            matches!(self.target(), "metal" | "cpp" | "cuda" | "ptx") || flags.contains(&"-fvk-use-c-layout");
         match (ty, self.target()) {
             (Type::Pointer, "hlsl" | "wgsl") => false,
             // slangc's reflection gives it no room in a constant buffer, unlike its code.
