@@ -134,3 +134,16 @@ fn a_kernel_that_crashes_is_an_error() {
     let folder = kernel("RWStructuredBuffer<float> values;", 256, "values[id] *= 2;");
     assert_refused(folder.run("run a.slang --device cpu --groups 100 --set values=1,2"), "crashed");
 }
+
+#[test]
+#[ignore = "needs nvcc"]
+fn cuda_arguments_skip_the_padding_of_their_struct() {
+    let source = "RWStructuredBuffer<float> data; [shader(\"compute\")] [numthreads(1, 1, 1)]
+        void main(uniform int8_t a, uniform half3 b, uniform int8_t c) { data[0] = a + b.y + c; }";
+    let folder = Folder::with(&[("a.slang", source)]);
+    folder.succeed("a.slang -target cuda -o a.cu");
+    assert!(folder.read("a.cu").contains("&_all + 12) = _argument2;"));
+    let mut nvcc = std::process::Command::new("nvcc");
+    let output = nvcc.args(["-ptx", "a.cu"]).current_dir(folder.0.path()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}

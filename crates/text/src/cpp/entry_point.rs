@@ -150,13 +150,16 @@ impl Cpp {
                 Some(Builtin::SubgroupLeMask) => format!("{{~(~1u << ({index}) % 32)}}"),
                 Some(Builtin::SubgroupLtMask) => format!("{{~(~0u << ({index}) % 32)}}"),
                 Some(other) => return printer.unsupported(format_args!("the built-in `{}`", other.name())),
+                // A list would give arguments to the struct's padding too.
                 None if is_arguments(global) => {
+                    printer.push("[&] { ");
                     printer.type_id(global.ty);
-                    let stored = (0..fields.len()).filter(|&position| self.measure(module, fields[position].ty).0 > 0);
-                    format!(
-                        "{{{}}}",
-                        stored.map(|position| format!("_argument{position}")).collect::<Vec<_>>().join(", ")
-                    )
+                    let stored = fields.iter().enumerate().filter(|(_, field)| self.measure(module, field.ty).0 > 0);
+                    let copy = |(position, field): (usize, &argotc_ir::Field)| {
+                        let (offset, name) = (field.offset, format!("_argument{position}"));
+                        format!("*(decltype({name})*)((char*)&_all + {offset}) = {name}; ")
+                    };
+                    format!(" _all; {}return _all; }}()", stored.map(copy).collect::<String>())
                 }
                 None => {
                     printer.helper_with("global_parameters", 0, &mut |printer, _| {
